@@ -1,0 +1,19 @@
+const typescript = {
+  testEnvironment: 'node',
+  extensionsToTreatAsEsm: ['.ts'],
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext' } }] },
+  modulePathIgnorePatterns: ['<rootDir>/.stack', '<rootDir>/dist'],
+};
+
+export default {
+  // The limit only ends a test that hangs; no test asserts a speed.
+  testTimeout: 180_000,
+  projects: [
+    {
+      ...typescript,
+      displayName: 'unit',
+      testMatch: ['<rootDir>/{api,cli,controller,pkg}/**/*.test.ts', '<rootDir>/e2e/*/**/*.test.ts'],
+    },
+    { ...typescript, displayName: 'e2e', testMatch: ['<rootDir>/e2e/*.test.ts'] },
+  ],
+};

@@ -1,0 +1,85 @@
+import type { Json } from '../json/json.ts';
+
+/** A value that only a deployment can tell, such as the host of a cache that does not exist yet. */
+export class Unknown {
+  /**
+   * @param known Properties of an unknown object that are certain already, such as a resource's `id`.
+   */
+  readonly known: ValueObject;
+
+  constructor(known: ValueObject = {}) {
+    this.known = known;
+  }
+}
+
+/** A secure value, or one computed from it. The field is private so that no log or dump shows it. */
+export class Secret {
+  readonly #value: Json;
+
+  constructor(value: Json) {
+    this.#value = value;
+  }
+
+  reveal(): Json {
+    return this.#value;
+  }
+}
+
+/** What an expression gives: JSON in which any part may be unknown or secret. */
+export type Value = null | boolean | number | bigint | string | Unknown | Secret | Value[] | ValueObject;
+export interface ValueObject {
+  [key: string]: Value;
+}
+
+export function isValueObject(value: Value | undefined): value is ValueObject {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    !Array.isArray(value) &&
+    !(value instanceof Unknown) &&
+    !(value instanceof Secret)
+  );
+}
+
+/** Every part of a value that is neither an array nor an object. */
+export function* leaves(value: Value): Generator<Exclude<Value, Value[] | ValueObject>> {
+  if (Array.isArray(value)) for (const item of value) yield* leaves(item);
+  else if (isValueObject(value)) for (const item of Object.values(value)) yield* leaves(item);
+  else yield value;
+}
+
+export function hasUnknown(value: Value): boolean {
+  return leaves(value).some((leaf) => leaf instanceof Unknown);
+}
+
+export function hasSecret(value: Value): boolean {
+  return leaves(value).some((leaf) => leaf instanceof Secret);
+}
+
+function toJson(value: Value, replace: (opaque: Unknown | Secret) => Json): Json {
+  if (value instanceof Unknown || value instanceof Secret) return replace(value);
+  if (Array.isArray(value)) return value.map((item) => toJson(item, replace));
+  if (!isValueObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item, replace)]));
+}
+
+/** The plain data, secrets included. The value must hold nothing unknown. */
+export function reveal(value: Value): Json {
+  return toJson(value, (opaque) => {
+    if (opaque instanceof Unknown) throw new Error('the value is not known yet');
+    return opaque.reveal();
+  });
+}
+
+export const SECRET_MASK = '(secure)';
+export const UNKNOWN_MASK = '(known after deployment)';
+
+/** The data as it may be shown to a person. */
+export function mask(value: Value): Json {
+  return toJson(value, (opaque) => (opaque instanceof Secret ? SECRET_MASK : UNKNOWN_MASK));
+}
+
+/** Marks a whole value as secret. One that is not known yet stays unknown. */
+export function conceal(value: Value): Secret | Unknown {
+  return hasUnknown(value) ? new Unknown() : new Secret(reveal(value));
+}

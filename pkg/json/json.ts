@@ -1,0 +1,66 @@
+/** JSON whose integers are exact: a `number` where that is safe, a `bigint` beyond. */
+export type Json = null | boolean | number | bigint | string | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json;
+}
+
+// Node 24 has these, but TypeScript's library does not describe them yet.
+const exactJson = JSON as unknown as {
+  parse(text: string, reviver: (key: string, value: Json, context: { source?: string }) => Json): Json;
+  rawJSON(text: string): unknown;
+};
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The one representation of an integer, so that `===` compares integers. */
+export function integer(value: bigint): number | bigint {
+  const approximate = Number(value);
+  return Number.isSafeInteger(approximate) ? approximate : value;
+}
+
+/** `JSON.parse` without rounding 64-bit integers. */
+export function parseJson(text: string): Json {
+  // A reviver is several times slower, and only 16 digits or more can be rounded.
+  if (!/\d{16}/.test(text)) return JSON.parse(text) as Json;
+  return exactJson.parse(text, (_key, value, { source }) =>
+    typeof value === 'number' && source !== undefined && /^-?\d+$/.test(source)
+      ? integer(BigInt(source))
+      : value,
+  );
+}
+
+/** `JSON.stringify` that writes a `bigint` as a number. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  return JSON.stringify(
+    value,
+    (_key, item: unknown) => (typeof item === 'bigint' ? exactJson.rawJSON(item.toString()) : item),
+    indent,
+  );
+}
+
+/** The same text for the same data, whatever the order of its keys. */
+export function canonicalJson(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
+  if (!isJsonObject(value)) return stringifyJson(value);
+  const members = Object.entries(value)
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item)}`);
+  return `{${members.join(',')}}`;
+}
+
+/** The value under a chain of keys, or undefined where the chain breaks. */
+export function dig(value: Json | undefined, ...keys: string[]): Json | undefined {
+  let current = value;
+  for (const key of keys) {
+    if (!isJsonObject(current) || !Object.hasOwn(current, key)) return undefined;
+    current = current[key];
+  }
+  return current;
+}
+
+export function digString(value: Json | undefined, ...keys: string[]): string | undefined {
+  const found = dig(value, ...keys);
+  return typeof found === 'string' ? found : undefined;
+}
