@@ -1,0 +1,58 @@
+# Each command runs inside the pinned toolchain, which installs itself. See docs/local-stack.md.
+BASE := e2e/toolchain/run base
+STACK := e2e/toolchain/run stack
+JEST := env NODE_OPTIONS=--experimental-vm-modules jest
+CHECKS := test-unit test-lint test-types test-format test-imports test-crds
+
+.DEFAULT_GOAL := help
+.PHONY: help tools test e2e up down demo bench generate format $(CHECKS)
+
+help: ## List these commands
+	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+
+demo: ## Play the story from commit to pods on a local stack, then clean up
+	@$(STACK) node e2e/demo.ts
+
+up: ## Start Kubernetes, Flux, Radius and the controller in the background
+	@$(STACK) node e2e/stack/main.ts up
+
+down: ## Stop what `make up` started
+	@$(BASE) node e2e/stack/main.ts down
+
+test: ## Check format, lint, types, imports and CRDs, and run the unit tests
+	@$(BASE)
+	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
+
+e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
+	@$(STACK) $(JEST) $(ARGS) --selectProjects e2e
+
+bench: ## Time a change from new artifact to Ready
+	@$(STACK) node e2e/bench/main.ts
+
+generate: ## Write the CRDs from the schemas in api/
+	@$(BASE) node scripts/generate-crds.ts
+
+format: ## Format every file
+	@$(BASE) prettier --write --cache --log-level warn .
+
+tools: ## Install the whole toolchain now
+	@$(STACK)
+
+test-unit:
+	$(BASE) $(JEST) $(ARGS) --selectProjects unit
+
+# Type-aware rules depend on other files, which ESLint's cache ignores; CI starts without one.
+test-lint:
+	$(BASE) eslint --cache --cache-strategy content --cache-location node_modules/.cache/eslint/ .
+
+test-types:
+	$(BASE) tsc
+
+test-format:
+	$(BASE) prettier --check --cache .
+
+test-imports:
+	$(BASE) depcruise api cli controller e2e pkg
+
+test-crds:
+	$(BASE) node scripts/generate-crds.ts --check
