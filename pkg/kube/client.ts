@@ -1,0 +1,227 @@
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import type { HttpRequest, Transport } from '../http/transport.ts';
+import { digString, parseJson, stringifyJson } from '../json/json.ts';
+import { withDeadline } from '../runtime/time.ts';
+import type { KubeObject, ObjectName, ResourceKind } from './objects.ts';
+
+const REQUEST_TIMEOUT_MS = 30_000;
+const PAGE_SIZE = 500;
+const PATCH_TYPES = {
+  merge: 'application/merge-patch+json',
+  json: 'application/json-patch+json',
+  apply: 'application/apply-patch+yaml',
+};
+
+/** The API server's refusal of a request. */
+export class KubeError extends Error {
+  readonly status: number;
+
+  constructor(status: number, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof KubeError && statuses.includes(error.status);
+}
+
+export interface Selection {
+  /** Default: every namespace. */
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+  metadataOnly?: boolean;
+}
+
+export interface ObjectList<T> {
+  items: T[];
+  resourceVersion: string;
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: T;
+}
+
+export interface Patch {
+  type: keyof typeof PATCH_TYPES;
+  body: unknown;
+  subresource?: 'status';
+}
+
+type Query = Record<string, string | undefined>;
+
+/** The Kubernetes verbs, for any kind. Integers stay exact and times stay strings. */
+export class KubeClient {
+  readonly #transport: Transport;
+  readonly #fieldManager: string;
+
+  constructor(transport: Transport, fieldManager: string) {
+    this.#transport = transport;
+    this.#fieldManager = fieldManager;
+  }
+
+  /** The object, or undefined if it or its kind does not exist. */
+  get<T extends KubeObject>(
+    kind: ResourceKind,
+    name: ObjectName,
+    signal: AbortSignal,
+  ): Promise<T | undefined> {
+    return unlessMissing(this.request<T>({ method: 'GET', path: objectPath(kind, name), signal }));
+  }
+
+  async list<T extends KubeObject>(
+    kind: ResourceKind,
+    selection: Selection,
+    signal: AbortSignal,
+  ): Promise<ObjectList<T>> {
+    const items: T[] = [];
+    for (let next: string | undefined; ;) {
+      const page = await this.request<{
+        items: T[] | null;
+        metadata: { resourceVersion: string; continue?: string };
+      }>({
+        ...selectionRequest(kind, selection, 'PartialObjectMetadataList', {
+          limit: String(PAGE_SIZE),
+          continue: next,
+        }),
+        signal,
+      });
+      items.push(...(page.items ?? []));
+      next = page.metadata.continue;
+      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+    }
+  }
+
+  /** Changes after `resourceVersion`, until the server ends the watch after `timeoutSeconds`. */
+  async *watch<T extends KubeObject>(
+    kind: ResourceKind,
+    selection: Selection,
+    from: { resourceVersion: string; timeoutSeconds: number },
+    signal: AbortSignal,
+  ): AsyncGenerator<WatchEvent<T>> {
+    const response = await this.#open({
+      ...selectionRequest(kind, selection, 'PartialObjectMetadata', {
+        watch: 'true',
+        allowWatchBookmarks: 'true',
+        resourceVersion: from.resourceVersion,
+        timeoutSeconds: String(from.timeoutSeconds),
+      }),
+      signal,
+    });
+    for await (const line of lines(response)) {
+      const event = parseJson(line) as unknown as
+        WatchEvent<T> | { type: 'ERROR'; object: { code: number; message: string } };
+      if (event.type === 'ERROR') throw new KubeError(event.object.code, event.object.message);
+      yield event;
+    }
+  }
+
+  create<T extends KubeObject>(kind: ResourceKind, object: T, signal: AbortSignal): Promise<T> {
+    return this.request({
+      method: 'POST',
+      path: collectionPath(kind, object.metadata.namespace) + query({ fieldManager: this.#fieldManager }),
+      headers: { 'content-type': 'application/json' },
+      body: stringifyJson({ apiVersion: kind.apiVersion, kind: kind.kind, ...object }),
+      signal,
+    });
+  }
+
+  patch<T extends KubeObject>(
+    kind: ResourceKind,
+    name: ObjectName,
+    patch: Patch,
+    signal: AbortSignal,
+  ): Promise<T> {
+    const subresource = patch.subresource === undefined ? '' : `/${patch.subresource}`;
+    const force = patch.type === 'apply' ? 'true' : undefined;
+    return this.request({
+      method: 'PATCH',
+      path: objectPath(kind, name) + subresource + query({ fieldManager: this.#fieldManager, force }),
+      headers: { 'content-type': PATCH_TYPES[patch.type] },
+      body: stringifyJson(patch.body),
+      signal,
+    });
+  }
+
+  /** Server-side apply, taking over any field that another manager holds. */
+  apply<T extends KubeObject>(kind: ResourceKind, object: T, signal: AbortSignal): Promise<T> {
+    const body = { apiVersion: kind.apiVersion, kind: kind.kind, ...object };
+    return this.patch(kind, object.metadata, { type: 'apply', body }, signal);
+  }
+
+  /** Deletes the object if it exists. */
+  async delete(kind: ResourceKind, name: ObjectName, signal: AbortSignal): Promise<void> {
+    await unlessMissing(this.request({ method: 'DELETE', path: objectPath(kind, name), signal }));
+  }
+
+  /** Any request that has a JSON answer. */
+  request<T>(request: HttpRequest): Promise<T> {
+    return withDeadline(REQUEST_TIMEOUT_MS, request.signal, async (signal) => {
+      return parseJson(await text(await this.#open({ ...request, signal }))) as T;
+    });
+  }
+
+  async #open(request: HttpRequest): Promise<IncomingMessage> {
+    const response = await this.#transport.send(request);
+    const status = response.statusCode ?? 0;
+    if (status < 300) return response;
+    throw new KubeError(status, statusMessage(await text(response)) || `HTTP ${status}`);
+  }
+}
+
+async function unlessMissing<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
+}
+
+function statusMessage(body: string): string {
+  try {
+    return digString(parseJson(body), 'message') ?? '';
+  } catch {
+    return body.trim().slice(0, 200);
+  }
+}
+
+async function* lines(response: IncomingMessage): AsyncGenerator<string> {
+  let partial = '';
+  for await (const chunk of response.setEncoding('utf8') as AsyncIterable<string>) {
+    const complete = (partial + chunk).split('\n');
+    partial = complete.pop() ?? '';
+    yield* complete.filter((line) => line !== '');
+  }
+}
+
+function selectionRequest(
+  kind: ResourceKind,
+  { namespace, labelSelector, fieldSelector, metadataOnly }: Selection,
+  metadataKind: string,
+  parameters: Query,
+): Omit<HttpRequest, 'signal'> {
+  return {
+    method: 'GET',
+    path: collectionPath(kind, namespace) + query({ ...parameters, labelSelector, fieldSelector }),
+    headers: metadataOnly ? { accept: `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` } : {},
+  };
+}
+
+function collectionPath({ apiVersion, plural }: ResourceKind, namespace: string | undefined): string {
+  const root = apiVersion.includes('/') ? '/apis' : '/api';
+  const scope = namespace ? `/namespaces/${encodeURIComponent(namespace)}` : '';
+  return `${root}/${apiVersion}${scope}/${plural}`;
+}
+
+function objectPath(kind: ResourceKind, { namespace, name }: ObjectName): string {
+  return `${collectionPath(kind, namespace)}/${encodeURIComponent(name)}`;
+}
+
+function query(parameters: Query): string {
+  const present = Object.entries(parameters).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return `?${new URLSearchParams(present).toString()}`;
+}
