@@ -1,0 +1,79 @@
+import { Daemon } from './daemon.ts';
+import { poll } from './poll.ts';
+import type { ProcessName } from './processes/definition.ts';
+import { processes, processNames } from './processes/index.ts';
+import type { StackState } from './state.ts';
+
+export type Log = (line: string) => void;
+
+export interface LaunchOptions {
+  extraArgs?: Partial<Record<ProcessName, string[]>>;
+  log?: Log;
+}
+
+/** The named processes and all that they need. */
+export function withNeeds(names: ProcessName[]): Set<ProcessName> {
+  const all = new Set(names);
+  for (const name of all) {
+    if (!processNames.includes(name)) {
+      throw new Error(`the stack has no process ${name}; it has ${processNames.join(', ')}`);
+    }
+    for (const need of processes[name].needs ?? []) all.add(need);
+  }
+  return all;
+}
+
+/** Starts those that do not run, each as soon as it can, and returns when all are ready. */
+export async function launch(
+  state: StackState,
+  names: Set<ProcessName>,
+  options: LaunchOptions,
+): Promise<void> {
+  const launches = new Map<ProcessName, Promise<void>>();
+  const failure = new AbortController();
+
+  function launchOnce(name: ProcessName): Promise<void> {
+    const { needs = [], after = [] } = processes[name];
+    const earlier = [...needs, ...after].filter((other) => names.has(other));
+    const launched =
+      launches.get(name) ??
+      Promise.all(earlier.map(launchOnce)).then(() => bringUp(state, name, options, failure.signal));
+    launches.set(name, launched);
+    return launched;
+  }
+
+  // Every launch ends before this returns, so nothing starts behind the back of a `down` that follows.
+  await Promise.all(
+    [...names].map((name) => launchOnce(name).catch((error: unknown) => failure.abort(error))),
+  );
+  failure.signal.throwIfAborted();
+}
+
+async function bringUp(
+  state: StackState,
+  name: ProcessName,
+  { extraArgs, log }: LaunchOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const began = performance.now();
+  const daemon = new Daemon(state, name);
+  const wasRunning = daemon.isRunning();
+  if (!wasRunning) {
+    const command = await processes[name].prepare(state);
+    signal.throwIfAborted();
+    await daemon.start({ ...command, args: [...command.args, ...(extraArgs?.[name] ?? [])] });
+  }
+
+  const stillPossible = (): void => {
+    signal.throwIfAborted();
+    if (!daemon.isRunning()) throw new Error('it exited');
+  };
+  try {
+    for (const step of processes[name].ready) await poll('it', () => step(state), stillPossible);
+    stillPossible();
+  } catch (error) {
+    throw daemon.failure(`did not become ready: ${(error as Error).message}`);
+  }
+  const seconds = ((performance.now() - began) / 1000).toFixed(1);
+  log?.(wasRunning ? `${name} is already running` : `${name} started in ${seconds} s`);
+}

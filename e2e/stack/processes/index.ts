@@ -1,0 +1,27 @@
+import { controller } from './controller.ts';
+import type { ProcessDefinition, ProcessName } from './definition.ts';
+import { alerts, git, registry, s3 } from './fixtures.ts';
+import { kustomizeController, notificationController, sourceController } from './flux.ts';
+import { apiServer, controllerManager, etcd, kubelet } from './kubernetes.ts';
+import { applicationsRp, dynamicRp, ucpd, ucpdHttp } from './radius.ts';
+
+export const processes: Record<ProcessName, ProcessDefinition> = {
+  etcd,
+  'kube-apiserver': apiServer,
+  'kube-controller-manager': controllerManager,
+  kubelet,
+  'notification-controller': notificationController,
+  'source-controller': sourceController,
+  'kustomize-controller': kustomizeController,
+  'ucpd-http': ucpdHttp,
+  ucpd,
+  'applications-rp': applicationsRp,
+  'dynamic-rp': dynamicRp,
+  git,
+  registry,
+  s3,
+  alerts,
+  controller,
+};
+
+export const processNames = Object.keys(processes) as ProcessName[];

@@ -1,0 +1,89 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { Daemon } from './daemon.ts';
+import { environmentOf, writeEnvironment, type StackEnvironment } from './environment.ts';
+import { launch, withNeeds, type Log } from './launch.ts';
+import type { ProcessName } from './processes/definition.ts';
+import { userFolders } from './processes/fixtures.ts';
+import { processes, processNames } from './processes/index.ts';
+import { StackState } from './state.ts';
+import { installToolchain } from './toolchain.ts';
+
+export type { ProcessName, StackEnvironment };
+
+export interface StackOptions {
+  dir: string;
+  /** Start these and what they need. The default is all. */
+  only?: ProcessName[];
+  except?: ProcessName[];
+  log?: Log;
+}
+
+export interface Stack {
+  dir: string;
+  env: StackEnvironment;
+  /** Starts the process and what it needs, where they do not run, and waits until they are ready. */
+  start(name: ProcessName, extraArgs?: string[]): Promise<void>;
+  /** Sends the signal, SIGTERM by default, and waits until the process has exited. */
+  stop(name: ProcessName, signal?: NodeJS.Signals): Promise<void>;
+  /** Kills every process and removes the state and logs. Repositories and buckets stay. */
+  down(): Promise<void>;
+}
+
+/** Starts what is not running yet. After a failure the rest keeps running, for a retry or a `down`. */
+export async function startStack({
+  dir,
+  only = processNames,
+  except = [],
+  log,
+}: StackOptions): Promise<Stack> {
+  const names = withNeeds(only.filter((name) => !except.includes(name)));
+  const needed = except.filter((name) => names.has(name));
+  if (needed.length > 0) throw new Error(`cannot leave out what other processes need: ${needed.join(', ')}`);
+
+  const state = await StackState.create(resolve(dir), await installToolchain());
+  writeEnvironment(state);
+  await launch(state, names, { log });
+  return stackOf(state);
+}
+
+/** Attaches to a stack that this or another process started. */
+export function openStack(dir: string): Stack {
+  return stackOf(StackState.read(resolve(dir)));
+}
+
+export function hasStack(dir: string): boolean {
+  return StackState.existsIn(dir);
+}
+
+function stackOf(state: StackState): Stack {
+  return {
+    dir: state.dir,
+    env: environmentOf(state),
+    async start(name, extraArgs = []) {
+      if (extraArgs.length > 0 && new Daemon(state, name).isRunning()) {
+        throw new Error(`${name} is running; stop it before you start it with other arguments`);
+      }
+      await launch(state, withNeeds([name]), { extraArgs: { [name]: extraArgs } });
+    },
+    stop: (name, signal = 'SIGTERM') => new Daemon(state, name).stop(signal),
+    down: () => down(state),
+  };
+}
+
+async function down(state: StackState): Promise<void> {
+  await Promise.all(
+    processNames.map(async (name) => {
+      const daemon = new Daemon(state, name);
+      // The state is thrown away, so there is nothing for a graceful shutdown to save.
+      await daemon.stop('SIGKILL');
+      processes[name].cleanUp?.(state);
+      rmSync(daemon.logFile, { force: true });
+    }),
+  );
+  state.remove();
+  for (const file of ['env', 'audit.log']) rmSync(join(state.dir, file), { force: true });
+  for (const folder of [...userFolders.map((name) => join(state.dir, name)), state.dir]) {
+    if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  }
+}
