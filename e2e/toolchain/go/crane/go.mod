@@ -1,6 +1,6 @@
 module flux-radius/toolchain/crane
 
-go 1.26.8
+go 1.26.0
 
 tool github.com/google/go-containerregistry/cmd/crane
 
