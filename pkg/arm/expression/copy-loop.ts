@@ -1,0 +1,38 @@
+import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { InputError, refusing } from '../functions/input-error.ts';
+import { inspect } from '../functions/inspect.ts';
+import type { Value } from '../value.ts';
+
+/** One entry of a `copy` array: the property `name` becomes `count` evaluations of `input`. */
+export interface CopyLoop extends JsonObject {
+  name: string;
+  count: Json;
+  input: Json;
+}
+
+const MAX_COUNT = 800;
+
+function isCopyLoop(json: Json): json is CopyLoop {
+  return (
+    isJsonObject(json) &&
+    Object.keys(json).length === 3 &&
+    typeof json.name === 'string' &&
+    json.count !== undefined &&
+    json.input !== undefined
+  );
+}
+
+export function isCopyLoopList(json: Json): json is CopyLoop[] {
+  return Array.isArray(json) && json.length > 0 && json.every(isCopyLoop);
+}
+
+export function expandLoop(name: string, count: Value, item: (index: number) => Value): Value {
+  return refusing(`the loop '${name}'`, () =>
+    inspect([count], ([length]) => {
+      if (typeof length !== 'number' || !Number.isInteger(length) || length < 0 || length > MAX_COUNT) {
+        throw new InputError(`its count must be an integer from 0 to ${MAX_COUNT}`);
+      }
+      return Array.from({ length }, (_item, index) => item(index));
+    }),
+  );
+}

@@ -1,0 +1,16 @@
+/** An expression that ARM would refuse too. The message never holds a secret. */
+export class EvaluationError extends Error {
+  override readonly name: string = 'EvaluationError';
+}
+
+/** Something that ARM may well accept, but that this evaluator does not implement. */
+export class UnsupportedError extends Error {
+  override readonly name: string = 'UnsupportedError';
+  /** A noun phrase, such as "the function environment()". */
+  readonly construct: string;
+
+  constructor(construct: string) {
+    super(`${construct} is not supported`);
+    this.construct = construct;
+  }
+}

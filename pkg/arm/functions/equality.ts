@@ -1,0 +1,16 @@
+import { canonicalJson, type Json } from '../../json/json.ts';
+import type { Value } from '../value.ts';
+
+/** The same text for two values that ARM calls equal. Nothing in the value may be unknown or secret. */
+export function identity(value: Value): string {
+  return canonicalJson(value as Json);
+}
+
+export function isEqual(left: Value, right: Value): boolean {
+  if (typeof left !== 'object' || typeof right !== 'object') return left === right;
+  return identity(left) === identity(right);
+}
+
+export function distinct(items: Value[]): Value[] {
+  return Array.from(Map.groupBy(items, identity).values(), ([first = null]) => first);
+}

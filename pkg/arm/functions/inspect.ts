@@ -1,0 +1,63 @@
+import { isJsonObject, type Json } from '../../json/json.ts';
+import { conceal, isValueObject, Secret, Unknown, type Value } from '../value.ts';
+import { InputError } from './input-error.ts';
+
+/** How many levels of a value a computation reads. Whatever lies deeper, it only moves around. */
+export type Reach = (value: Value, position: number) => number;
+
+export const NOTHING = 0;
+/** The value's type, a string's text, an array's length, an object's keys. */
+export const SURFACE = 1;
+/** The surface of each item too. */
+export const ITEMS = 2;
+export const EVERYTHING = Infinity;
+
+/**
+ * The one rule for unknown and secret values. If anything within reach is unknown, so is the result.
+ * If anything within reach is secret, so is the result, and a refusal says nothing about the input.
+ * So `compute` sees plain data within its reach.
+ */
+export function inspect(
+  values: Value[],
+  compute: (open: Value[]) => Value,
+  reach: Reach = () => EVERYTHING,
+): Value {
+  const found = { unknown: false, secret: false };
+
+  const open = (value: Value, levels: number): Value => {
+    if (levels === NOTHING || typeof value !== 'object' || value === null) return value;
+    if (value instanceof Unknown) {
+      found.unknown = true;
+      return value;
+    }
+    if (value instanceof Secret) {
+      found.secret = true;
+      return openSecret(value.reveal(), levels);
+    }
+    return levels === SURFACE ? value : mapChildren(value, (child) => open(child, levels - 1));
+  };
+
+  const opened = values.map((value, position) => open(value, reach(value, position)));
+  if (found.unknown) return new Unknown();
+  if (!found.secret) return compute(opened);
+  try {
+    return conceal(compute(opened));
+  } catch (error) {
+    throw error instanceof InputError
+      ? new InputError('its input is not valid; the reason is withheld because the input is secure')
+      : error;
+  }
+}
+
+/** The parts out of reach stay secret, since a lambda may pass them on to anything. */
+function openSecret(json: Json, levels: number): Value {
+  if (levels === NOTHING) return new Secret(json);
+  if (levels === EVERYTHING || !(Array.isArray(json) || isJsonObject(json))) return json;
+  return mapChildren(json, (child) => openSecret(child as Json, levels - 1));
+}
+
+function mapChildren(value: Value, change: (child: Value) => Value): Value {
+  if (Array.isArray(value)) return value.map(change);
+  if (!isValueObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, change(child)]));
+}

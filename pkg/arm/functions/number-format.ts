@@ -1,0 +1,71 @@
+import { isInteger } from './arguments.ts';
+import { Decimal } from './decimal.ts';
+import { InputError, quote } from './input-error.ts';
+import { checkLength } from './limits.ts';
+import { formatPicture } from './number-picture.ts';
+
+const MOST_DIGITS = 101;
+
+/** .NET's numeric formats in the invariant culture: a letter and a precision, or a picture such as `#,##0.0`. */
+export function formatNumber(number: number | bigint, format: string): string {
+  const value = isInteger(number) ? BigInt(number) : number;
+  const standard = /^([a-z])(\d*)$/i.exec(format || 'G');
+  if (!standard) return formatPicture(Decimal.of(value, 15), value < 0, format);
+
+  const [, letter = '', digits = ''] = standard;
+  const precision = digits === '' ? undefined : Number(digits);
+  checkLength(precision ?? 0);
+  const exact = Decimal.of(value, MOST_DIGITS);
+  const sign = value < 0 ? '-' : '';
+  const exponentMark = letter === letter.toUpperCase() ? 'E' : 'e';
+
+  switch (letter.toUpperCase()) {
+    case 'F':
+      return sign + fixed(exact, precision);
+    case 'N':
+      return sign + grouped(fixed(exact, precision));
+    case 'P':
+      return `${sign}${grouped(fixed(exact.timesTenTo(2), precision))} %`;
+    case 'C':
+      return value < 0 ? `(¤${grouped(fixed(exact, precision))})` : `¤${grouped(fixed(exact, precision))}`;
+    case 'E':
+      return sign + scientific(exact, precision ?? 6, exponentMark, 3);
+    case 'R':
+    case 'G':
+      if (precision) return sign + general(exact.toSignificant(precision), precision, exponentMark);
+      return sign + general(Decimal.of(value), typeof value === 'bigint' ? Infinity : 15, exponentMark);
+    default:
+      if (typeof value !== 'bigint' || !/[bdx]/i.test(letter)) {
+        throw new InputError(`${quote(format)} is not a format for this number`);
+      }
+      return formatInteger(value, letter, precision ?? 0);
+  }
+}
+
+function formatInteger(value: bigint, letter: string, width: number): string {
+  if (/d/i.test(letter)) return (value < 0n ? '-' : '') + Decimal.of(value).whole.padStart(width || 1, '0');
+  const bits = BigInt.asUintN(64, value).toString(/b/i.test(letter) ? 2 : 16);
+  return (letter === 'X' ? bits.toUpperCase() : bits).padStart(width, '0');
+}
+
+function fixed(number: Decimal, places = 2): string {
+  const { whole, fraction } = number.toPlaces(places);
+  return (whole || '0') + (places === 0 ? '' : `.${fraction.padEnd(places, '0')}`);
+}
+
+function grouped(text: string): string {
+  return text.replace(/^\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ','));
+}
+
+function scientific(number: Decimal, places: number, mark: string, exponentWidth: number): string {
+  const rounded = number.toSignificant(places + 1);
+  const exponent = rounded.isZero ? 0 : rounded.point - 1;
+  const power = String(Math.abs(exponent)).padStart(exponentWidth, '0');
+  return `${fixed(rounded.timesTenTo(-exponent), places)}${mark}${exponent < 0 ? '-' : '+'}${power}`;
+}
+
+function general(number: Decimal, wholeDigits: number, mark: string): string {
+  return number.point > Math.max(wholeDigits, number.digits.length) || number.point < -3
+    ? scientific(number, number.digits.length - 1, mark, 2)
+    : fixed(number, number.fraction.length);
+}

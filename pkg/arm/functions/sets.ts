@@ -1,0 +1,55 @@
+import { isValueObject, type Value, type ValueObject } from '../value.ts';
+import type { BuiltIns } from './built-in.ts';
+import { distinct, identity, isEqual } from './equality.ts';
+import { InputError, kindOf } from './input-error.ts';
+import { EVERYTHING, inspect, NOTHING, SURFACE } from './inspect.ts';
+import { foldKey } from './letter-case.ts';
+import type { Member } from './objects.ts';
+
+/** A property that is set again takes the later spelling, and moves to the end. */
+function mergeObjects(objects: ValueObject[]): ValueObject {
+  const merged = new Map<string, Member>();
+  for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
+    const earlier = merged.get(foldKey(key));
+    if (earlier && value === null) continue;
+    merged.delete(foldKey(key));
+    merged.set(foldKey(key), [key, earlier ? mergeValues(earlier[1], value) : value]);
+  }
+  return Object.fromEntries(merged.values());
+}
+
+function mergeValues(earlier: Value, later: Value): Value {
+  const merge = ([base = null, overlay = null]: Value[]): Value => {
+    if (overlay === null) return base;
+    if (!isValueObject(base)) return overlay;
+    if (isValueObject(overlay)) return mergeObjects([base, overlay]);
+    throw new InputError(`${kindOf(overlay)} cannot be merged into an object`);
+  };
+  // A scalar or an array replaces what was there, so it does not matter if that is unknown or secret.
+  const replaces = typeof later !== 'object' || Array.isArray(later);
+  return inspect([earlier, later], merge, () => (replaces ? NOTHING : SURFACE));
+}
+
+export const setFunctions: BuiltIns = {
+  union: {
+    arity: [2, Infinity],
+    reach: (value) => (isValueObject(value) ? SURFACE : EVERYTHING),
+    run: (args) =>
+      isValueObject(args.value(0))
+        ? mergeObjects(args.each((position) => args.object(position)))
+        : distinct(args.each((position) => args.array(position)).flat()),
+  },
+  intersection: {
+    arity: [2, Infinity],
+    run(args) {
+      if (isValueObject(args.value(0))) {
+        const objects = args.each((position) => args.object(position));
+        const isShared = ([key, value]: Member): boolean =>
+          objects.every((object) => Object.hasOwn(object, key) && isEqual(object[key] ?? null, value));
+        return Object.fromEntries(Object.entries(args.object(0)).filter(isShared));
+      }
+      const sets = args.each((position) => new Set(args.array(position).map(identity)));
+      return distinct(args.array(0)).filter((item) => sets.every((set) => set.has(identity(item))));
+    },
+  },
+};

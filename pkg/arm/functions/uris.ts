@@ -1,0 +1,28 @@
+import type { ValueObject } from '../value.ts';
+import type { BuiltIns } from './built-in.ts';
+import { InputError } from './input-error.ts';
+import { findKey } from './letter-case.ts';
+import { percentEncode } from './percent-encoding.ts';
+import { scalarText } from './to-text.ts';
+import { formatUri, parseAbsolute, resolve } from './uri-reference.ts';
+
+function buildUri(components: ValueObject): string {
+  const part = (name: string): string => scalarText(components[findKey(components, name) ?? name] ?? '');
+  if (!part('scheme') || !part('host')) throw new InputError('it needs a scheme and a host');
+  const port = part('port') && `:${part('port')}`;
+  const path = part('path').replace(/^\//, '').replace(/[?#]/g, percentEncode);
+  const query = part('query') && `?${part('query').replace(/^\?/, '').replace(/#/g, percentEncode)}`;
+  return formatUri(parseAbsolute(`${part('scheme')}://${part('host')}${port}/${path}${query}`));
+}
+
+export const uriFunctions: BuiltIns = {
+  uri: { arity: [2, 2], run: (args) => formatUri(resolve(parseAbsolute(args.string(0)), args.string(1))) },
+  buildUri: { arity: [1, 1], run: (args) => buildUri(args.object(0)) },
+  parseUri: {
+    arity: [1, 1],
+    run(args) {
+      const { scheme, authority, path, query } = parseAbsolute(args.string(0));
+      return { scheme, host: authority?.host ?? '', port: authority?.port ?? null, path, query };
+    },
+  },
+};
