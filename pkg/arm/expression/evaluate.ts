@@ -62,7 +62,7 @@ function evaluateObject(json: JsonObject, scope: Scope): Value {
       keysAndValues.push(evaluateJson(name, scope), expandLoop(name, evaluateJson(count, scope), item));
     }
   }
-  return refusing('an object', () => callBuiltIn(createObject, keysAndValues));
+  return refusing('an object', () => callBuiltIn(createObject, keysAndValues, scope.budget));
 }
 
 function evaluateExpression(expression: Expression, scope: Scope): Value {
@@ -91,9 +91,7 @@ function evaluateCall(call: Call, scope: Scope): Value {
     const args = call.args.map((arg) =>
       isLambda(arg) ? toLambda(arg, scope) : evaluateExpression(arg, scope),
     );
-    const result = callBuiltIn(builtIn, args);
-    scope.budget.spend(result);
-    return result;
+    return callBuiltIn(builtIn, args, scope.budget);
   }
 
   const args = call.args.map((arg) => evaluateExpression(arg, scope));
@@ -132,5 +130,5 @@ function lambdaVariable([name, ...rest]: Value[], scope: Scope): Value {
 
 function loopIndex([name, offset = 0]: Value[], scope: Scope): Value | undefined {
   const index = typeof name === 'string' ? scope.loopIndexes.get(name.toLowerCase()) : undefined;
-  return index === undefined ? undefined : callBuiltIn(addition, [index, offset]);
+  return index === undefined ? undefined : callBuiltIn(addition, [index, offset], scope.budget);
 }

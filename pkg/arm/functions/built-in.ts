@@ -1,8 +1,8 @@
 import type { Value } from '../value.ts';
 import { Arguments, type Lambda } from './arguments.ts';
 import { InputError } from './input-error.ts';
-import { inspect, type Reach } from './inspect.ts';
-import { checkSize } from './limits.ts';
+import { EVERYTHING, inspect, type Reach } from './inspect.ts';
+import { checkSize, type WorkBudget } from './limits.ts';
 
 type Arity = readonly [least: number, most: number];
 
@@ -24,7 +24,7 @@ export function checkArity(count: number, [least, most]: Arity): void {
   throw new InputError(`the number of arguments must be ${least === most ? least : bound}, not ${count}`);
 }
 
-export function callBuiltIn(builtIn: BuiltIn, args: (Value | Lambda)[]): Value {
+export function callBuiltIn(builtIn: BuiltIn, args: (Value | Lambda)[], budget: WorkBudget): Value {
   checkArity(args.length, builtIn.arity);
   const lambdas = new Map<number, Lambda>();
   const values = args.map((arg, position) => {
@@ -35,5 +35,10 @@ export function callBuiltIn(builtIn: BuiltIn, args: (Value | Lambda)[]): Value {
     lambdas.set(position, arg);
     return null;
   });
-  return inspect(values, (open) => checkSize(builtIn.run(new Arguments(open, lambdas))), builtIn.reach);
+  const { reach = () => EVERYTHING } = builtIn;
+  for (const [position, value] of values.entries())
+    if (reach(value, position) === EVERYTHING) budget.read(value);
+  const result = inspect(values, (open) => checkSize(builtIn.run(new Arguments(open, lambdas))), reach);
+  budget.spend(result);
+  return result;
 }

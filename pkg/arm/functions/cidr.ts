@@ -90,9 +90,9 @@ export const cidrFunctions: BuiltIns = {
     run(args) {
       const { bits, first, last } = parseNetwork(args.string(0));
       const index = args.integer(1);
-      const host = first + 1n + index;
-      if (index < 0n || host >= last) throw new InputError(`the network has no host number ${index}`);
-      return formatAddress(host, bits);
+      // ARM checks only the upper end: a negative index leaves the network.
+      if (index >= 0n && index >= last - first - 1n) throw new InputError(`the network has no host ${index}`);
+      return formatAddress(BigInt.asUintN(bits, first + 1n + index), bits);
     },
   },
 };

@@ -1,6 +1,7 @@
 import type { BuiltIns } from './built-in.ts';
 import { formatMoment } from './date-format.ts';
 import { checkYear, epochToTicks, parseDuration, parseMoment, ticksToEpoch, utcTicks } from './date-parse.ts';
+import { toInteger } from './numbers.ts';
 
 // The Z is only a letter: ARM writes the local time before it, whatever the offset.
 const DEFAULT_FORMAT = 'yyyy-MM-ddTHH:mm:ssZ';
@@ -18,6 +19,9 @@ export const dateFunctions: BuiltIns = {
   dateTimeFromEpoch: {
     arity: [1, 1],
     run: (args) =>
-      formatMoment(checkYear({ ticks: epochToTicks(args.integer(0)), offsetMinutes: 0 }), DEFAULT_FORMAT),
+      formatMoment(
+        checkYear({ ticks: epochToTicks(BigInt(toInteger(args.value(0)))), offsetMinutes: 0 }),
+        DEFAULT_FORMAT,
+      ),
   },
 };

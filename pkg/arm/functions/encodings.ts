@@ -1,7 +1,9 @@
+import { isNumber } from './arguments.ts';
 import type { BuiltIns } from './built-in.ts';
 import { InputError, quote } from './input-error.ts';
 import { parseLenientJson } from './lenient-json.ts';
-import { formDecode, percentDecode, percentEncode } from './percent-encoding.ts';
+import { formatNumber } from './number-format.ts';
+import { formDecode, percentEncode } from './percent-encoding.ts';
 import { toText } from './to-text.ts';
 
 function toBase64(text: string): string {
@@ -32,13 +34,15 @@ export const encodingFunctions: BuiltIns = {
   base64ToString: { arity: [1, 1], run: (args) => fromBase64(args.string(0)) },
   base64ToJson: { arity: [1, 1], run: (args) => parseLenientJson(fromBase64(args.string(0))) },
   uriComponent: { arity: [1, 1], run: (args) => percentEncode(args.string(0)) },
-  uriComponentToString: { arity: [1, 1], run: (args) => percentDecode(args.string(0)) },
+  uriComponentToString: { arity: [1, 1], run: (args) => formDecode(args.string(0)) },
   dataUriToString: { arity: [1, 1], run: (args) => fromDataUri(args.string(0)) },
   dataUri: {
     arity: [1, 1],
     run(args) {
-      const type = typeof args.value(0) === 'string' ? 'text/plain' : 'application/json';
-      return `data:${type};charset=utf-8;base64,${toBase64(toText(args.value(0)))}`;
+      const value = args.value(0);
+      const text = isNumber(value) ? formatNumber(value, '') : toText(value);
+      const type = typeof value === 'string' ? 'text/plain' : 'application/json';
+      return `data:${type};charset=utf-8;base64,${toBase64(text)}`;
     },
   },
 };

@@ -6,9 +6,10 @@ export function identity(value: Value): string {
   return canonicalJson(value as Json);
 }
 
-export function isEqual(left: Value, right: Value): boolean {
-  if (typeof left !== 'object' || typeof right !== 'object') return left === right;
-  return identity(left) === identity(right);
+export function equalTo(wanted: Value): (value: Value) => boolean {
+  if (typeof wanted !== 'object') return (value) => value === wanted;
+  const text = identity(wanted);
+  return (value) => identity(value) === text;
 }
 
 export function distinct(items: Value[]): Value[] {

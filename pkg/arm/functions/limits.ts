@@ -51,6 +51,11 @@ function measure(value: Value): Extent {
 export class WorkBudget {
   #spent = 0;
 
+  /** Counts a pass over the whole of a value. */
+  read(value: Value): void {
+    this.#spent += measure(value).size;
+  }
+
   /** Counts one step, and what it produced. */
   spend(product: Value = null): void {
     const built = product instanceof Secret ? product.reveal() : product;

@@ -10,7 +10,7 @@ const MOST_DIGITS = 101;
 export function formatNumber(number: number | bigint, format: string): string {
   const value = isInteger(number) ? BigInt(number) : number;
   const standard = /^([a-z])(\d*)$/i.exec(format || 'G');
-  if (!standard) return formatPicture(Decimal.of(value, 15), value < 0, format);
+  if (!standard) return formatPicture(value, format);
 
   const [, letter = '', digits = ''] = standard;
   const precision = digits === '' ? undefined : Number(digits);
@@ -33,7 +33,7 @@ export function formatNumber(number: number | bigint, format: string): string {
     case 'R':
     case 'G':
       if (precision) return sign + general(exact.toSignificant(precision), precision, exponentMark);
-      return sign + general(Decimal.of(value), typeof value === 'bigint' ? Infinity : 15, exponentMark);
+      return sign + general(Decimal.of(value), typeof value === 'bigint' ? Infinity : 17, exponentMark);
     default:
       if (typeof value !== 'bigint' || !/[bdx]/i.test(letter)) {
         throw new InputError(`${quote(format)} is not a format for this number`);

@@ -1,4 +1,4 @@
-import type { Decimal } from './decimal.ts';
+import { Decimal } from './decimal.ts';
 
 /** Quoted text, an escaped character, an exponent, or any one character. */
 const PART = /'[^']*'?|"[^"]*"?|\\.?|e[-+]?0+|./gis;
@@ -19,22 +19,24 @@ interface Layout {
 }
 
 /** .NET's custom numeric formats. Up to three sections serve positive numbers, negative ones and zero. */
-export function formatPicture(magnitude: Decimal, negative: boolean, picture: string): string {
+export function formatPicture(value: number | bigint, picture: string): string {
   const sections: string[][] = [[]];
   for (const [part] of picture.matchAll(PART)) {
     if (part === ';') sections.push([]);
     else sections.at(-1)?.push(part);
   }
   const [first = [], second = [], third = []] = sections;
-  const hasOwnSign = negative && second.length > 0;
+  const hasOwnSign = value < 0 && second.length > 0;
   const layout = measure(hasOwnSign ? second : first);
-  const scaled = magnitude.timesTenTo(layout.scale);
+  const scaled = Decimal.of(value, 15).timesTenTo(layout.scale);
   const rounded = layout.scientific
     ? scaled.toSignificant(layout.wholeSlots + layout.fractionSlots)
     : scaled.toPlaces(layout.fractionSlots);
-  if (rounded.isZero) return draw(rounded, measure(third.length > 0 ? third : first));
-  const text = draw(rounded, layout);
-  return negative && !hasOwnSign && text !== '' ? `-${text}` : text;
+  if (rounded.isZero && third.length > 0) return draw(rounded, measure(third));
+  const text = draw(rounded, rounded.isZero ? measure(first) : layout);
+  // A fraction that rounds to zero keeps its sign, and an integer does not.
+  const needsSign = value < 0 && (rounded.isZero ? typeof value === 'number' : !hasOwnSign);
+  return needsSign && (text !== '' || rounded.point !== 0) ? `-${text}` : text;
 }
 
 function measure(parts: string[]): Layout {

@@ -1,7 +1,8 @@
 import { integer } from '../../json/json.ts';
+import type { Value } from '../value.ts';
 import { type Arguments, isInteger, isNumber } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
-import { InputError, quote } from './input-error.ts';
+import { InputError, kindOf, quote } from './input-error.ts';
 
 const MAX_RANGE = 10_000;
 
@@ -25,9 +26,20 @@ function extreme(beats: (challenger: number | bigint, best: number | bigint) => 
     const numbers = Array.isArray(first) && !args.has(1) ? first : args.values;
     if (numbers.length === 0 || !numbers.every(isNumber))
       throw new InputError('it needs one or more numbers');
-    return numbers.reduce((best, challenger) => (beats(challenger, best) ? challenger : best));
+    const winner = numbers.reduce((best, challenger) => (beats(challenger, best) ? challenger : best));
+    // One fraction makes floating-point numbers of them all.
+    return numbers.every(isInteger) ? winner : Number(winner);
   };
   return { arity: [1, Infinity], run };
+}
+
+/** An integer, which may be written as a string. */
+export function toInteger(value: Value): number | bigint {
+  if (isInteger(value)) return value;
+  if (typeof value !== 'string') throw new InputError(`${kindOf(value)} cannot be turned into an integer`);
+  const digits = /^[\t-\r ]*([-+]?\d+)[\t-\r ]*$/.exec(value)?.[1];
+  if (digits === undefined) throw new InputError(`${quote(value)} is not an integer`);
+  return checked(BigInt(digits));
 }
 
 export const addition = arithmetic((left, right) => left + right);
@@ -40,17 +52,7 @@ export const numberFunctions: BuiltIns = {
   mod: arithmetic((left, right) => left - divide(left, right) * right),
   min: extreme((challenger, best) => challenger < best),
   max: extreme((challenger, best) => challenger > best),
-  int: {
-    arity: [1, 1],
-    run(args) {
-      const value = args.value(0);
-      if (isInteger(value)) return value;
-      if (typeof value !== 'string') throw args.mismatch(0, 'an integer or a string');
-      const digits = /^[\t-\r ]*([-+]?\d+)[\t-\r ]*$/.exec(value)?.[1];
-      if (digits === undefined) throw new InputError(`${quote(value)} is not an integer`);
-      return checked(BigInt(digits));
-    },
-  },
+  int: { arity: [1, 1], run: (args) => toInteger(args.value(0)) },
   float: {
     arity: [1, 1],
     run(args) {

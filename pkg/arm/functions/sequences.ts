@@ -2,7 +2,7 @@ import { isValueObject, type Value } from '../value.ts';
 import type { Arguments } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { findText } from './collation.ts';
-import { distinct, isEqual } from './equality.ts';
+import { distinct, equalTo } from './equality.ts';
 import { InputError } from './input-error.ts';
 import { EVERYTHING, ITEMS, NOTHING, SURFACE } from './inspect.ts';
 import { findKey } from './letter-case.ts';
@@ -61,7 +61,7 @@ export const sequenceFunctions: BuiltIns = {
       const container = args.value(0);
       if (isValueObject(container)) return findKey(container, args.string(1)) !== undefined;
       if (typeof container === 'string') return container.includes(args.string(1));
-      if (Array.isArray(container)) return container.some((item) => isEqual(item, args.value(1)));
+      if (Array.isArray(container)) return container.some(equalTo(args.value(1)));
       throw args.mismatch(0, 'a string, an array or an object');
     },
   },
@@ -69,7 +69,7 @@ export const sequenceFunctions: BuiltIns = {
     arity: [2, 2],
     run(args) {
       const sequence = args.sequence(0);
-      if (Array.isArray(sequence)) return sequence.findIndex((item) => isEqual(item, args.value(1)));
+      if (Array.isArray(sequence)) return sequence.findIndex(equalTo(args.value(1)));
       const [first = -1] = findText(sequence, args.string(1));
       return first;
     },
@@ -78,7 +78,7 @@ export const sequenceFunctions: BuiltIns = {
     arity: [2, 2],
     run(args) {
       const sequence = args.sequence(0);
-      if (Array.isArray(sequence)) return sequence.findLastIndex((item) => isEqual(item, args.value(1)));
+      if (Array.isArray(sequence)) return sequence.findLastIndex(equalTo(args.value(1)));
       // ARM keeps the old .NET answer for an empty string: the last character, not the end.
       if (args.string(1) === '') return Math.max(sequence.length - 1, 0);
       return Array.from(findText(sequence, args.string(1))).at(-1) ?? -1;

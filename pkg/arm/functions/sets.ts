@@ -1,6 +1,6 @@
-import { isValueObject, type Value, type ValueObject } from '../value.ts';
+import { isValueObject, Secret, Unknown, type Value, type ValueObject } from '../value.ts';
 import type { BuiltIns } from './built-in.ts';
-import { distinct, identity, isEqual } from './equality.ts';
+import { distinct, identity, equalTo } from './equality.ts';
 import { InputError, kindOf } from './input-error.ts';
 import { EVERYTHING, inspect, NOTHING, SURFACE } from './inspect.ts';
 import { foldKey } from './letter-case.ts';
@@ -11,23 +11,28 @@ function mergeObjects(objects: ValueObject[]): ValueObject {
   const merged = new Map<string, Member>();
   for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
     const earlier = merged.get(foldKey(key));
-    if (earlier && value === null) continue;
     merged.delete(foldKey(key));
     merged.set(foldKey(key), [key, earlier ? mergeValues(earlier[1], value) : value]);
   }
   return Object.fromEntries(merged.values());
 }
 
+function shapeOf(value: Value): 'array' | 'object' | 'scalar' {
+  if (Array.isArray(value)) return 'array';
+  return isValueObject(value) ? 'object' : 'scalar';
+}
+
 function mergeValues(earlier: Value, later: Value): Value {
   const merge = ([base = null, overlay = null]: Value[]): Value => {
     if (overlay === null) return base;
-    if (!isValueObject(base)) return overlay;
-    if (isValueObject(overlay)) return mergeObjects([base, overlay]);
-    throw new InputError(`${kindOf(overlay)} cannot be merged into an object`);
+    if (isValueObject(base) && isValueObject(overlay)) return mergeObjects([base, overlay]);
+    const isOpaque = base instanceof Unknown || base instanceof Secret;
+    if (base === null || isOpaque || shapeOf(base) === shapeOf(overlay)) return overlay;
+    throw new InputError(`${kindOf(overlay)} cannot replace ${kindOf(base)}`);
   };
-  // A scalar or an array replaces what was there, so it does not matter if that is unknown or secret.
-  const replaces = typeof later !== 'object' || Array.isArray(later);
-  return inspect([earlier, later], merge, () => (replaces ? NOTHING : SURFACE));
+  // Only an object is merged. Anything else picks one side whole, even if the earlier is unknown or secret.
+  const picksOne = later === null || typeof later !== 'object' || Array.isArray(later);
+  return inspect([earlier, later], merge, () => (picksOne ? NOTHING : SURFACE));
 }
 
 export const setFunctions: BuiltIns = {
@@ -45,7 +50,7 @@ export const setFunctions: BuiltIns = {
       if (isValueObject(args.value(0))) {
         const objects = args.each((position) => args.object(position));
         const isShared = ([key, value]: Member): boolean =>
-          objects.every((object) => Object.hasOwn(object, key) && isEqual(object[key] ?? null, value));
+          objects.every((object) => Object.hasOwn(object, key) && equalTo(value)(object[key] ?? null));
         return Object.fromEntries(Object.entries(args.object(0)).filter(isShared));
       }
       const sets = args.each((position) => new Set(args.array(position).map(identity)));

@@ -8,6 +8,9 @@ import { checkLength } from './limits.ts';
 import { scalarText, toText } from './to-text.ts';
 import { trim, WHITE_SPACE } from './white-space.ts';
 
+/** ARM's own limit for `padLeft`. */
+const MAX_PADDED = 16;
+
 export function joinTexts(texts: string[], separator: string): string {
   checkLength(texts.reduce((length, text) => length + text.length + separator.length, -separator.length));
   return texts.join(separator);
@@ -77,9 +80,9 @@ export const stringFunctions: BuiltIns = {
       const value = args.value(0);
       if (typeof value !== 'string' && !isInteger(value)) throw args.mismatch(0, 'a string or an integer');
       const [length, padding] = [args.smallInteger(1), args.has(2) ? args.string(2) : ' '];
-      if (length < 1) throw new InputError('the length must be positive');
+      if (length < 1 || length > MAX_PADDED)
+        throw new InputError(`the length must be from 1 to ${MAX_PADDED}`);
       if (padding.length !== 1) throw new InputError('the padding must be one character');
-      checkLength(length);
       return value.toString().padStart(length, padding);
     },
   },

@@ -7,7 +7,7 @@ import { formatNumber } from './number-format.ts';
 export function scalarText(value: Value): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  if (isInteger(value)) return value.toString();
+  if (typeof value === 'bigint' || isInteger(value)) return value.toString();
   throw new InputError(`${kindOf(value)} cannot be turned into text`);
 }
 

@@ -1,3 +1,4 @@
+import ipaddr from 'ipaddr.js';
 import { InputError, quote } from './input-error.ts';
 import { percentDecode, percentEncode } from './percent-encoding.ts';
 
@@ -27,6 +28,7 @@ const DEFAULT_PORTS = new Map([
   ['wss', 443],
   ['ftp', 21],
   ['ldap', 389],
+  ['net.tcp', 808],
 ]);
 
 function parseReference(text: string): Uri {
@@ -46,13 +48,31 @@ function parseReference(text: string): Uri {
 function parseAuthority(text: string): Authority {
   const [, user = '', host, port] = AUTHORITY.exec(text) ?? [];
   if (host === undefined || Number(port) > 65535) throw new InputError('the URI has no valid host and port');
-  return { user, host: host.toLowerCase(), port: port ? Number(port) : undefined };
+  return { user, host: canonicalHost(host), port: port ? Number(port) : undefined };
+}
+
+function canonicalHost(host: string): string {
+  const address = host.replace(/^\[|\]$/g, '');
+  if (ipaddr.IPv4.isValid(host)) return ipaddr.parse(host).toString();
+  if (ipaddr.IPv6.isValid(address) && !address.includes('.')) return `[${ipaddr.parse(address).toString()}]`;
+  if (/^\.|\.\./.test(host)) throw new InputError(`${quote(host)} is not a host name`);
+  return host.toLowerCase();
 }
 
 export function parseAbsolute(text: string): Uri {
   const uri = parseReference(text);
   if (uri.scheme === '') throw new InputError(`${quote(text)} is not an absolute URI`);
   return normalize(uri);
+}
+
+/** An absolute URI that needs no escaping, as the base of `uri()` must be. */
+export function parseWellFormed(text: string): Uri {
+  const uri = parseAbsolute(text);
+  const hasBrackets = /[[\]]/.test(text.replace(/\[[\da-f.]*:[\da-f:.]*\]/i, ''));
+  if (hasBrackets || /[\0- "<>\\^`{|}\x7f]|%(?![\da-f]{2})/i.test(text.trim())) {
+    throw new InputError(`${quote(text)} has characters that must be escaped`);
+  }
+  return uri;
 }
 
 /** Section 5.2 of RFC 3986, in which a reference may repeat the scheme of its base. */

@@ -4,7 +4,7 @@ import { InputError } from './input-error.ts';
 import { findKey } from './letter-case.ts';
 import { percentEncode } from './percent-encoding.ts';
 import { scalarText } from './to-text.ts';
-import { formatUri, parseAbsolute, resolve } from './uri-reference.ts';
+import { formatUri, parseAbsolute, parseWellFormed, resolve } from './uri-reference.ts';
 
 function buildUri(components: ValueObject): string {
   const part = (name: string): string => scalarText(components[findKey(components, name) ?? name] ?? '');
@@ -16,7 +16,7 @@ function buildUri(components: ValueObject): string {
 }
 
 export const uriFunctions: BuiltIns = {
-  uri: { arity: [2, 2], run: (args) => formatUri(resolve(parseAbsolute(args.string(0)), args.string(1))) },
+  uri: { arity: [2, 2], run: (args) => formatUri(resolve(parseWellFormed(args.string(0)), args.string(1))) },
   buildUri: { arity: [1, 1], run: (args) => buildUri(args.object(0)) },
   parseUri: {
     arity: [1, 1],
