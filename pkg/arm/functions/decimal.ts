@@ -1,3 +1,6 @@
+/** Which way an exact half rounds. */
+type Ties = 'up' | 'even';
+
 /** The magnitude of a number in exact decimal digits: 0.`digits` × 10^`point`. Zero has no digits. */
 export class Decimal {
   readonly digits: string;
@@ -36,15 +39,16 @@ export class Decimal {
     return new Decimal(this.digits, this.point + power);
   }
 
-  /** A half rounds away from zero. */
-  toSignificant(count: number): Decimal {
+  toSignificant(count: number, ties: Ties = 'up'): Decimal {
     if (count >= this.digits.length) return this;
     if (count < 0) return new Decimal('', 0);
-    const rounded = BigInt(this.digits.slice(0, count)) + (this.digits.charAt(count) >= '5' ? 1n : 0n);
+    const [kept, dropped] = [BigInt(this.digits.slice(0, count)), this.digits.slice(count)];
+    const roundsUp = dropped === '5' && ties === 'even' ? kept % 2n === 1n : dropped >= '5';
+    const rounded = roundsUp ? kept + 1n : kept;
     return new Decimal(rounded.toString().padStart(count + 1, '0'), this.point + 1);
   }
 
-  toPlaces(places: number): Decimal {
-    return this.toSignificant(this.point + places);
+  toPlaces(places: number, ties: Ties = 'up'): Decimal {
+    return this.toSignificant(this.point + places, ties);
   }
 }

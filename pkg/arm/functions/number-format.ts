@@ -13,26 +13,32 @@ export function formatNumber(number: number | bigint, format: string): string {
   if (!standard) return formatPicture(value, format);
 
   const [, letter = '', digits = ''] = standard;
-  const precision = digits === '' ? undefined : Number(digits);
+  const roundTrips = typeof value === 'number' && /r/i.test(letter);
+  const precision = digits === '' || roundTrips ? undefined : Number(digits);
   checkLength(precision ?? 0);
   const exact = Decimal.of(value, MOST_DIGITS);
+  const ties = typeof value === 'bigint' ? 'up' : 'even';
+  const toPlaces = (decimal: Decimal): string =>
+    fixed(decimal.toPlaces(precision ?? 2, ties), precision ?? 2);
   const sign = value < 0 ? '-' : '';
   const exponentMark = letter === letter.toUpperCase() ? 'E' : 'e';
 
   switch (letter.toUpperCase()) {
     case 'F':
-      return sign + fixed(exact, precision);
+      return sign + toPlaces(exact);
     case 'N':
-      return sign + grouped(fixed(exact, precision));
+      return sign + grouped(toPlaces(exact));
     case 'P':
-      return `${sign}${grouped(fixed(exact.timesTenTo(2), precision))} %`;
+      return `${sign}${grouped(toPlaces(exact.timesTenTo(2)))} %`;
     case 'C':
-      return value < 0 ? `(¤${grouped(fixed(exact, precision))})` : `¤${grouped(fixed(exact, precision))}`;
-    case 'E':
-      return sign + scientific(exact, precision ?? 6, exponentMark, 3);
+      return value < 0 ? `(¤${grouped(toPlaces(exact))})` : `¤${grouped(toPlaces(exact))}`;
+    case 'E': {
+      const places = precision ?? 6;
+      return sign + scientific(exact.toSignificant(places + 1, ties), places, exponentMark, 3);
+    }
     case 'R':
     case 'G':
-      if (precision) return sign + general(exact.toSignificant(precision), precision, exponentMark);
+      if (precision) return sign + general(exact.toSignificant(precision, ties), precision, exponentMark);
       return sign + general(Decimal.of(value), typeof value === 'bigint' ? Infinity : 17, exponentMark);
     default:
       if (typeof value !== 'bigint' || !/[bdx]/i.test(letter)) {
@@ -48,8 +54,7 @@ function formatInteger(value: bigint, letter: string, width: number): string {
   return (letter === 'X' ? bits.toUpperCase() : bits).padStart(width, '0');
 }
 
-function fixed(number: Decimal, places = 2): string {
-  const { whole, fraction } = number.toPlaces(places);
+function fixed({ whole, fraction }: Decimal, places: number): string {
   return (whole || '0') + (places === 0 ? '' : `.${fraction.padEnd(places, '0')}`);
 }
 
@@ -58,10 +63,9 @@ function grouped(text: string): string {
 }
 
 function scientific(number: Decimal, places: number, mark: string, exponentWidth: number): string {
-  const rounded = number.toSignificant(places + 1);
-  const exponent = rounded.isZero ? 0 : rounded.point - 1;
+  const exponent = number.isZero ? 0 : number.point - 1;
   const power = String(Math.abs(exponent)).padStart(exponentWidth, '0');
-  return `${fixed(rounded.timesTenTo(-exponent), places)}${mark}${exponent < 0 ? '-' : '+'}${power}`;
+  return `${fixed(number.timesTenTo(-exponent), places)}${mark}${exponent < 0 ? '-' : '+'}${power}`;
 }
 
 function general(number: Decimal, wholeDigits: number, mark: string): string {

@@ -62,7 +62,9 @@ function draw(number: Decimal, layout: Layout): string {
   const exponent = layout.scientific && !number.isZero ? number.point - layout.wholeSlots : 0;
   const mantissa = number.timesTenTo(-exponent);
   const fraction = mantissa.fraction.padEnd(layout.leastFraction, '0');
-  const whole = Array.from(mantissa.whole.padStart(layout.leastWhole, '0'));
+  const whole = Array.from(
+    mantissa.whole.padStart(layout.scientific ? layout.wholeSlots : layout.leastWhole, '0'),
+  );
   const withCommas = whole.map((digit, index) => {
     const toTheRight = whole.length - index - 1;
     return layout.grouped && toTheRight > 0 && toTheRight % 3 === 0 ? `${digit},` : digit;
@@ -81,7 +83,7 @@ function draw(number: Decimal, layout: Layout): string {
     if (part === '.') {
       if (pointDrawn) return '';
       pointDrawn = true;
-      return wholeDigits(0) + (fraction === '' ? '' : '.');
+      return wholeDigits(0) + (fraction === '' || layout.fractionSlots === 0 ? '' : '.');
     }
     if (EXPONENT.test(part) && !exponentDrawn) {
       exponentDrawn = true;

@@ -203,7 +203,8 @@ export const calls: Record<string, Source> = {
   groupBy: keyed('groupBy'),
   mapValues: exactCall('mapValues', argument(object), valueOfItem),
 
-  parseCidr: call('parseCidr', embedded.network),
+  // No stray text: Bicep drops the characters that do not belong in a network, and we refuse them.
+  parseCidr: exactCall('parseCidr', hidden(embedded.network)),
   // Bicep lists every subnet or host to find one, so larger choices take it minutes.
   cidrSubnet: fc
     .tuple(embedded.networkAndLength, fc.integer({ min: -1, max: 6 }), smallInteger)

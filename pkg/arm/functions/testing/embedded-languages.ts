@@ -142,9 +142,9 @@ const origin = inSequence(
   mostly(oneOf('', '', ':80', ':443', ':8080'), oneOf(':', ':99999', ':x')),
 );
 const absoluteUri = inSequence(origin, optional(inSequence(oneOf('/'), path)), queryAndFragment);
-// .NET wrongly calls a URI malformed if it has both an escape and a character beyond ASCII.
+// Once a URI has a character beyond ASCII, .NET misjudges whether the rest is escaped as it must be.
 export const baseUri = mostly(
-  absoluteUri.filter((uri) => !(uri.includes('é') && uri.includes('%'))),
+  absoluteUri.filter((uri) => !(uri.includes('é') && /[%{[\\ ]/.test(uri))),
   oneOf('', 'example.com', '/a', 'http://', 'http://a..b/'),
 ).map(quote);
 export const uriReference = mostly(
