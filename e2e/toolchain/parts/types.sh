@@ -4,8 +4,9 @@ pins() { grep '^github.com/radius-project/radius ' "$toolchain/go/radius/go.sum"
 
 recipe() {
   local radius
+  install_part bicep
   enter_go_module radius
   radius=$(go_module_dir github.com/radius-project/radius)
-  cd "$radius/hack/bicep-types-radius/generated"
-  { echo index.json && find . -name types.json | cut -c3- | sort; } | tar -czf "$1/radius.tgz" -T -
+  quietly "$(part_dir bicep)/bin/bicep" publish-extension \
+    "$radius/hack/bicep-types-radius/generated/index.json" --target "$1/radius.tgz"
 }
