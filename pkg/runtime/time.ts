@@ -37,8 +37,11 @@ export async function withDeadline<T>(
 }
 
 export class DeadlineExceeded extends Error {
+  readonly ms: number;
+
   constructor(ms: number) {
     super(`no answer within ${ms / 1000} s`);
+    this.ms = ms;
   }
 }
 

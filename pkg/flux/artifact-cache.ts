@@ -1,0 +1,119 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { asFailure } from '../runtime/failure.ts';
+import type { Limits } from '../runtime/limits.ts';
+import { unlessAborted, withDeadline } from '../runtime/time.ts';
+import type { FileTree } from '../source/tree.ts';
+import { download } from './download.ts';
+import type { Artifact } from './sources.ts';
+import { unpack, type Unpacked } from './unpack.ts';
+
+export interface ArtifactCacheOptions {
+  folder: string;
+  /** Bounds on what is kept while nobody uses it: bytes on disk, and index entries in memory. */
+  maxBytes: number;
+  maxFiles: number;
+  limits: Limits;
+  /** Ends downloads, which no single caller owns. */
+  signal: AbortSignal;
+  onLookup?: (hit: boolean) => void;
+}
+
+/** An artifact that stays readable until the lease is disposed of. */
+export interface ArtifactLease extends Disposable {
+  tree: FileTree;
+}
+
+interface Entry {
+  store: string;
+  unpacked: Promise<Unpacked>;
+  bytes: number;
+  fileCount: number;
+  leases: number;
+}
+
+const DOWNLOAD_TIMEOUT_MS = 300_000;
+
+/** Downloads each digest once, and forgets the least recently used when it is over its bounds. */
+export class ArtifactCache {
+  readonly #options: ArtifactCacheOptions;
+  /** In order of last use. */
+  readonly #entries = new Map<string, Entry>();
+  #bytes = 0;
+  #fileCount = 0;
+  #stores = 0;
+
+  constructor(options: ArtifactCacheOptions) {
+    this.#options = options;
+  }
+
+  /** `scope` names who vouches for the digest: knowing one must not open another tenant's files. */
+  async open(scope: string, artifact: Artifact, signal: AbortSignal): Promise<ArtifactLease> {
+    const key = `${scope}/${artifact.digest}`;
+    this.#options.onLookup?.(this.#entries.has(key));
+    const entry = this.#entries.get(key) ?? this.#fetch(key, artifact);
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
+
+    entry.leases++;
+    const release = (): void => {
+      entry.leases--;
+      this.#evict();
+    };
+    try {
+      return { tree: (await unlessAborted(entry.unpacked, signal)).tree, [Symbol.dispose]: release };
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  #fetch(key: string, artifact: Artifact): Entry {
+    const { folder, limits } = this.#options;
+    const store = join(folder, `artifact-${this.#stores++}`);
+    const archive = `${store}.tar.gz`;
+    const unpacked = withDeadline(DOWNLOAD_TIMEOUT_MS, this.#options.signal, async (signal) => {
+      await download(artifact, archive, limits.artifactBytes, signal);
+      return unpack(archive, store, limits, signal);
+    });
+    // The download holds a lease of its own, in case every caller gives up on it.
+    const entry: Entry = { store, unpacked, bytes: 0, fileCount: 0, leases: 1 };
+    void unpacked
+      .then(
+        ({ bytes, fileCount }) => this.#weigh(entry, bytes, fileCount + 1),
+        (error: unknown) => {
+          remove(store);
+          // The same bytes would stall again, so only that verdict is remembered.
+          if (asFailure(error).kind === 'stalled') this.#weigh(entry, 0, 1);
+          else this.#entries.delete(key);
+        },
+      )
+      .finally(() => {
+        remove(archive);
+        entry.leases--;
+        this.#evict();
+      });
+    return entry;
+  }
+
+  #weigh(entry: Entry, bytes: number, fileCount: number): void {
+    this.#bytes += bytes - entry.bytes;
+    this.#fileCount += fileCount - entry.fileCount;
+    Object.assign(entry, { bytes, fileCount });
+  }
+
+  #evict(): void {
+    for (const [key, entry] of this.#entries) {
+      if (this.#bytes <= this.#options.maxBytes && this.#fileCount <= this.#options.maxFiles) return;
+      if (entry.leases > 0) continue;
+      this.#entries.delete(key);
+      this.#weigh(entry, 0, 0);
+      remove(entry.store);
+    }
+  }
+}
+
+function remove(file: string): void {
+  // The whole folder goes at shutdown, so a failure here loses nothing.
+  rm(file, { force: true }).catch(() => undefined);
+}

@@ -1,0 +1,66 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { blake3 } from '@noble/hashes/blake3.js';
+import fetch from 'node-fetch';
+import { failed, waiting } from '../runtime/failure.ts';
+import { formatBytes, limitExceeded } from '../runtime/limits.ts';
+import type { Artifact } from './sources.ts';
+
+export const SHRINK_ARTIFACT = "leave files out with the source's spec.ignore or a .sourceignore file";
+
+interface Hasher {
+  update(chunk: Buffer): unknown;
+  digest(): Uint8Array;
+}
+
+/** Streams the artifact into `file`, and throws unless its digest is the advertised one. */
+export async function download(
+  artifact: Artifact,
+  file: string,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const [algorithm = '', expected] = artifact.digest.includes(':')
+    ? artifact.digest.split(':')
+    : ['sha256', artifact.digest];
+  const hasher = createHasher(algorithm);
+
+  // The digest covers the bytes as served, so they must not be decoded on the way.
+  const response = await fetch(artifact.url, { signal, compress: false });
+  if (!response.ok || response.body === null) {
+    response.body?.resume();
+    throw response.status === 404
+      ? waiting('ArtifactFailed', 'its artifact is not in storage; waiting for the source to rebuild it')
+      : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
+  }
+
+  await pipeline(
+    response.body,
+    async function* (chunks: AsyncIterable<Buffer | string>) {
+      let size = 0;
+      for await (const chunk of chunks as AsyncIterable<Buffer>) {
+        size += chunk.length;
+        if (size > maxBytes) throw limitExceeded('its artifact', formatBytes(maxBytes), SHRINK_ARTIFACT);
+        hasher.update(chunk);
+        yield chunk;
+      }
+    },
+    createWriteStream(file),
+    { signal },
+  );
+
+  const actual = Buffer.from(hasher.digest()).toString('hex');
+  if (actual !== expected) {
+    throw failed(
+      'ArtifactFailed',
+      `its artifact has the digest ${algorithm}:${actual}, not ${artifact.digest}`,
+    );
+  }
+}
+
+function createHasher(algorithm: string): Hasher {
+  if (algorithm === 'blake3') return blake3.create();
+  if (['sha256', 'sha384', 'sha512'].includes(algorithm)) return createHash(algorithm);
+  throw failed('ArtifactFailed', `its artifact's digest uses the unknown algorithm "${algorithm}"`);
+}
