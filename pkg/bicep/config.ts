@@ -1,0 +1,92 @@
+import jsonc, { type ParseError } from 'jsonc-parser';
+import { dig, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import { foldersAbove, joinPath, type Place, type SourceFile } from '../source/tree.ts';
+import { buildFailed, type TextFile } from './document.ts';
+import { decodeText } from './text.ts';
+
+/** In one folder, the first wins. */
+const CONFIG_NAMES = ['bicepconfig.json', '.bicepconfig'];
+
+/** Older Bicep needs these for Radius; newer Bicep ignores them. */
+const REQUIRED_FEATURES = { extensibility: true, extensionRegistry: true, extendableParamFiles: true };
+
+/** Features that run programs or fetch from places that the scanner does not see. */
+const REFUSED_FEATURES = /^(localDeploy|dynamicTypeLoading|testFramework)$/i;
+
+export interface Config extends TextFile {
+  settings: JsonObject;
+}
+
+const parsed = new WeakMap<SourceFile, Pick<Config, 'text' | 'settings'>>();
+
+/** The nearest config within the file's own source. */
+export async function findConfig({ source, path: from }: Place): Promise<Config | undefined> {
+  for (const folder of foldersAbove(from)) {
+    for (const path of CONFIG_NAMES.map((name) => joinPath(folder, name))) {
+      const file = await source.tree.file(path);
+      if (file === undefined) continue;
+      if (!parsed.has(file)) {
+        const text = decodeText(await file.read());
+        parsed.set(file, { text, settings: parseSettings({ source, path, text }) });
+      }
+      return { text: '', settings: {}, ...parsed.get(file), source, path };
+    }
+  }
+  return undefined;
+}
+
+function parseSettings(file: TextFile): JsonObject {
+  const errors: ParseError[] = [];
+  const options = { allowTrailingComma: true, allowEmptyContent: true };
+  const settings = (jsonc.parse(file.text, errors, options) as Json | undefined) ?? {};
+  if (errors[0]) {
+    const problem = jsonc.printParseErrorCode(errors[0].error);
+    throw buildFailed(file, errors[0].offset, `this is not valid JSON (${problem}): correct it here`);
+  }
+  if (!isJsonObject(settings)) throw buildFailed(file, 0, 'the config must be a JSON object: put it in { }');
+  if ('extends' in settings) {
+    throw buildFailed(
+      file,
+      settingOffset(file, 'extends'),
+      'a config cannot extend another here: copy the settings in',
+    );
+  }
+  return settings;
+}
+
+export function settingOffset(file: TextFile, ...keys: string[]): number {
+  const root = jsonc.parseTree(file.text);
+  return (root && jsonc.findNodeAtLocation(root, keys)?.offset) ?? 0;
+}
+
+export function implicitExtensions(config: Config | undefined): string[] {
+  const names = config?.settings.implicitExtensions;
+  return Array.isArray(names) ? names.filter((name) => typeof name === 'string') : [];
+}
+
+/** The config that Bicep sees: only settings that affect nothing but the compiled result. */
+export function stagedSettings(config: Config | undefined, extensions: Record<string, string>): JsonObject {
+  const { analyzers, experimentalFeaturesEnabled, implicitExtensions } = config?.settings ?? {};
+  const features = members(experimentalFeaturesEnabled).filter(
+    ([name, enabled]) => enabled === true && !REFUSED_FEATURES.test(name),
+  );
+  const aliases = members(dig(config?.settings, 'moduleAliases', 'br')).map(
+    ([name, alias]): [string, Json] => [
+      name,
+      Object.fromEntries(members(alias).filter(([key]) => key === 'registry' || key === 'modulePath')),
+    ],
+  );
+  return {
+    ...(analyzers === undefined ? {} : { analyzers }),
+    ...(implicitExtensions === undefined ? {} : { implicitExtensions }),
+    experimentalFeaturesEnabled: { ...Object.fromEntries(features), ...REQUIRED_FEATURES },
+    extensions,
+    moduleAliases: { br: Object.fromEntries(aliases) },
+    // By default Bicep runs `az` and sends its token to any registry. The environment holds no credential.
+    cloud: { credentialPrecedence: ['Environment'] },
+  };
+}
+
+function members(value: Json | undefined): [string, Json][] {
+  return isJsonObject(value) ? Object.entries(value) : [];
+}

@@ -1,0 +1,52 @@
+import { LRUCache } from 'lru-cache';
+import { type Failure, stalled } from '../runtime/failure.ts';
+import { describePlace, type Place, type SourceFile } from '../source/tree.ts';
+import { ScanError } from './lexer.ts';
+import { type Scan, scan } from './scan.ts';
+import { decodeText, describeOffset } from './text.ts';
+
+/** A text file in a source. */
+export interface TextFile extends Place {
+  text: string;
+}
+
+/** A template or parameter file that the scanner has accepted. */
+export interface Document extends TextFile {
+  content: SourceFile;
+  scan: Scan;
+}
+
+/** `file:line:column` */
+export function locate(file: TextFile, offset: number): string {
+  return `${describePlace(file)}:${describeOffset(file.text, offset)}`;
+}
+
+export function buildFailed(file: TextFile, offset: number, message: string): Failure {
+  return stalled('BuildFailed', `${locate(file, offset)}: ${message}`);
+}
+
+const CACHED_CHARACTERS = 8_000_000;
+
+/** Reads and scans each content once. */
+export class DocumentReader {
+  readonly #scans = new LRUCache<string, { text: string; scan: Scan }>({
+    maxSize: CACHED_CHARACTERS,
+    sizeCalculation: ({ text }) => text.length + 500,
+  });
+
+  async read({ source, path }: Place, file: SourceFile): Promise<Document> {
+    let scanned = this.#scans.get(file.digest);
+    if (scanned === undefined) {
+      const text = decodeText(await file.read());
+      try {
+        scanned = { text, scan: scan(text) };
+      } catch (error) {
+        throw error instanceof ScanError
+          ? buildFailed({ source, path, text }, error.offset, error.message)
+          : error;
+      }
+      this.#scans.set(file.digest, scanned);
+    }
+    return { source, path, content: file, ...scanned };
+  }
+}

@@ -1,0 +1,36 @@
+// bicep-node passes on the whole environment and hides the process ID. This script makes up for both.
+import { readFile, rm, writeFile } from 'node:fs/promises';
+
+/** All that Bicep is given of the environment. PATH is for wrapper scripts. */
+const PASSED_VARIABLES =
+  /^(DOTNET_\w+|SSL_CERT_(FILE|DIR)|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|PATH|TMPDIR)$/;
+
+export async function writeLauncher(launcher: string, bicepPath: string, home: string): Promise<void> {
+  const variables = Object.keys(process.env).filter((name) => PASSED_VARIABLES.test(name));
+  const environment = [`HOME=${quote(home)}`, ...variables.map((name) => `\${${name}+${name}="$${name}"}`)];
+  const script = [
+    '#!/bin/sh',
+    // The library makes this call, and blocks on it, whenever its child exits: the moment to forget
+    // the process ID, before it can be reused. The real version is checked over RPC.
+    `[ "$1" = --version ] && : >"$0.pid" && echo 'Bicep CLI version 1.0.0 (launcher)' && exit`,
+    'echo $$ >"$0.pid"',
+    `exec env -i ${environment.join(' ')} ${quote(bicepPath)} "$@" >/dev/null`,
+  ];
+  await writeFile(launcher, `${script.join('\n')}\n`, { mode: 0o700 });
+}
+
+/** Ends the process and removes the script. The library sends only SIGTERM, which a hung process may ignore. */
+export async function killLaunched(launcher: string): Promise<void> {
+  await rm(launcher, { force: true });
+  try {
+    const pid = Number(await readFile(`${launcher}.pid`, 'utf8'));
+    if (pid > 0) process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has gone already.
+  }
+  await rm(`${launcher}.pid`, { force: true });
+}
+
+function quote(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
+}

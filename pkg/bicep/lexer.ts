@@ -1,0 +1,163 @@
+import type { Span } from './text.ts';
+
+export interface Token extends Span {
+  /** A `string` is a plain one-line literal; `text` is a piece of any other string. */
+  kind: 'word' | 'string' | 'text' | 'newline' | 'symbol';
+  /** For a `string`, what it means; for a `word` or `symbol`, as written. */
+  value: string;
+}
+
+/** Something that the scanner refuses, at an offset of the file. */
+export class ScanError extends Error {
+  readonly offset: number;
+
+  constructor(offset: number, message: string) {
+    super(message);
+    this.offset = offset;
+  }
+}
+
+interface OpenString {
+  start: number;
+  /** For a multi-line string, how many `$` open an interpolation (0: none does). */
+  dollars?: number;
+}
+
+const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\', "'": "'", $: '$' };
+const TRIVIA = /[ \t]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
+const WORD = /[A-Za-z_]\w*/y;
+const NEWLINES = /[\r\n]+/y;
+const MULTILINE_OPENING = /\$*'''/y;
+const UNICODE_ESCAPE = /\\u\{([\da-fA-F]+)\}/y;
+const TRIPLE_QUOTE = "'''";
+
+/**
+ * Splits Bicep into tokens, without comments. It refuses text that Bicep could split another way,
+ * so nothing that Bicep reads as code can hide in what this reads as a string or comment.
+ */
+export function tokenize(text: string): Token[] {
+  return new Lexer(text).run();
+}
+
+class Lexer {
+  readonly #text: string;
+  readonly #tokens: Token[] = [];
+  /** Strings whose interpolation is being read, innermost last. */
+  readonly #open: OpenString[] = [];
+  #offset = 0;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  run(): Token[] {
+    while (this.#offset < this.#text.length) this.#next();
+    if (this.#open[0]) throw unterminated(this.#open[0]);
+    return this.#tokens;
+  }
+
+  #next(): void {
+    const start = this.#offset;
+    if (this.#take(TRIVIA)) return;
+    if (this.#text.startsWith('/*', start)) return this.#blockComment();
+    if (this.#take(WORD)) return this.#push('word', start);
+    if (this.#take(NEWLINES)) {
+      const oneLine = this.#open.find((string) => string.dollars === undefined);
+      if (oneLine) throw unterminated(oneLine);
+      return this.#push('newline', start);
+    }
+    if (this.#take(MULTILINE_OPENING)) {
+      return this.#multilinePiece({ start, dollars: this.#offset - start - TRIPLE_QUOTE.length }, start);
+    }
+
+    const character = this.#text[this.#offset++];
+    if (character === "'") return this.#piece({ start }, start);
+    const enclosing = this.#open.at(-1);
+    if (character === '{' && enclosing) {
+      throw new ScanError(
+        start,
+        'Bicep cannot read an object inside a string interpolation: move it to a variable',
+      );
+    }
+    if (character !== '}' || !enclosing) return this.#push('symbol', start);
+    this.#open.pop();
+    if (enclosing.dollars === undefined) this.#piece(enclosing, start);
+    else this.#multilinePiece(enclosing, start);
+  }
+
+  #blockComment(): void {
+    const end = this.#text.indexOf('*/', this.#offset + 2);
+    if (end < 0) throw new ScanError(this.#offset, 'this comment is never closed: add */');
+    this.#offset = end + 2;
+  }
+
+  /** Reads a one-line string up to its end or its next interpolation. */
+  #piece(string: OpenString, start: number): void {
+    let value = '';
+    for (;;) {
+      const character = this.#text[this.#offset];
+      if (character === undefined || character === '\n' || character === '\r') throw unterminated(string);
+      if (character === '\\') {
+        value += this.#escape();
+        continue;
+      }
+      this.#offset++;
+      if (character === "'") return this.#push(start === string.start ? 'string' : 'text', start, value);
+      if (character === '$' && this.#text[this.#offset] === '{') return this.#interpolate(string, start);
+      value += character;
+    }
+  }
+
+  #escape(): string {
+    const start = this.#offset;
+    const codePoint = Number.parseInt(this.#take(UNICODE_ESCAPE)?.[1] ?? '', 16);
+    if (codePoint <= 0x10ffff) return String.fromCodePoint(codePoint);
+    const escaped = ESCAPES[this.#text[start + 1] ?? ''];
+    if (escaped === undefined) {
+      throw new ScanError(
+        start,
+        'this escape sequence is not valid: write / in a path, and \\\\ for a backslash',
+      );
+    }
+    this.#offset = start + 2;
+    return escaped;
+  }
+
+  #multilinePiece(string: OpenString, start: number): void {
+    const dollars = string.dollars ?? 0;
+    const end = this.#text.indexOf(TRIPLE_QUOTE, string.start + dollars + TRIPLE_QUOTE.length);
+    // A Bicep that knows no interpolation ends the string at the first triple quote, so this must too.
+    if (end < this.#offset) throw unterminated(string);
+
+    const hole = dollars === 0 ? -1 : this.#text.slice(this.#offset, end).indexOf(`${'$'.repeat(dollars)}{`);
+    if (hole >= 0) {
+      this.#offset += hole + dollars;
+      return this.#interpolate(string, start);
+    }
+    this.#offset = end;
+    while (this.#text[this.#offset] === "'") this.#offset++;
+    this.#push('text', start, '');
+  }
+
+  #interpolate(string: OpenString, start: number): void {
+    this.#offset++;
+    this.#open.push(string);
+    this.#push('text', start, '');
+  }
+
+  #take(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.#offset;
+    const found = pattern.exec(this.#text);
+    if (found) this.#offset = pattern.lastIndex;
+    return found;
+  }
+
+  #push(kind: Token['kind'], start: number, value = this.#text.slice(start, this.#offset)): void {
+    this.#tokens.push({ kind, start, end: this.#offset, value });
+  }
+}
+
+function unterminated(string: OpenString): ScanError {
+  const quote = string.dollars === undefined ? "' on the same line" : TRIPLE_QUOTE;
+  return new ScanError(string.start, `this string is never closed: add ${quote}`);
+}

@@ -1,0 +1,77 @@
+import { type Document, buildFailed, locate } from './document.ts';
+import { enclosingObject } from './scan.ts';
+import { type Edit, stringLiteral } from './text.ts';
+
+/** Changes to the staged copy of one file, and what its author should be told about them. */
+export interface Mending {
+  edits: Edit[];
+  warnings: string[];
+}
+
+const RADIUS_TYPE = /^(Applications|Radius)\.\w+\//i;
+const OTHER_VENDORS = new Set(['az', 'sys', 'aws', 'kubernetes', 'microsoftGraph']);
+
+/** No process that runs Bicep has this variable. */
+const NEVER_SET = 'FLUX_RADIUS_NEVER_SET';
+
+/** Without `extension radius`, Bicep compiles Radius's types as Azure resources and reports no error. */
+export function lacksRadiusExtension({ scan }: Document, implicit: string[]): boolean {
+  // Any extension of the user's own may be the one that supplies the types.
+  return (
+    scan.resourceTypes.some((type) => RADIUS_TYPE.test(type)) &&
+    !scan.references.some((reference) => reference.kind === 'extension') &&
+    [...implicit, ...scan.extensions.map(({ name }) => name)].every((name) => OTHER_VENDORS.has(name))
+  );
+}
+
+export function mendExtensions(document: Document, implicit: string[]): Mending {
+  const mending: Mending = { edits: [], warnings: [] };
+  for (const { name, start, end } of document.scan.extensions.filter(({ outdated }) => outdated)) {
+    mending.edits.push({ start, end, text: `extension ${name}` });
+    mending.warnings.push(
+      `${locate(document, start)}: Bicep no longer accepts "${document.text.slice(start, end)}": write "extension ${name}"`,
+    );
+  }
+  if (lacksRadiusExtension(document, implicit)) {
+    const end = document.text.length;
+    mending.edits.push({ start: end, end, text: '\nextension radius\n' });
+    mending.warnings.push(
+      `${locate(document, 0)}: this file declares Radius resources: add "extension radius"`,
+    );
+  }
+  return mending;
+}
+
+/** Answers `readEnvironmentVariable` in the text, so that Bicep never reads the real environment. */
+export function answerVariableReads(document: Document, variables: ReadonlyMap<string, string>): Edit[] {
+  return document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
+    const value = variables.get(name.value);
+    if (value !== undefined) return { start, end, text: stringLiteral(value) };
+    if (hasDefault) return { start: name.start, end: name.end, text: stringLiteral(NEVER_SET) };
+    throw buildFailed(
+      document,
+      start,
+      `the variable ${JSON.stringify(name.value)} is not set: add it to the release's env or envFrom, or give the call a default`,
+    );
+  });
+}
+
+/**
+ * Radius's GitOps specification puts `extensions` inside `container`. Bicep rejects that and Radius
+ * ignores it, so this one error is let through as a warning. Any other unknown property stays an error.
+ */
+export function isMisplacedExtensions(code: string, message: string): boolean {
+  return code === 'BCP037' && message.includes('"extensions" is not allowed on objects of type "Container"');
+}
+
+export const MISPLACED_EXTENSIONS_REMEDY = 'Radius ignores it there: move "extensions" beside "container".';
+
+/** Turns off type checking for the object around an offset. */
+export function untypeObject(document: Document, offset: number): Edit[] {
+  const object = enclosingObject(document.text, offset);
+  if (object === undefined) return [];
+  return [
+    { start: object.start, end: object.start, text: 'sys.any(' },
+    { start: object.end, end: object.end, text: ')' },
+  ];
+}

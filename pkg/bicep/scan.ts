@@ -1,0 +1,203 @@
+import { ScanError, type Token, tokenize } from './lexer.ts';
+import type { Span } from './text.ts';
+
+/** A path that a file names. The span is that of the quoted path. */
+export interface Reference extends Span {
+  kind: 'extends' | 'module' | 'import' | 'data' | 'extension';
+  path: string;
+  /** A module's symbolic name. */
+  symbol?: string;
+}
+
+/** The span is that of the target, which is absent for `using none`. */
+export interface Using extends Span {
+  path?: string;
+}
+
+/** An extension named by its alias in the config. The span covers the keyword and the name. */
+export interface NamedExtension extends Span {
+  name: string;
+  /** Written with `import` or `provider`, which Bicep no longer accepts. */
+  outdated: boolean;
+}
+
+/** A call of `readEnvironmentVariable`. The span is that of the whole call. */
+export interface VariableRead extends Span {
+  name: Span & { value: string };
+  hasDefault: boolean;
+}
+
+export type DeclarationKind = 'param' | 'var' | 'resource' | 'module' | 'output' | 'func';
+
+export interface Scan {
+  usings: Using[];
+  references: Reference[];
+  extensions: NamedExtension[];
+  variableReads: VariableRead[];
+  /** The offset of each declared name, under `<kind> <name>`. */
+  declarations: Map<string, number>;
+  /** The offset of the value in each `param name = value`. */
+  assignments: Map<string, number>;
+  resourceTypes: string[];
+}
+
+const DECLARATIONS = new Set(['param', 'var', 'resource', 'module', 'output', 'func']);
+const LOADERS = new Set(['loadTextContent', 'loadFileAsBase64', 'loadJsonContent', 'loadYamlContent']);
+const REFUSED_FUNCTIONS = new Set(['loadDirectoryFileInfo', 'readEnvVar', 'readCliArg', 'externalInput']);
+const BUILT_IN_EXTENSION = /^(kubernetes|az|sys|microsoftGraph)@[\d.]+$/;
+
+/** Finds everything through which a file reaches outside itself, and refuses what it cannot resolve. */
+export function scan(text: string): Scan {
+  const tokens = tokenize(text);
+  const result: Scan = {
+    usings: [],
+    references: [],
+    extensions: [],
+    variableReads: [],
+    declarations: new Map(),
+    assignments: new Map(),
+    resourceTypes: [],
+  };
+  for (const [index, token] of tokens.entries()) {
+    if (token.kind !== 'word') continue;
+    const [previous, next] = [tokens[index - 1], tokens[index + 1]];
+    // Bicep resumes at any new line after an error, so nesting does not rule a statement out.
+    if (previous === undefined || previous.kind === 'newline' || isSymbol(previous, ')')) {
+      scanStatement(token, next, tokens[index + 2], result);
+      if (token.value === 'param' && next && isSymbol(tokens[index + 2], '=')) {
+        result.assignments.set(next.value, (tokens[index + 3] ?? next).start);
+      }
+    }
+    if (isSymbol(next, '(')) scanCall(token, tokens, index + 2, result);
+    if (token.value === 'from' && isQuoted(next) && endsImportList(tokens, index)) {
+      result.references.push({ kind: 'import', ...plainPath(next) });
+    }
+  }
+  return result;
+}
+
+function scanStatement(
+  keyword: Token,
+  first: Token | undefined,
+  second: Token | undefined,
+  result: Scan,
+): void {
+  if (first?.kind === 'word') {
+    if (DECLARATIONS.has(keyword.value))
+      result.declarations.set(`${keyword.value} ${first.value}`, first.start);
+    scanNamedStatement(keyword, first, second, result);
+  } else if (isQuoted(first)) {
+    if (keyword.value === 'using') result.usings.push(plainPath(first));
+    if (keyword.value === 'extends') result.references.push({ kind: 'extends', ...plainPath(first) });
+    if (['extension', 'provider', 'import'].includes(keyword.value)) {
+      const reference = plainPath(first);
+      if (!BUILT_IN_EXTENSION.test(reference.path))
+        result.references.push({ kind: 'extension', ...reference });
+    }
+  }
+}
+
+function scanNamedStatement(keyword: Token, name: Token, next: Token | undefined, result: Scan): void {
+  switch (keyword.value) {
+    case 'using':
+      if (name.value === 'none') result.usings.push({ start: name.start, end: name.end });
+      break;
+    case 'module':
+    case 'test':
+      if (isQuoted(next)) result.references.push({ kind: 'module', symbol: name.value, ...plainPath(next) });
+      break;
+    case 'resource':
+      if (next?.kind === 'string') result.resourceTypes.push(next.value);
+      break;
+    case 'extension':
+    case 'provider':
+    case 'import':
+      result.extensions.push({
+        name: name.value,
+        outdated: keyword.value !== 'extension',
+        start: keyword.start,
+        end: name.end,
+      });
+  }
+}
+
+function scanCall(callee: Token, tokens: Token[], firstArgument: number, result: Scan): void {
+  if (REFUSED_FUNCTIONS.has(callee.value)) {
+    throw new ScanError(
+      callee.start,
+      `${callee.value}() is not supported here: pass the value as a parameter`,
+    );
+  }
+  const readsVariable = callee.value === 'readEnvironmentVariable';
+  if (!readsVariable && !LOADERS.has(callee.value)) return;
+
+  const at = skipNewlines(tokens, firstArgument);
+  const [argument, after] = [tokens[at], tokens[skipNewlines(tokens, at + 1)]];
+  if (argument?.kind !== 'string' || !(isSymbol(after, ',') || isSymbol(after, ')'))) {
+    throw new ScanError(
+      (argument ?? callee).start,
+      `the first argument of ${callee.value}() cannot be checked: write it as a plain '…' string`,
+    );
+  }
+  if (!readsVariable) {
+    result.references.push({ kind: 'data', ...plainPath(argument) });
+    return;
+  }
+  const [namespace, dot] = [tokens[firstArgument - 4], tokens[firstArgument - 3]];
+  result.variableReads.push({
+    name: argument,
+    hasDefault: isSymbol(after, ','),
+    start: namespace && isSymbol(dot, '.') ? namespace.start : callee.start,
+    end: closingBracket(tokens, firstArgument - 1, '()').end,
+  });
+}
+
+/** The span of the innermost `{ }` around an offset. */
+export function enclosingObject(text: string, offset: number): Span | undefined {
+  const tokens = tokenize(text);
+  const open: number[] = [];
+  for (const [index, token] of tokens.entries()) {
+    if (token.start >= offset) break;
+    if (isSymbol(token, '{')) open.push(index);
+    if (isSymbol(token, '}')) open.pop();
+  }
+  const index = open.at(-1) ?? -1;
+  const opening = tokens[index];
+  return opening && { start: opening.start, end: closingBracket(tokens, index, '{}').end };
+}
+
+function closingBracket(tokens: Token[], opening: number, [left, right]: string): Token {
+  for (let index = opening, depth = 0; index < tokens.length; index++) {
+    const token = tokens[index];
+    if (isSymbol(token, left)) depth++;
+    if (token && isSymbol(token, right) && --depth === 0) return token;
+  }
+  throw new ScanError(tokens[opening]?.start ?? 0, `this bracket is never closed: add ${right ?? ''}`);
+}
+
+function skipNewlines(tokens: Token[], from: number): number {
+  let index = from;
+  while (tokens[index]?.kind === 'newline') index++;
+  return index;
+}
+
+function plainPath({ kind, value, start, end }: Token): Span & { path: string } {
+  if (kind !== 'string')
+    throw new ScanError(start, "this path cannot be checked: write it as a plain '…' string");
+  return { path: value, start, end };
+}
+
+function isQuoted(token: Token | undefined): token is Token {
+  return token?.kind === 'string' || token?.kind === 'text';
+}
+
+function isSymbol(token: Token | undefined, symbol: string | undefined): boolean {
+  return token?.kind === 'symbol' && token.value === symbol;
+}
+
+/** `from` is also an ordinary name, as in `param from 'a' | 'b'`. */
+function endsImportList(tokens: Token[], from: number): boolean {
+  const [lineBreak, keyword] = [tokens[from - 2], tokens[from - 1]];
+  const startsLine = lineBreak === undefined || lineBreak.kind === 'newline';
+  return !(startsLine && keyword?.kind === 'word' && DECLARATIONS.has(keyword.value));
+}

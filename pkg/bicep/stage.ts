@@ -1,0 +1,260 @@
+import { hash } from 'node:crypto';
+import { digString, type JsonObject } from '../json/json.ts';
+import {
+  describePlace,
+  extensionOf,
+  folderOf,
+  type Place,
+  resolvePath,
+  type SourceFile,
+} from '../source/tree.ts';
+import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
+import { buildFailed, type Document, type DocumentReader, locate, type TextFile } from './document.ts';
+import { answerVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
+import type { Reference } from './scan.ts';
+import { type Edit, stringLiteral } from './text.ts';
+
+export const RADIUS_REGISTRY = 'br:biceptypes.azurecr.io/';
+const DEFAULT_EXTENSIONS = new Map([
+  ['radius', `${RADIUS_REGISTRY}radius:0.60`],
+  ['aws', `${RADIUS_REGISTRY}aws:0.60`],
+]);
+const REGISTRY_REFERENCE = /^br[:/]/;
+const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
+
+export interface StagedFile {
+  /** `c<config>/f<file>.<ext>`, made up here: every reference is rewritten to such a name. */
+  name: string;
+  label: string;
+  content: SourceFile;
+  /** Absent for a file that is copied as it is. */
+  document?: Document;
+  edits: Edit[];
+  /** The file of each module, by symbolic name. */
+  modules: Map<string, StagedFile>;
+}
+
+/** All that Bicep gets to see for one compile. The first file is the one compiled. */
+export interface Stage {
+  files: [StagedFile, ...StagedFile[]];
+  /** The content of `c<index>/bicepconfig.json`. */
+  configs: JsonObject[];
+  warnings: string[];
+  usesRegistry: boolean;
+  /** Whether a config takes Radius's types from its public registry. */
+  usesRadiusRegistry: boolean;
+}
+
+export interface StageOptions {
+  documents: DocumentReader;
+  variables: ReadonlyMap<string, string>;
+  /** Radius's types as an extension archive. */
+  radiusTypes: SourceFile | undefined;
+  /** Use that archive even where a config names Radius's public registry. */
+  offline: boolean;
+}
+
+interface ConfigFolder {
+  name: string;
+  config: Config | undefined;
+  extensions: Map<string, string>;
+}
+
+/** Lists and vets every file that `entry` reaches. It writes nothing. */
+export async function planStage(entry: Document, options: StageOptions): Promise<Stage> {
+  return new Stager(options).run(entry);
+}
+
+/** Equal for stages that Bicep cannot tell apart. */
+export function stageKey({ files, configs }: Stage): string {
+  return hash(
+    'sha256',
+    JSON.stringify([files.map((file) => [file.name, file.content.digest, file.edits]), configs]),
+  );
+}
+
+class Stager {
+  readonly #options: StageOptions;
+  readonly #files = new Map<string, StagedFile>();
+  readonly #folders = new Map<string | undefined, ConfigFolder>();
+  readonly #warnings = new Set<string>();
+  #usesRegistry = false;
+  #usesRadiusRegistry = false;
+
+  constructor(options: StageOptions) {
+    this.#options = options;
+  }
+
+  async run(document: Document): Promise<Stage> {
+    const entry = await this.#addDocument(document);
+    return {
+      files: [entry, ...this.#files.values().drop(1)],
+      configs: [...this.#folders.values()].map(({ config, extensions }) =>
+        stagedSettings(config, Object.fromEntries(extensions)),
+      ),
+      warnings: [...this.#warnings],
+      usesRegistry: this.#usesRegistry,
+      usesRadiusRegistry: this.#usesRadiusRegistry,
+    };
+  }
+
+  async #addDocument(document: Document): Promise<StagedFile> {
+    const folder = await this.#folderFor(document);
+    const isParameters = isParameterFile(document.path);
+    const file = this.#add(`code ${document.path}`, folder.name, isParameters ? '.bicepparam' : '.bicep', {
+      label: describePlace(document),
+      content: document.content,
+      document,
+    });
+
+    file.edits.push(...document.scan.usings.map(({ start, end }) => ({ start, end, text: 'none' })));
+    file.edits.push(...answerVariableReads(document, this.#options.variables));
+    if (!isParameters) await this.#addExtensions(document, file, folder);
+    for (const reference of document.scan.references) {
+      const target = await this.#follow(document, reference);
+      if (target === undefined) continue;
+      file.edits.push({
+        start: reference.start,
+        end: reference.end,
+        text: stringLiteral(`../${target.name}`),
+      });
+      if (reference.symbol !== undefined) file.modules.set(reference.symbol, target);
+    }
+    return file;
+  }
+
+  async #follow(from: Document, { kind, path, start }: Reference): Promise<StagedFile | undefined> {
+    if (kind !== 'data' && REGISTRY_REFERENCE.test(path)) {
+      this.#usesRegistry = true;
+      return undefined;
+    }
+    if (kind !== 'data' && /^ts[:/]/.test(path)) {
+      throw buildFailed(
+        from,
+        start,
+        'template specs need Azure credentials: publish the module to a registry',
+      );
+    }
+    const [place, content] = await findReferenced(from, start, path);
+    if (kind === 'data') return this.#addCopy(place, content, '.txt');
+    if (kind === 'extension') return this.#addCopy(place, content, '.tgz');
+    if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json');
+    if (extensionOf(place.path) !== '.bicep' && !isParameterFile(place.path)) {
+      throw buildFailed(
+        from,
+        start,
+        `${describePlace(place)} is not a Bicep file: give it the ending .bicep`,
+      );
+    }
+    return (
+      this.#files.get(`code ${place.path}`) ??
+      this.#addDocument(await this.#options.documents.read(place, content))
+    );
+  }
+
+  async #addExtensions(document: Document, file: StagedFile, folder: ConfigFolder): Promise<void> {
+    const implicit = implicitExtensions(folder.config);
+    const { edits, warnings } = mendExtensions(document, implicit);
+    file.edits.push(...edits);
+    for (const warning of warnings) this.#warnings.add(warning);
+
+    const names = [...implicit, ...document.scan.extensions.map(({ name }) => name)];
+    if (lacksRadiusExtension(document, implicit)) names.push('radius');
+    for (const name of names) {
+      const target = folder.extensions.get(name) ?? (await this.#extensionTarget(name, folder.config));
+      if (target !== undefined) folder.extensions.set(name, target);
+    }
+  }
+
+  /** Undefined leaves the name to Bicep, which knows its built-in extensions and reports the rest. */
+  async #extensionTarget(name: string, config: Config | undefined): Promise<string | undefined> {
+    const { radiusTypes, offline } = this.#options;
+    const configured = digString(config?.settings, 'extensions', name);
+    const target = configured ?? DEFAULT_EXTENSIONS.get(name);
+    if (target === undefined || target === 'builtin:') return target;
+
+    const offset = (): number => (config ? settingOffset(config, 'extensions', name) : 0);
+    if (config && !REGISTRY_REFERENCE.test(target)) {
+      return `../${this.#addCopy(...(await findReferenced(config, offset(), target)), '.tgz').name}`;
+    }
+    if (radiusTypes && target.startsWith(`${RADIUS_REGISTRY}radius:`)) {
+      if (config && configured !== undefined && offline) {
+        this.#warnings.add(
+          `${locate(config, offset())}: ${target} cannot be reached, so the built-in Radius types were used`,
+        );
+      }
+      if (configured === undefined || offline) {
+        return `../${this.#add('types', 'c0', '.tgz', { label: "Radius's types", content: radiusTypes }).name}`;
+      }
+      this.#usesRadiusRegistry = true;
+    }
+    this.#usesRegistry = true;
+    return target;
+  }
+
+  async #folderFor(place: Place): Promise<ConfigFolder> {
+    const config = await findConfig(place);
+    const folder = this.#folders.get(config?.path) ?? {
+      name: `c${this.#folders.size}`,
+      config,
+      extensions: new Map<string, string>(),
+    };
+    this.#folders.set(config?.path, folder);
+    return folder;
+  }
+
+  #addCopy(place: Place, content: SourceFile, ending: string): StagedFile {
+    return this.#add(`${ending} ${place.path}`, 'c0', ending, { label: describePlace(place), content });
+  }
+
+  #add(
+    key: string,
+    folder: string,
+    ending: string,
+    details: Pick<StagedFile, 'label' | 'content' | 'document'>,
+  ): StagedFile {
+    const file = this.#files.get(key) ?? {
+      name: `${folder}/f${this.#files.size}${ending}`,
+      edits: [],
+      modules: new Map<string, StagedFile>(),
+      ...details,
+    };
+    this.#files.set(key, file);
+    return file;
+  }
+}
+
+export function isParameterFile(path: string): boolean {
+  return /\.bicepparams?$/i.test(path);
+}
+
+/** Throws unless `path` is a relative path with forward slashes, as Bicep demands. */
+export function checkPathSyntax(from: TextFile, offset: number, path: string): void {
+  if (path.includes('\\'))
+    throw buildFailed(from, offset, `the path ${JSON.stringify(path)} has a backslash: write /`);
+  if (/^(\/|[a-z]+:)/i.test(path)) {
+    throw buildFailed(
+      from,
+      offset,
+      `the path ${JSON.stringify(path)} is absolute: write it relative to this file`,
+    );
+  }
+}
+
+async function findReferenced(from: TextFile, offset: number, written: string): Promise<[Place, SourceFile]> {
+  checkPathSyntax(from, offset, written);
+  const path = resolvePath(folderOf(from.path), written);
+  if (path === undefined) {
+    throw buildFailed(
+      from,
+      offset,
+      `the path ${JSON.stringify(written)} leaves the source: move the file into it`,
+    );
+  }
+  const place = { source: from.source, path };
+  const content = await from.source.tree.file(path);
+  if (content === undefined) {
+    throw buildFailed(from, offset, `${describePlace(place)} does not exist: commit it, or correct the path`);
+  }
+  return [place, content];
+}

@@ -1,0 +1,71 @@
+export interface Span {
+  start: number;
+  end: number;
+}
+
+export interface Edit extends Span {
+  text: string;
+}
+
+/** Decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark. */
+export function decodeText(bytes: Buffer): string {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
+  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
+  return new TextDecoder(encoding).decode(bytes);
+}
+
+const LINE_BREAK = /\r\n?|\n/g;
+
+function lineStarts(text: string): number[] {
+  return [0, ...text.matchAll(LINE_BREAK).map((found) => found.index + found[0].length)];
+}
+
+/** `line:column`, counted from 1. */
+export function describeOffset(text: string, offset: number): string {
+  const starts = lineStarts(text.slice(0, offset));
+  return `${starts.length}:${offset - (starts.at(-1) ?? 0) + 1}`;
+}
+
+/** The offset of a line and column counted from 0, as Bicep reports them. */
+export function offsetAt(text: string, line: number, column: number): number {
+  return (lineStarts(text)[line] ?? text.length) + column;
+}
+
+/** In order, without those that lie inside an earlier one. */
+function outermost(edits: Edit[]): Edit[] {
+  let end = 0;
+  return edits
+    .toSorted((a, b) => a.start - b.start)
+    .filter((edit) => {
+      if (edit.start < end) return false;
+      end = edit.end;
+      return true;
+    });
+}
+
+export function applyEdits(text: string, edits: Edit[]): string {
+  let result = '';
+  let done = 0;
+  for (const edit of outermost(edits)) {
+    result += text.slice(done, edit.start) + edit.text;
+    done = edit.end;
+  }
+  return result + text.slice(done);
+}
+
+/** Where an offset of the edited text was in the original. */
+export function offsetBeforeEdits(offset: number, edits: Edit[]): number {
+  let original = offset;
+  for (const edit of outermost(edits)) {
+    if (original < edit.start) break;
+    if (original < edit.start + edit.text.length) return edit.start;
+    original += edit.end - edit.start - edit.text.length;
+  }
+  return original;
+}
+
+/** A Bicep literal that means exactly this text. */
+export function stringLiteral(text: string): string {
+  const escape = (character: string): string => `\\u{${character.charCodeAt(0).toString(16)}}`;
+  return `'${text.replace(/[\\'$\p{Cc}\uffff]/gu, escape)}'`;
+}
