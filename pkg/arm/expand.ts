@@ -1,0 +1,163 @@
+import { LIMITS } from '../runtime/limits.ts';
+import type { Instance } from './instance.ts';
+import type { Scope } from './scope.ts';
+import { type Origin, TemplateError } from './template-error.ts';
+import { isModule, type ResourceDefinition } from './template.ts';
+import { hasUnknown, Unknown, type Value, type ValueObject } from './value.ts';
+
+interface BaseStep {
+  key: string;
+  /** The keys of the steps that must finish first. */
+  after: string[];
+  origin: Origin;
+}
+
+export interface ResourceStep extends BaseStep {
+  kind: 'resource';
+  id: string;
+  type: string;
+  apiVersion: string;
+  /** Evaluated with the facts known at the time of the call. */
+  body(): ValueObject;
+}
+
+/** Only orders other steps: the start or end of a module, loop or batch, or an `existing` resource. */
+export interface OrderStep extends BaseStep {
+  kind: 'order';
+  existingId?: string;
+}
+
+/** A declaration whose name, condition or count is not known until other steps have run. */
+export interface UndecidedStep extends BaseStep {
+  kind: 'undecided';
+  type: string;
+  /** Evaluates what is missing, so that its questions can be answered. */
+  probe(): Value;
+  /** As much of the resource as can be shown. */
+  preview(): Value;
+}
+
+export type Step = ResourceStep | OrderStep | UndecidedStep;
+
+/** Flattens a template, with its loops, conditions and modules, as far as the facts allow. */
+export function expand(scope: Scope): Step[] {
+  const expansion = new Expansion();
+  scope.context.facts.collect(() => expansion.addTemplate(scope, []));
+  return expansion.steps;
+}
+
+/** Ordering adds a few steps for each resource; far more than that comes from nested loops of empty modules. */
+const MAX_STEPS = 10 * LIMITS.resources;
+
+class Expansion {
+  readonly steps: Step[] = [];
+  #resources = 0;
+
+  /** Returns the keys that together stand for the whole template. */
+  addTemplate(scope: Scope, after: string[]): string[] {
+    // A bad value must be found before any write, even if nothing has read it yet.
+    for (const name of Object.keys(scope.template.parameters ?? {})) scope.parameter(name);
+    for (const [symbol, definition] of scope.definitions)
+      this.#addDeclaration(scope, symbol, definition, after);
+    return [...scope.definitions.keys()].map((symbol) => scope.invocation.keyPrefix + symbol);
+  }
+
+  #addDeclaration(scope: Scope, symbol: string, definition: ResourceDefinition, after: string[]): void {
+    const key = scope.invocation.keyPrefix + symbol;
+    const origin = scope.origin(isModule(definition) ? 'module' : 'resource', symbol);
+    const instances = scope.instances(symbol);
+    if (instances instanceof Unknown) {
+      const probe = (): Value => (scope.instances(symbol) instanceof Unknown ? new Unknown() : null);
+      const [type = ''] = definition.type.split('@');
+      this.#add({ kind: 'undecided', key, after, origin, type, probe, preview: () => new Unknown() });
+      return;
+    }
+    const { copy } = definition;
+    if (copy === undefined) {
+      for (const instance of instances) this.#addInstance(scope, instance, after);
+      return;
+    }
+
+    const size = copy.mode?.toLowerCase() === 'serial' ? Math.max(copy.batchSize ?? 1, 1) : instances.length;
+    let previous = after;
+    for (let start = 0; start < instances.length; start += size) {
+      const keys = instances
+        .slice(start, start + size)
+        .map((instance) => this.#addInstance(scope, instance, previous));
+      this.#add({ kind: 'order', key: `${key}#${start}`, after: [...previous, ...keys], origin });
+      previous = [`${key}#${start}`];
+    }
+    this.#add({ kind: 'order', key, after: previous, origin });
+  }
+
+  #addInstance(scope: Scope, instance: Instance, before: string[]): string {
+    const { origin, definition, type, apiVersion } = instance;
+    const key = scope.invocation.keyPrefix + instance.symbol;
+    if (instance.isIncluded() === false) return this.#add({ kind: 'order', key, after: [], origin });
+
+    const probe = (): Value => {
+      const included = instance.isIncluded();
+      return included === true
+        ? [isModule(definition) ? null : instance.id(), instance.dependencies()]
+        : included;
+    };
+    if (hasUnknown(probe())) {
+      const isCertain = instance.isIncluded() === true && !isModule(definition);
+      const preview = (): Value => (isCertain ? instance.body() : new Unknown());
+      return this.#add({ kind: 'undecided', key, after: before, origin, type, probe, preview });
+    }
+
+    const after = [
+      ...before,
+      ...instance.dependencies().map((entry) => dependencyKey(scope, instance, entry)),
+    ];
+    if (isModule(definition)) {
+      const start = this.#add({ kind: 'order', key: `${key}#start`, after, origin });
+      return this.#add({
+        kind: 'order',
+        key,
+        after: [start, ...this.addTemplate(instance.module(), [start])],
+        origin,
+      });
+    }
+    const id = instance.id() as string;
+    if (definition.existing) return this.#add({ kind: 'order', key, after, origin, existingId: id });
+    this.#resources++;
+    return this.#add({
+      kind: 'resource',
+      key,
+      after,
+      origin,
+      id,
+      type,
+      apiVersion,
+      body: () => instance.body(),
+    });
+  }
+
+  #add(step: Step): string {
+    if (this.steps.push(step) > MAX_STEPS || this.#resources > LIMITS.resources) {
+      const message = `the deployment exceeds the limit of ${LIMITS.resources} resources: split it`;
+      throw new TemplateError(step.origin, 'limit', message);
+    }
+    return step.key;
+  }
+}
+
+function dependencyKey(scope: Scope, dependent: Instance, entry: Value): string {
+  const { keyPrefix } = scope.invocation;
+  if (typeof entry === 'string') {
+    if (scope.definitions.has(entry)) return keyPrefix + entry;
+    const found = scope.find(entry);
+    if (found !== undefined)
+      return keyPrefix + (found instanceof Unknown ? entry.replace(/\[\d+\]$/, '') : found.symbol);
+    // Bicep lists `loop[i]` even where a condition keeps the expression from reading it.
+    const loop = entry.replace(/\[-?\d+\]$/, '');
+    if (scope.definitions.has(loop)) return keyPrefix + loop;
+  }
+  throw new TemplateError(
+    dependent.origin,
+    'invalid',
+    'it depends on a resource that the template does not declare',
+  );
+}

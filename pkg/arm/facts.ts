@@ -1,0 +1,47 @@
+import { canonicalJson, type Json, type JsonObject } from '../json/json.ts';
+import { foldId } from '../radius/ids.ts';
+
+/** Something that only Radius can tell: a resource's record or, with `method`, the answer to a call on it. */
+export interface Question {
+  id: string;
+  apiVersion: string | undefined;
+  method?: { name: string; input: JsonObject };
+}
+
+export function questionKey({ id, method }: Question): string {
+  return method ? `${foldId(id)} ${method.name.toLowerCase()} ${canonicalJson(method.input)}` : foldId(id);
+}
+
+/**
+ * What has been learnt from Radius so far. Evaluation does no I/O: where it lacks an answer it gives
+ * an unknown value and notes the question, and the caller may fetch the answer and evaluate again.
+ */
+export class Facts {
+  readonly #answers = new Map<string, Json>();
+  #open = new Map<string, Question>();
+  #pass = 0;
+
+  /** Changes with each `collect`. A value with unknown parts is good for one pass only. */
+  get pass(): number {
+    return this.#pass;
+  }
+
+  ask(question: Question): Json | undefined {
+    const key = questionKey(question);
+    const answer = this.#answers.get(key);
+    if (answer === undefined) this.#open.set(key, question);
+    return answer;
+  }
+
+  /** Tell only what will not change during this deployment. */
+  tell(question: Question, answer: Json): void {
+    this.#answers.set(questionKey(question), answer);
+  }
+
+  collect<T>(evaluation: () => T): { value: T; questions: Question[] } {
+    this.#pass++;
+    this.#open = new Map();
+    const value = evaluation();
+    return { value, questions: [...this.#open.values()] };
+  }
+}

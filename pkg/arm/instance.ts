@@ -1,0 +1,145 @@
+import { isJsonObject, type Json } from '../json/json.ts';
+import { isPathSegment, resourceId } from '../radius/ids.ts';
+import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import type { Scope } from './scope.ts';
+import { blaming, type Origin } from './template-error.ts';
+import { findMember, isModule, nestedTemplate, type ResourceDefinition } from './template.ts';
+import { conceal, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
+
+/** One resource or module: a declaration, or one item of its loop. */
+export class Instance {
+  readonly origin: Origin;
+  readonly definition: ResourceDefinition;
+  /** As `dependsOn` names it: `web`, or `web[2]`. */
+  readonly symbol: string;
+  readonly type: string;
+  readonly apiVersion: string;
+  readonly #scope: Scope;
+  readonly #loopIndex: number | undefined;
+  #module: Scope | undefined;
+
+  constructor(scope: Scope, origin: Origin, definition: ResourceDefinition, loopIndex: number | undefined) {
+    this.origin = origin;
+    this.definition = definition;
+    this.symbol = loopIndex === undefined ? origin.name : `${origin.name}[${loopIndex}]`;
+    [this.type = '', this.apiVersion = ''] = definition.type.split('@');
+    this.#scope = scope;
+    this.#loopIndex = loopIndex;
+  }
+
+  isIncluded(): boolean | Unknown {
+    if (this.definition.condition === undefined) return true;
+    return this.#part('condition', this.definition.condition, (value) => {
+      if (value instanceof Unknown || typeof reveal(value) === 'boolean')
+        return value instanceof Secret ? value.reveal() : value;
+      throw new EvaluationError('a condition must be true or false');
+    }) as boolean | Unknown;
+  }
+
+  name(): string | Unknown {
+    const { definition } = this;
+    return this.#part(
+      'name',
+      (isModule(definition) ? definition.name : definition.properties?.name) ?? null,
+      (name) => {
+        if (name instanceof Unknown || (typeof name === 'string' && isPathSegment(name))) return name;
+        throw new EvaluationError(
+          name instanceof Secret
+            ? 'a name cannot come from a secure value, since it shows in status and events: use an ordinary parameter or a ConfigMap'
+            : `${typeof name === 'string' ? JSON.stringify(name) : 'this'} cannot be a name: use letters, digits and hyphens`,
+        );
+      },
+    ) as string | Unknown;
+  }
+
+  id(): string | Unknown {
+    const name = this.name();
+    return name instanceof Unknown
+      ? name
+      : resourceId({ group: this.#scope.context.group, type: this.type, name });
+  }
+
+  identity(): ValueObject {
+    return { id: this.id(), name: this.name(), type: this.type, apiVersion: this.apiVersion };
+  }
+
+  /** What is sent to Radius. */
+  body(): ValueObject {
+    return this.#part('body', this.definition.properties ?? {}, (body) => {
+      if (!isValueObject(body))
+        throw new EvaluationError('the body of a resource must be an object with plain keys');
+      return { ...body, location: body.location ?? 'global' };
+    }) as ValueObject;
+  }
+
+  /** The entries of `dependsOn`. */
+  dependencies(): Value[] {
+    return this.#part('dependsOn', this.definition.dependsOn ?? []) as Value[];
+  }
+
+  /** What `reference()` gives. */
+  reference(full: boolean): Value {
+    if (isModule(this.definition)) {
+      if (this.isIncluded() instanceof Unknown) return new Unknown();
+      const outputs = Object.entries(this.module().outputs()).map(([name, value]): [string, Value] => [
+        name,
+        { value },
+      ]);
+      const properties = { outputs: Object.fromEntries(outputs) };
+      return full ? { ...this.identity(), properties } : properties;
+    }
+    const id = this.id();
+    const included = this.isIncluded();
+    if (included === false) return this.identity();
+    const record =
+      typeof id === 'string' && included === true
+        ? this.#scope.context.facts.ask({ id, apiVersion: this.apiVersion })
+        : undefined;
+    // Our own spelling of the ID, so that it is the same before and after the resource exists.
+    return isJsonObject(record) ? { ...record, ...this.identity() } : new Unknown(this.identity());
+  }
+
+  /** The scope inside a module. */
+  module(): Scope {
+    if (this.isIncluded() === false) {
+      throw new EvaluationError(
+        `the module "${this.symbol}" is read although its condition is false: guard the use with that condition`,
+      );
+    }
+    const { modules, keyPrefix } = this.#scope.invocation;
+    return (this.#module ??= this.#scope.nested(nestedTemplate(this.definition) ?? {}, {
+      name: () => this.name(),
+      argument: (name) => this.#argument(name),
+      modules: [...modules, this.origin.name],
+      keyPrefix: `${keyPrefix}${this.symbol}/`,
+    }));
+  }
+
+  #argument(name: string): Value | undefined {
+    const given = this.definition.properties?.parameters;
+    return blaming(this.origin, () => {
+      // One at a time where that is possible, so that one unknown argument does not hide the others.
+      const all = isJsonObject(given) ? given : this.#part('parameters', given ?? {});
+      if (all instanceof Unknown) return all;
+      const [, entry] = findMember(isValueObject(all) ? all : {}, name) ?? [];
+      if (entry === undefined) return undefined;
+      return unwrapArgument(isJsonObject(given) ? this.#evaluate(entry as Json) : entry);
+    });
+  }
+
+  #part(part: string, json: Json, check: (value: Value) => Value = (value) => value): Value {
+    return this.#scope.remember(this.origin, `${this.symbol} ${part}`, () => check(this.#evaluate(json)));
+  }
+
+  #evaluate(json: Json): Value {
+    return this.#scope.evaluate(json, this.symbol, this.#loopIndex);
+  }
+}
+
+/** A module's argument is `{value: …}`, or a Key Vault reference. */
+function unwrapArgument(entry: Value): Value {
+  if (entry instanceof Unknown) return new Unknown();
+  if (entry instanceof Secret) return conceal(unwrapArgument(entry.reveal()));
+  if (isValueObject(entry) && entry.value !== undefined) return entry.value;
+  throw new UnsupportedError('a Key Vault reference');
+}

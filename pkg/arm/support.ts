@@ -1,0 +1,102 @@
+import type { Json } from '../json/json.ts';
+import { isDeploymentFunction } from './deployment-functions.ts';
+import { UnsupportedError } from './expression/errors.ts';
+import { isBuiltIn } from './expression/evaluate.ts';
+import { calledFunctions } from './expression/parse.ts';
+import { blaming, type Origin } from './template-error.ts';
+import {
+  isModule,
+  nestedTemplate,
+  type ResourceDefinition,
+  resourceDefinitions,
+  type Template,
+} from './template.ts';
+
+const LANGUAGE_VERSIONS = /^(1\.(9|10)-experimental|2\.0|2\.[12]-experimental)$/;
+const FOREIGN_EXTENSIONS = /^(kubernetes|aws|az|azureresourcemanager|microsoftgraph)/i;
+const RADIUS_TYPE = /^(?!aws\.|microsoft\.)[a-z]\w*(\.\w+)+\/[a-z][\w-]*@[\w.-]+$/i;
+const COMMON_KEYS = ['type', 'condition', 'copy', 'dependsOn', 'metadata', 'comments', 'properties'];
+const RESOURCE_KEYS = new Set([...COMMON_KEYS, 'import', 'extension', 'existing']);
+const MODULE_KEYS = new Set([...COMMON_KEYS, 'name', 'apiVersion']);
+
+const supported = new WeakSet<Template>();
+
+/** Throws for the first construct that the evaluator cannot run, whether or not a deployment would reach it. */
+export function checkSupport(template: Template, modules: string[] = []): void {
+  if (supported.has(template)) return;
+  const userFunctions = (template.functions ?? []).flatMap(({ namespace, members }) =>
+    Object.entries(members).map(([name, definition]) => ({ namespace, name, definition })),
+  );
+  const userNames = new Set(userFunctions.map(({ namespace, name }) => `${namespace}.${name}`.toLowerCase()));
+
+  function check(kind: Origin['kind'], name: string, find: () => string | undefined): void {
+    blaming({ modules, kind, name }, () => {
+      const construct = find();
+      if (construct !== undefined) throw new UnsupportedError(construct);
+    });
+  }
+  function unknownFunction(json: unknown): string | undefined {
+    const name = calledFunctions((json ?? null) as Json).find(
+      (called) => !isBuiltIn(called) && !isDeploymentFunction(called) && !userNames.has(called.toLowerCase()),
+    );
+    return name && `the function ${name}()`;
+  }
+
+  const { languageVersion = '2.0', parameters = {}, variables = {}, outputs = {} } = template;
+  check('resource', '', () =>
+    LANGUAGE_VERSIONS.test(languageVersion) ? undefined : `the template language version ${languageVersion}`,
+  );
+  for (const [symbol, definition] of resourceDefinitions(template)) {
+    if (!isModule(definition)) {
+      const { condition, copy, dependsOn, properties } = definition;
+      check('resource', symbol, () => foreignResource(template, definition));
+      check('resource', symbol, () =>
+        unknownFunction([condition, copy, dependsOn, properties].map((part) => part ?? null)),
+      );
+      continue;
+    }
+    check('module', symbol, () => foreignModule(definition));
+    check('module', symbol, () =>
+      unknownFunction({ ...definition, properties: definition.properties?.parameters ?? null }),
+    );
+    checkSupport(nestedTemplate(definition) ?? {}, [...modules, symbol]);
+  }
+  for (const [name, { defaultValue }] of Object.entries(parameters))
+    check('param', name, () => unknownFunction(defaultValue));
+  for (const [name, value] of Object.entries(variables)) check('var', name, () => unknownFunction(value));
+  for (const [name, { value, copy }] of Object.entries(outputs))
+    check('output', name, () => unknownFunction(value ?? copy));
+  for (const { name, definition } of userFunctions)
+    check('func', name, () => unknownFunction(definition.output.value));
+  supported.add(template);
+}
+
+function foreignResource(
+  { imports, extensions }: Template,
+  definition: ResourceDefinition,
+): string | undefined {
+  const alias = definition.import ?? definition.extension;
+  if (alias === undefined) {
+    return /^(Applications|Radius)\./i.test(definition.type)
+      ? `the type ${definition.type} without "extension radius"`
+      : `the Azure resource type ${definition.type}`;
+  }
+  const extension = imports?.[alias]?.provider ?? extensions?.[alias]?.name ?? alias;
+  if (FOREIGN_EXTENSIONS.test(extension) || !RADIUS_TYPE.test(definition.type)) {
+    return `the type ${definition.type} of the extension ${extension}`;
+  }
+  const setting = Object.keys(definition).find((key) => !RESOURCE_KEYS.has(key));
+  return setting && `the resource setting "${setting}"`;
+}
+
+function foreignModule(definition: ResourceDefinition): string | undefined {
+  const { expressionEvaluationOptions, template } = definition.properties ?? {};
+  if (template === undefined) return 'a linked template';
+  if (!/"inner"/i.test(JSON.stringify(expressionEvaluationOptions ?? null)))
+    return 'a nested template with outer scope';
+  const setting = Object.keys(definition).find((key) => !MODULE_KEYS.has(key));
+  if (setting === undefined) return undefined;
+  return /^(resourceGroup|subscriptionId|scope|location)$/.test(setting)
+    ? 'a module with a scope of its own'
+    : `the module setting "${setting}"`;
+}

@@ -1,0 +1,30 @@
+import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+
+/** A declaration, reached through the symbolic names of the modules around it. */
+export interface Origin {
+  modules: string[];
+  kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func';
+  name: string;
+}
+
+/** A fault in a template, and the declaration that has it. */
+export class TemplateError extends Error {
+  readonly origin: Origin;
+  readonly problem: 'invalid' | 'parameter' | 'limit' | 'unsupported';
+
+  constructor(origin: Origin, problem: TemplateError['problem'], message: string) {
+    super(message);
+    this.origin = origin;
+    this.problem = problem;
+  }
+}
+
+/** Runs `work`, and blames `origin` for any fault that no inner declaration has been blamed for. */
+export function blaming<T>(origin: Origin, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof UnsupportedError) throw new TemplateError(origin, 'unsupported', error.construct);
+    throw error instanceof EvaluationError ? new TemplateError(origin, 'invalid', error.message) : error;
+  }
+}

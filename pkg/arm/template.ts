@@ -1,0 +1,83 @@
+import type { Json, JsonObject } from '../json/json.ts';
+
+/** The parts of a compiled ARM template that the evaluator reads. */
+export interface Template {
+  languageVersion?: string;
+  definitions?: Record<string, TypeDefinition>;
+  parameters?: Record<string, ParameterDefinition>;
+  variables?: JsonObject;
+  functions?: { namespace: string; members: Record<string, FunctionDefinition> }[];
+  imports?: Record<string, { provider?: string }>;
+  /** Newer Bicep's form of `imports`. */
+  extensions?: Record<string, { name?: string }>;
+  /** By symbolic name, or an array in a template that has no `languageVersion`. */
+  resources?: Record<string, ResourceDefinition> | ResourceDefinition[];
+  outputs?: Record<string, OutputDefinition>;
+}
+
+export interface TypeDefinition {
+  type?: string;
+  $ref?: string;
+  nullable?: boolean;
+  allowedValues?: Json[];
+  minValue?: number | bigint;
+  maxValue?: number | bigint;
+  minLength?: number;
+  maxLength?: number;
+  properties?: Record<string, TypeDefinition>;
+  additionalProperties?: TypeDefinition | boolean;
+  prefixItems?: TypeDefinition[];
+  items?: TypeDefinition | boolean;
+  discriminator?: { propertyName: string; mapping: Record<string, TypeDefinition> };
+}
+
+export interface ParameterDefinition extends TypeDefinition {
+  defaultValue?: Json;
+}
+
+export interface OutputDefinition extends TypeDefinition {
+  value?: Json;
+  copy?: { count: Json; input: Json };
+}
+
+export interface FunctionDefinition {
+  parameters?: (TypeDefinition & { name: string })[];
+  output: TypeDefinition & { value: Json };
+}
+
+export interface ResourceDefinition {
+  /** For an extension's resource, `Namespace/type@version`. */
+  type: string;
+  import?: string;
+  extension?: string;
+  existing?: boolean;
+  condition?: Json;
+  copy?: { name: string; count: Json; mode?: string; batchSize?: number };
+  dependsOn?: Json[];
+  /** A module's name. An extension's resource has its name, and its whole body, under `properties`. */
+  name?: Json;
+  properties?: JsonObject;
+}
+
+export const MODULE_TYPE = 'Microsoft.Resources/deployments';
+
+export function isModule(definition: ResourceDefinition): boolean {
+  return definition.type.toLowerCase() === MODULE_TYPE.toLowerCase() && !definition.existing;
+}
+
+export function nestedTemplate(module: ResourceDefinition): Template | undefined {
+  return module.properties?.template as Template | undefined;
+}
+
+/** Resources by symbolic name. Where there are none, a loop goes by its name and the rest by position. */
+export function resourceDefinitions({ resources = {} }: Template): Map<string, ResourceDefinition> {
+  if (!Array.isArray(resources)) return new Map(Object.entries(resources));
+  return new Map(resources.map((definition, index) => [definition.copy?.name ?? `#${index}`, definition]));
+}
+
+/** ARM's names ignore letter case. An exact match wins. */
+export function findMember<T>(members: Record<string, T> | undefined, name: string): [string, T] | undefined {
+  if (members === undefined) return undefined;
+  if (Object.hasOwn(members, name)) return [name, members[name] as T];
+  return Object.entries(members).find(([key]) => key.toLowerCase() === name.toLowerCase());
+}

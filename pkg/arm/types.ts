@@ -1,0 +1,70 @@
+import { dig, type Json } from '../json/json.ts';
+import { EvaluationError } from './expression/errors.ts';
+import type { ParameterDefinition, Template, TypeDefinition } from './template.ts';
+import { conceal, isValueObject, type Value } from './value.ts';
+
+const MAX_ALIASES = 100;
+
+/** The definition that a `$ref` such as `#/definitions/shape/properties/size` points to. */
+export function referencedType(template: Template, reference: string): TypeDefinition {
+  let found: Json | undefined = template as Json;
+  for (const segment of reference.split('/').slice(1)) {
+    const key = segment.replaceAll('~1', '/').replaceAll('~0', '~');
+    found = Array.isArray(found) ? found[Number(key)] : dig(found, key);
+  }
+  if (found === undefined) throw new EvaluationError(`the type ${reference} is not defined`);
+  return found as TypeDefinition;
+}
+
+/** A type with its aliases followed. What an alias adds wins. */
+export function resolveType(template: Template, type: TypeDefinition): TypeDefinition {
+  let resolved = type;
+  for (let aliases = 0; resolved.$ref !== undefined; aliases++) {
+    if (aliases > MAX_ALIASES) throw new EvaluationError(`the type ${resolved.$ref} is defined by itself`);
+    const { $ref, ...own } = resolved;
+    resolved = { ...referencedType(template, $ref), ...own };
+  }
+  return resolved;
+}
+
+/** `string`, `int`, `bool`, `object` or `array`, or undefined where any value will do. */
+export function baseType(template: Template, type: TypeDefinition): string | undefined {
+  return resolveType(template, type)
+    .type?.toLowerCase()
+    .replace(/^secure/, '');
+}
+
+export function isRequired(template: Template, parameter: ParameterDefinition): boolean {
+  return parameter.defaultValue === undefined && resolveType(template, parameter).nullable !== true;
+}
+
+/** Conceals each part of the value that its type declares secure. */
+export function concealSecure(
+  template: Template,
+  declared: TypeDefinition | boolean | undefined,
+  value: Value,
+): Value {
+  if (typeof declared !== 'object' || value === null) return value;
+  const type = resolveType(template, declared);
+  if (type.type?.toLowerCase().startsWith('secure')) return conceal(value);
+  if (Array.isArray(value)) {
+    return value.map((item, index) => concealSecure(template, type.prefixItems?.[index] ?? type.items, item));
+  }
+  if (!isValueObject(value)) return value;
+
+  if (type.discriminator) {
+    const { propertyName, mapping } = type.discriminator;
+    const tag = value[propertyName];
+    // Until the tag is known, whatever any variant keeps secret is secret.
+    const variants =
+      typeof tag === 'string' && Object.hasOwn(mapping, tag) ? [mapping[tag]] : Object.values(mapping);
+    return variants.reduce<Value>((partly, variant) => concealSecure(template, variant, partly), value);
+  }
+  const { properties = {}, additionalProperties } = type;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [
+      key,
+      concealSecure(template, Object.hasOwn(properties, key) ? properties[key] : additionalProperties, item),
+    ]),
+  );
+}

@@ -1,0 +1,35 @@
+import type { JsonObject } from '../json/json.ts';
+
+/** A resource as Radius stores it. */
+export interface LiveResource {
+  record: JsonObject;
+  etag: string | undefined;
+}
+
+export interface Address {
+  id: string;
+  apiVersion: string;
+}
+
+export interface ResourceType {
+  type: string;
+  apiVersion: string;
+}
+
+/** What planning, applying and pruning need of Radius. A write resolves when its operation has succeeded. */
+export interface RadiusApi {
+  get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined>;
+  /** Refused unless the resource is still `expected`: that version of it, or absent. */
+  put(
+    address: Address,
+    body: JsonObject,
+    expected: LiveResource | undefined,
+    signal: AbortSignal,
+  ): Promise<void>;
+  delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void>;
+  invoke(address: Address, method: string, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
+  /** The resources of a type in one group or, without one, in all. */
+  list(type: ResourceType, group: string | undefined, signal: AbortSignal): Promise<JsonObject[]>;
+  /** Every type that can be stored in a group. */
+  types(signal: AbortSignal): Promise<ResourceType[]>;
+}

@@ -1,0 +1,212 @@
+import type { IncomingHttpHeaders } from 'node:http';
+import { text } from 'node:stream/consumers';
+import pLimit from 'p-limit';
+import type { HttpRequest, Transport } from '../http/transport.ts';
+import { dig, digString, isJsonObject, type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
+import { errorMessage } from '../runtime/thrown.ts';
+import { sleep, withDeadline } from '../runtime/time.ts';
+import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
+import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
+import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
+import { isFinalState, poll } from './polling.ts';
+
+/** Where the Kubernetes API server serves Radius. */
+export const AGGREGATED_PATH = '/apis/api.ucp.dev/v1alpha3';
+
+export interface RadiusClientOptions {
+  transport: Transport;
+  /** What goes between the transport's base URL and a resource's ID. */
+  pathPrefix: string;
+  /** Told of each request. The status is 0 if there was no answer. */
+  onRequest?: (method: string, status: number, seconds: number) => void;
+}
+
+interface Reply {
+  status: number;
+  headers: IncomingHttpHeaders;
+  /** Undefined if it is not a JSON object. */
+  body: JsonObject | undefined;
+  text: string;
+}
+
+type Request = Omit<HttpRequest, 'body'> & { body?: JsonObject };
+
+const CONCURRENT_REQUESTS = 16;
+const REQUEST_TIMEOUT_MS = 60_000;
+const THROTTLED_TRIES = 5;
+
+export class RadiusClient implements RadiusApi {
+  readonly #options: RadiusClientOptions;
+  readonly #limit = pLimit(CONCURRENT_REQUESTS);
+
+  constructor(options: RadiusClientOptions) {
+    this.#options = options;
+  }
+
+  async get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
+    const reply = await this.#send({ method: 'GET', path: pathOf(address), signal });
+    return reply.status === 404 ? undefined : { record: accept(reply), etag: reply.headers.etag };
+  }
+
+  async put(
+    address: Address,
+    body: JsonObject,
+    expected: LiveResource | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const headers = expected ? ifMatch(expected) : { 'if-none-match': '*' };
+    await this.#finish(
+      await this.#send({ method: 'PUT', path: pathOf(address), headers, body, signal }),
+      signal,
+    );
+  }
+
+  async delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+    const reply = await this.#send({
+      method: 'DELETE',
+      path: pathOf(address),
+      headers: ifMatch(expected),
+      signal,
+    });
+    if (reply.status !== 404) await this.#finish(reply, signal);
+  }
+
+  async invoke(
+    { id, apiVersion }: Address,
+    method: string,
+    body: JsonObject,
+    signal: AbortSignal,
+  ): Promise<JsonObject> {
+    const path = pathOf({ id: `${id}/${method}`, apiVersion });
+    return accept(await this.#send({ method: 'POST', path, body, signal }));
+  }
+
+  list(
+    { type, apiVersion }: ResourceType,
+    group: string | undefined,
+    signal: AbortSignal,
+  ): Promise<JsonObject[]> {
+    return this.#pages(
+      { id: `${group === undefined ? PLANE : groupId(group)}/providers/${type}`, apiVersion },
+      signal,
+    );
+  }
+
+  async types(signal: AbortSignal): Promise<ResourceType[]> {
+    const providers = await this.#pages({ id: `${PLANE}/providers`, apiVersion: CORE_API_VERSION }, signal);
+    return providers.flatMap((provider) => {
+      const namespace = digString(provider, 'name') ?? '';
+      // These are Radius's own machinery.
+      if (/^(Microsoft|System)\./i.test(namespace) || !isJsonObject(provider.resourceTypes)) return [];
+      return Object.entries(provider.resourceTypes).flatMap(([name, details]) => {
+        const versions = dig(details, 'apiVersions');
+        const apiVersion =
+          digString(details, 'defaultApiVersion') ?? Object.keys(isJsonObject(versions) ? versions : {})[0];
+        return apiVersion === undefined ? [] : [{ type: `${namespace}/${name}`, apiVersion }];
+      });
+    });
+  }
+
+  async #pages(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
+    const items: JsonObject[] = [];
+    for (let path = pathOf(collection); ;) {
+      const reply = await this.#send({ method: 'GET', path, signal });
+      if (reply.status === 404) return items;
+      const { value, nextLink } = accept(reply);
+      if (Array.isArray(value)) items.push(...value.filter(isJsonObject));
+      if (typeof nextLink !== 'string' || nextLink === '') return items;
+      // The link names an inner host and lacks our prefix, so only its query is of use.
+      path = path.replace(/\?.*/, () => new URL(nextLink, 'http://radius').search);
+    }
+  }
+
+  async #finish(reply: Reply, signal: AbortSignal): Promise<void> {
+    accept(reply);
+    // Not `Location`, which answers a failed operation as it does a successful one.
+    const operation = reply.headers['azure-asyncoperation'];
+    if (typeof operation !== 'string') return;
+    // Whatever host the header names, the request goes to ours.
+    const { pathname, search } = new URL(operation, 'http://radius');
+    const path = pathname.slice(Math.max(pathname.search(/\/planes\//i), 0)) + search;
+
+    const result = await poll(async () => {
+      const progress = accept(await this.#send({ method: 'GET', path, signal }));
+      return isFinalState(digString(progress, 'status') ?? 'unknown') ? progress : undefined;
+    }, signal);
+    const status = digString(result, 'status') ?? '';
+    if (!/^Succeeded$/i.test(status))
+      throw new RadiusError(undefined, innermostError(result) ?? `the operation ended as ${status}`);
+  }
+
+  /** Any reply that comes back is Radius's own. So a 404 means "no such resource", never "no Radius". */
+  async #send(request: Request): Promise<Reply> {
+    for (let tries = 1; ; tries++) {
+      const reply = await this.#limit(() => this.#exchange(request));
+      if (reply.status === 429 && tries < THROTTLED_TRIES) {
+        await sleep(Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000, request.signal);
+        continue;
+      }
+      const isFromRadius =
+        reply.status < 300
+          ? reply.body !== undefined || (reply.text === '' && request.method !== 'GET')
+          : innermostError(reply.body) !== undefined;
+      if (isFromRadius && ![429, 502, 503, 504].includes(reply.status)) return reply;
+      const detail =
+        innermostError(reply.body) ??
+        digString(reply.body, 'message') ??
+        (reply.status < 300 ? 'a reply that is not JSON' : reply.text.trim().slice(0, 200));
+      throw radiusUnavailable(`HTTP ${reply.status}${detail ? `: ${detail}` : ''}`);
+    }
+  }
+
+  async #exchange({ body, ...request }: Request): Promise<Reply> {
+    const { transport, pathPrefix, onRequest } = this.#options;
+    const started = performance.now();
+    let status = 0;
+    try {
+      return await withDeadline(REQUEST_TIMEOUT_MS, request.signal, async (signal) => {
+        const response = await transport.send({
+          ...request,
+          path: pathPrefix + request.path,
+          headers: {
+            accept: 'application/json',
+            ...(body && { 'content-type': 'application/json' }),
+            ...request.headers,
+          },
+          body: body && stringifyJson(body),
+          signal,
+        });
+        const content = await text(response);
+        status = response.statusCode ?? 0;
+        return { status, headers: response.headers, body: parseObject(content), text: content };
+      });
+    } catch (error) {
+      request.signal.throwIfAborted();
+      throw radiusUnavailable(errorMessage(error));
+    } finally {
+      onRequest?.(request.method, status, (performance.now() - started) / 1000);
+    }
+  }
+}
+
+function accept({ status, body }: Reply): JsonObject {
+  if (status >= 300) throw new RadiusError(status, innermostError(body) ?? `HTTP ${status}`);
+  return body ?? {};
+}
+
+function parseObject(content: string): JsonObject | undefined {
+  try {
+    const parsed = parseJson(content);
+    return isJsonObject(parsed) ? parsed : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function ifMatch({ etag }: LiveResource): Record<string, string> {
+  return etag === undefined ? {} : { 'if-match': etag };
+}
+
+function pathOf({ id, apiVersion }: Address): string {
+  return `${id.split('/').map(encodeURIComponent).join('/')}?api-version=${encodeURIComponent(apiVersion)}`;
+}

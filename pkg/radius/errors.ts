@@ -1,0 +1,42 @@
+import { isJsonObject, type Json } from '../json/json.ts';
+import { type Failure, failed } from '../runtime/failure.ts';
+
+/** Radius's refusal of a request, or the failure of the operation that the request started. */
+export class RadiusError extends Error {
+  /** The HTTP status of a refusal. An operation that failed has none. */
+  readonly status: number | undefined;
+
+  constructor(status: number | undefined, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export function radiusUnavailable(cause: string): Failure {
+  return failed(
+    'RadiusUnavailable',
+    `Radius cannot be reached (${cause}): check that it is installed and running`,
+  );
+}
+
+/** Radius's services do not agree on the letter case of these keys. */
+function member(value: Json | undefined, name: string): Json | undefined {
+  return isJsonObject(value)
+    ? Object.entries(value).find(([key]) => key.toLowerCase() === name)?.[1]
+    : undefined;
+}
+
+/** The innermost causes in a reply's `error`, or undefined if the reply is not one of Radius's errors. */
+export function innermostError(reply: Json | undefined): string | undefined {
+  const messages = [...new Set(causes(member(reply, 'error')))];
+  return messages.length === 0 ? undefined : messages.join('; ');
+}
+
+function causes(error: Json | undefined): string[] {
+  const [code, message, details] = ['code', 'message', 'details'].map((name) => member(error, name));
+  const inner = Array.isArray(details) ? details.flatMap(causes) : [];
+  // A deployment lists the resources that succeeded among its errors.
+  if (inner.length > 0 || code === 'OK') return inner;
+  const parts = [code, message].filter((part) => typeof part === 'string' && part !== '') as string[];
+  return parts.length === 0 ? [] : [parts.join(': ').trim()];
+}

@@ -1,0 +1,74 @@
+export const PLANE = '/planes/radius/local';
+
+/** The version of resource groups, of the provider list, and of every `Applications.*` type. */
+export const CORE_API_VERSION = '2023-10-01-preview';
+
+/** Radius has two generations of environments and applications. */
+export const CORE_NAMESPACES = {
+  'Applications.Core': CORE_API_VERSION,
+  'Radius.Core': '2025-08-01-preview',
+};
+
+export type CoreNamespace = keyof typeof CORE_NAMESPACES;
+
+export interface ResourceName {
+  group: string;
+  /** Such as `Applications.Core/containers`. */
+  type: string;
+  name: string;
+}
+
+const RESOURCE_ID = /^\/planes\/radius\/local\/resourcegroups\/([^/]+)\/providers\/([^/]+\/[^/]+)\/([^/]+)$/i;
+const GROUP_ID = /^\/planes\/radius\/local\/resourcegroups\/[^/]+$/i;
+
+export function groupId(group: string): string {
+  return `${PLANE}/resourceGroups/${group}`;
+}
+
+export function resourceId({ group, type, name }: ResourceName): string {
+  return `${groupId(group)}/providers/${type}/${name}`;
+}
+
+export function parseResourceId(id: string): ResourceName | undefined {
+  const [, group, type, name] = RESOURCE_ID.exec(id) ?? [];
+  return group && type && name ? { group, type, name } : undefined;
+}
+
+export function isGroupId(id: string): boolean {
+  return GROUP_ID.test(id);
+}
+
+/** Radius returns IDs in mixed case, and treats them as one. */
+export function foldId(id: string): string {
+  return id.toLowerCase();
+}
+
+/** The type of an ID in lower case, or the empty string. */
+export function foldedType(id: string): string {
+  return parseResourceId(id)?.type.toLowerCase() ?? '';
+}
+
+export function isEnvironmentId(id: string): boolean {
+  return /^(applications|radius)\.core\/environments$/.test(foldedType(id));
+}
+
+export function isApplicationId(id: string): boolean {
+  return /^(applications|radius)\.core\/applications$/.test(foldedType(id));
+}
+
+export function coreNamespaceOf(id: string): CoreNamespace {
+  return foldedType(id).startsWith('radius.') ? 'Radius.Core' : 'Applications.Core';
+}
+
+/** `Type/name`, with the group if it is not `home`. */
+export function shortId(id: string, home?: string): string {
+  const parsed = parseResourceId(id);
+  if (parsed === undefined) return isGroupId(id) ? `resourceGroups/${id.slice(id.lastIndexOf('/') + 1)}` : id;
+  const isElsewhere = home !== undefined && foldId(home) !== foldId(parsed.group);
+  return `${parsed.type}/${parsed.name}${isElsewhere ? ` in group ${parsed.group}` : ''}`;
+}
+
+/** Whether a name is one path segment, which no server will read as another path. */
+export function isPathSegment(name: string): boolean {
+  return /^[^/\\\p{Cc}]+$/u.test(name) && name !== '.' && name !== '..' && name.isWellFormed();
+}

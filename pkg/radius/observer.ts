@@ -1,0 +1,78 @@
+import { digString, type JsonObject } from '../json/json.ts';
+import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
+import { RadiusError } from './errors.ts';
+import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId } from './ids.ts';
+import { isFinalState, poll, provisioningState } from './polling.ts';
+
+/** One reconcile's view of Radius. It asks for each thing once, until told that the thing has changed. */
+export class Observer {
+  readonly radius: RadiusApi;
+  readonly signal: AbortSignal;
+  readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
+  readonly #secrets = new Map<string, Promise<JsonObject>>();
+  #types: Promise<ResourceType[]> | undefined;
+
+  constructor(radius: RadiusApi, signal: AbortSignal) {
+    this.radius = radius;
+    this.signal = signal;
+  }
+
+  read(id: string, apiVersion?: string): Promise<LiveResource | undefined> {
+    return once(this.#resources, id, async () =>
+      this.radius.get(await this.address(id, apiVersion), this.signal),
+    );
+  }
+
+  /** Like `read`, but waits for an operation in flight, during which Radius refuses any other. */
+  async readIdle({ id, apiVersion }: Address): Promise<LiveResource | undefined> {
+    const isIdle = (live: LiveResource | undefined): boolean => isFinalState(provisioningState(live?.record));
+    const first = await this.read(id, apiVersion);
+    if (isIdle(first)) return first;
+    const { live } = await poll(async () => {
+      this.forget(id);
+      const latest = await this.read(id, apiVersion);
+      return isIdle(latest) ? { live: latest } : undefined;
+    }, this.signal);
+    return live;
+  }
+
+  secrets(id: string, apiVersion?: string): Promise<JsonObject> {
+    return once(this.#secrets, id, async () =>
+      this.radius.invoke(await this.address(id, apiVersion), 'listSecrets', {}, this.signal),
+    );
+  }
+
+  forget(id: string): void {
+    this.#resources.delete(foldId(id));
+    this.#secrets.delete(foldId(id));
+  }
+
+  types(): Promise<ResourceType[]> {
+    return (this.#types ??= this.radius.types(this.signal));
+  }
+
+  /** The IDs of the environments in a group, of both generations. */
+  async environments(group: string): Promise<string[]> {
+    const lists = Object.entries(CORE_NAMESPACES).map(([namespace, apiVersion]) =>
+      this.radius.list({ type: `${namespace}/environments`, apiVersion }, group, this.signal),
+    );
+    return (await Promise.all(lists)).flat().flatMap((record) => digString(record, 'id') ?? []);
+  }
+
+  /** An ID carries no API version, so one that comes without is looked up. */
+  async address(id: string, apiVersion?: string): Promise<Address> {
+    if (apiVersion !== undefined) return { id, apiVersion };
+    const type = foldedType(id);
+    if (isGroupId(id) || type.startsWith('applications.')) return { id, apiVersion: CORE_API_VERSION };
+    if (type.startsWith('radius.core/')) return { id, apiVersion: CORE_NAMESPACES['Radius.Core'] };
+    const registered = (await this.types()).find((candidate) => candidate.type.toLowerCase() === type);
+    if (registered === undefined) throw new RadiusError(400, `the type of ${id} is not registered in Radius`);
+    return { id, apiVersion: registered.apiVersion };
+  }
+}
+
+function once<T>(cache: Map<string, Promise<T>>, id: string, fetch: () => Promise<T>): Promise<T> {
+  const answer = cache.get(foldId(id)) ?? fetch();
+  cache.set(foldId(id), answer);
+  return answer;
+}
