@@ -1,0 +1,95 @@
+import { closest, distance } from 'fastest-levenshtein';
+import { baseType, isRequired } from '../arm/types.ts';
+import { Secret, type Value } from '../arm/value.ts';
+import { locate } from '../bicep/document.ts';
+import { isJsonObject, type Json } from '../json/json.ts';
+import { stalled } from '../runtime/failure.ts';
+import type { CompiledFile } from './compile-file.ts';
+import { convertText } from './convert.ts';
+import { cannotRun } from './template-failure.ts';
+
+/** A value for every template of a release that declares the parameter. */
+export type ReleaseValue = {
+  name: string;
+  /** Where it was set, for messages. */
+  origin: string;
+  /** It is an error if no template declares it. */
+  mustBeDeclared?: boolean;
+} & ({ json: Json } | { text: string; isSecret?: boolean });
+
+export interface Argument {
+  value: Value;
+  /** Where it was set. */
+  origin(): string;
+}
+
+export type Arguments = Map<string, Argument>;
+
+/** The parameter file's values, overridden by each release-wide value in turn. */
+export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Arguments {
+  const declared = file.template.parameters ?? {};
+  const bound: Arguments = new Map();
+
+  const assignments = file.parameters?.output.parameters;
+  for (const [name, entry] of Object.entries(isJsonObject(assignments) ? assignments : {})) {
+    const origin = (): string => locateAssignment(file, name);
+    if (!Object.hasOwn(declared, name)) {
+      const remedy = suggest(name, Object.keys(declared));
+      throw stalled(
+        'InvalidParameters',
+        `${origin()}: the template declares no parameter "${name}": ${remedy}`,
+      );
+    }
+    if (isJsonObject(entry) && entry.value !== undefined) bound.set(name, { value: entry.value, origin });
+    else if (!releaseValues.some((value) => value.name === name)) {
+      throw stalled('BuildFailed', `${origin()}: ${cannotRun('a Key Vault reference')}`);
+    }
+  }
+
+  for (const given of releaseValues) {
+    const definition = Object.hasOwn(declared, given.name) ? declared[given.name] : undefined;
+    if (definition === undefined) continue;
+    const json = 'json' in given ? given.json : convertText(given.text, baseType(file.template, definition));
+    const value = 'text' in given && given.isSecret ? new Secret(json) : json;
+    bound.set(given.name, { value, origin: () => given.origin });
+  }
+  return bound;
+}
+
+/** A value that no template takes is most likely a misspelt one that some template needs. */
+export function checkReleaseValues(files: CompiledFile[], releaseValues: ReleaseValue[]): void {
+  const declared = new Set(files.flatMap(({ template }) => Object.keys(template.parameters ?? {})));
+  const stray = releaseValues.find(({ name, mustBeDeclared }) => mustBeDeclared && !declared.has(name));
+  if (stray === undefined) return;
+  const remedy = suggest(stray.name, [...declared]);
+  throw stalled(
+    'InvalidParameters',
+    `${stray.origin}: no template declares a parameter ${JSON.stringify(stray.name)}: ${remedy}`,
+  );
+}
+
+/** Whether the template takes a string under this name that the release has to supply. */
+export function wants(file: CompiledFile, bound: Arguments, name: string, releaseNamesOne: boolean): boolean {
+  const definition = file.template.parameters?.[name];
+  if (definition === undefined || bound.has(name) || baseType(file.template, definition) !== 'string')
+    return false;
+  return releaseNamesOne || isRequired(file.template, definition);
+}
+
+function suggest(name: string, declared: string[]): string {
+  const lowered = declared.map((candidate) => candidate.toLowerCase());
+  const nearest = declared[lowered.indexOf(closest(name.toLowerCase(), lowered))];
+  const isNear =
+    nearest !== undefined &&
+    distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
+  return isNear ? `did you mean "${nearest}"?` : 'remove it, or declare it';
+}
+
+/** The assignment may be in a file that the selected one extends. */
+function locateAssignment({ parameters, selected }: CompiledFile, name: string): string {
+  for (const { document } of parameters?.files ?? []) {
+    const offset = document?.scan.assignments.get(name);
+    if (document && offset !== undefined) return locate(document, offset);
+  }
+  return locate(selected, 0);
+}

@@ -1,0 +1,119 @@
+import { posix } from 'node:path';
+import { nestedTemplate, resourceDefinitions, type Template } from '../arm/template.ts';
+import type { Compiled, Compiler, CompileRequest } from '../bicep/compiler.ts';
+import { buildFailed, type Document } from '../bicep/document.ts';
+import { isParameterFile, type StagedFile } from '../bicep/stage.ts';
+import { stringLiteral } from '../bicep/text.ts';
+import { stalled } from '../runtime/failure.ts';
+import { memoryFile } from '../source/memory-tree.ts';
+import { describePlace, extensionOf, type Place } from '../source/tree.ts';
+import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
+
+export interface CompileOptions extends Omit<CompileRequest, 'document'> {
+  compiler: Compiler;
+  templateSources: TemplateSource[];
+  signal: AbortSignal;
+}
+
+/** A deployment's template and parameter file, compiled apart. */
+export interface CompiledFile {
+  template: Template;
+  /** Leads from a declaration to its line. Absent for a template from a registry. */
+  templateFile: StagedFile | undefined;
+  /** The file that the release selected. */
+  selected: Document;
+  /** Absent for a template that is deployed alone. */
+  parameters: Compiled | undefined;
+  warnings: string[];
+}
+
+/** Undefined for a file that says `using none`. `found` is told where the template is, even if it then fails. */
+export async function compileFile(
+  place: Place,
+  options: CompileOptions,
+  found: (template: Place) => void,
+): Promise<CompiledFile | undefined> {
+  const { compiler, templateSources, signal } = options;
+  const selected = await readDocument(place, compiler);
+  if (!isParameterFile(place.path)) {
+    if (templateSources.length > 0 && !templateSources.some(({ source }) => source === place.source)) {
+      const message = `${describePlace(place)} is a template outside templateSources: list its source there, or name a parameter file`;
+      throw stalled('TemplateNotFound', message);
+    }
+    found(place);
+    return { ...(await compileTemplate(place, options)), selected, parameters: undefined };
+  }
+
+  const [using] = selected.scan.usings;
+  if (using === undefined) throw buildFailed(selected, 0, missingUsing(selected));
+  const { path, start } = using;
+  if (path === undefined) return undefined;
+
+  const parameters = compiler.compile({ ...options, document: selected }, signal);
+  // Its error is reported below, unless the template's comes first.
+  parameters.catch(() => undefined);
+  const isRemote = /^br[:/]/.test(path);
+  if (isRemote) checkRegistryTemplate(selected, start, templateSources);
+  const target = isRemote
+    ? { source: place.source, path }
+    : await findTemplate(selected, { path, start }, templateSources);
+  found(target);
+  if (isParameterFile(target.path))
+    throw buildFailed(
+      selected,
+      start,
+      'using must name a template: to build on another parameter file, write extends',
+    );
+
+  const template = isRemote
+    ? await compileAsModule(selected, path, options)
+    : await compileTemplate(target, options);
+  const values = await parameters;
+  return { ...template, selected, parameters: values, warnings: [...template.warnings, ...values.warnings] };
+}
+
+type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'warnings'>;
+
+async function compileTemplate(place: Place, options: CompileOptions): Promise<CompiledTemplate> {
+  if (extensionOf(place.path) !== '.bicep')
+    return compileAsModule(place, posix.basename(place.path), options);
+  const document = await readDocument(place, options.compiler);
+  const { output, files, warnings } = await options.compiler.compile(
+    { ...options, document },
+    options.signal,
+  );
+  return { template: output, templateFile: files[0], warnings };
+}
+
+/** Bicep reads ARM JSON and registries only for a module, so a caller is made up beside `place`. */
+async function compileAsModule(
+  { source, path }: Place,
+  target: string,
+  options: CompileOptions,
+): Promise<CompiledTemplate> {
+  const caller = memoryFile(`module target ${stringLiteral(target)} = { name: 'target', params: any({}) }\n`);
+  const describe = (file: string): string => source.describe(file === `${path}.bicep` ? path : file);
+  const document = await options.compiler.documents.read(
+    { source: { ...source, describe }, path: `${path}.bicep` },
+    caller,
+  );
+  const { output, files } = await options.compiler.compile({ ...options, document }, options.signal);
+  const [module] = resourceDefinitions(output).values();
+  return {
+    template: (module && nestedTemplate(module)) ?? {},
+    templateFile: files[0].modules.get('target'),
+    warnings: [],
+  };
+}
+
+async function readDocument(place: Place, compiler: Compiler): Promise<Document> {
+  const file = await place.source.tree.file(place.path);
+  if (file === undefined) throw stalled('PathNotFound', `${describePlace(place)} does not exist`);
+  return compiler.documents.read(place, file);
+}
+
+function missingUsing({ text }: Document): string {
+  if (text.trim() === '')
+    return "the file is empty: start it with using './app.bicep', or delete it to remove its resources";
+  return "the file names no template: start it with using './app.bicep', in single quotes";
+}

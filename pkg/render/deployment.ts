@@ -1,0 +1,62 @@
+import { expand, type Step } from '../arm/expand.ts';
+import { type DeploymentContext, Scope } from '../arm/scope.ts';
+import { checkSupport } from '../arm/support.ts';
+import type { Origin } from '../arm/template-error.ts';
+import { Failure } from '../runtime/failure.ts';
+import type { Arguments } from './bind.ts';
+import type { CompiledFile } from './compile-file.ts';
+import { locateOrigin, templateFailure } from './template-failure.ts';
+
+/** A template with its values, ready to be evaluated as far as the facts allow. */
+export interface Deployment {
+  /** The parameter file. The application that a release makes for itself has none. */
+  path: string | undefined;
+  /** What exists already, and belongs to someone else, is used as it is. */
+  onlyIfAbsent?: boolean;
+  expand(): Step[];
+  /** `file:line:column` */
+  locate(origin: Origin): string;
+  /** Classifies what `expand` or a step threw. */
+  explain(thrown: unknown): Failure;
+}
+
+/** Throws for an unsupported construct, and for all the parameters that lack a value or have a wrong one. */
+export function createDeployment(
+  file: CompiledFile,
+  bound: Arguments,
+  context: DeploymentContext,
+  name: string,
+): Deployment {
+  const explain = (thrown: unknown): Failure => templateFailure(file, bound, thrown);
+  const scope = new Scope(file.template, context, {
+    name: () => name,
+    argument: (parameter) => bound.get(parameter)?.value,
+    modules: [],
+    keyPrefix: '',
+  });
+
+  const checks = [
+    () => checkSupport(file.template),
+    ...Object.keys(file.template.parameters ?? {}).map((parameter) => () => scope.parameter(parameter)),
+  ];
+  const failures: Failure[] = [];
+  for (const check of checks) {
+    try {
+      check();
+    } catch (error) {
+      const failure = explain(error);
+      if (failure.reason !== 'InvalidParameters') throw failure;
+      failures.push(failure);
+    }
+  }
+  if (failures[0]) {
+    const messages = new Set(failures.map(({ message }) => message));
+    throw new Failure(failures[0].kind, failures[0].reason, [...messages].join('\n'));
+  }
+  return {
+    path: file.selected.path,
+    expand: () => expand(scope),
+    locate: (origin) => locateOrigin(file, origin),
+    explain,
+  };
+}

@@ -1,0 +1,75 @@
+import picomatch from 'picomatch';
+import { isParameterFile } from '../bicep/stage.ts';
+import { stalled } from '../runtime/failure.ts';
+import { extensionOf, resolvePath, type Source } from '../source/tree.ts';
+
+export interface Selection {
+  /** A folder, one parameter file, or one template. */
+  path: string;
+  /** Globs under `path`. */
+  include?: string[];
+  exclude?: string[];
+}
+
+export interface Discovery {
+  /** Parameter files, or the one template that the path names. */
+  paths: string[];
+  /** Why there are none. */
+  emptyBecause: string;
+}
+
+export async function discover(
+  source: Source,
+  { path: written, include = [], exclude = [] }: Selection,
+): Promise<Discovery> {
+  const path = resolvePath('', written);
+  if (path === undefined) {
+    throw stalled(
+      'PathNotFound',
+      `the path ${JSON.stringify(written)} leaves the source: write it from the source's root`,
+    );
+  }
+  const label = source.describe(path) || './';
+  if (await source.tree.file(path)) {
+    if (isParameterFile(path) || extensionOf(path) === '.bicep')
+      return { paths: [path], emptyBecause: `${label} says "using none"` };
+    throw stalled(
+      'PathNotFound',
+      `${label} is not a folder, a .bicepparam file or a .bicep file: name one of those`,
+    );
+  }
+  if (!(await source.tree.hasFolder(path))) {
+    throw stalled(
+      'PathNotFound',
+      `${label} does not exist: correct the path. Nothing was deleted; to prune all that a folder held, leave a file such as .gitkeep in it`,
+    );
+  }
+
+  const files = await source.tree.list(path);
+  const parameterFiles = files.filter(isParameterFile);
+  const [isIncluded, isExcluded] = [matcher(include.length > 0 ? include : ['**']), matcher(exclude)];
+  const paths = parameterFiles.filter((file) => {
+    const relative = path === '' ? file : file.slice(path.length + 1);
+    return isIncluded(relative) && !isExcluded(relative);
+  });
+
+  if (paths.length < parameterFiles.length)
+    return { paths, emptyBecause: `include and exclude select no parameter file in ${label}` };
+  const template = files.find((file) => extensionOf(file) === '.bicep');
+  const advice =
+    template === undefined
+      ? ''
+      : `: to deploy ${source.describe(template)}, add a .bicepparam file that uses it`;
+  return { paths, emptyBecause: `${label} holds no parameter file${advice}` };
+}
+
+function matcher(globs: string[]): (path: string) => boolean {
+  const patterns = globs
+    .map((glob) => glob.replace(/^(\.?\/)+/, '').replace(/\/$/, ''))
+    .filter((glob) => glob !== '');
+  // A glob that matches a folder matches all that is in it.
+  return picomatch(
+    patterns.flatMap((glob) => [glob, `${glob}/**`]),
+    { dot: true },
+  );
+}

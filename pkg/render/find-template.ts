@@ -1,0 +1,102 @@
+import { buildFailed, type Document, locate } from '../bicep/document.ts';
+import { checkPathSyntax } from '../bicep/stage.ts';
+import { stalled } from '../runtime/failure.ts';
+import { describePlace, folderOf, joinPath, type Place, resolvePath, type Source } from '../source/tree.ts';
+
+export interface TemplateSource {
+  source: Source;
+  /** The folder name that a sibling checkout has. */
+  alias: string;
+  path: string;
+}
+
+/** Where the target of a parameter file's `using` is. With template sources, it can only be in one of them. */
+export async function findTemplate(
+  parameters: Document,
+  using: { path: string; start: number },
+  templateSources: TemplateSource[],
+): Promise<Place> {
+  checkPathSyntax(parameters, using.start, using.path);
+  const at = locate(parameters, using.start);
+  const forms = candidateForms(parameters, using.path, templateSources);
+
+  for (const places of forms) {
+    const files = await Promise.all(places.map(({ source, path }) => source.tree.file(path)));
+    const [match, ...others] = places.filter((_place, index) => files[index] !== undefined);
+    if (match && others.length === 0) return match;
+    if (match) {
+      const matches = [match, ...others].map(describePlace).join(' and ');
+      throw stalled(
+        'AmbiguousTemplate',
+        `${at}: the template could be ${matches}: name its source, as in using '../<alias>/…'`,
+      );
+    }
+  }
+
+  const tried = distinct(forms.flat());
+  if (tried.length === 0 && templateSources.length === 0) {
+    throw stalled(
+      'TemplateNotFound',
+      `${at}: ${JSON.stringify(using.path)} leaves the source: add the repository that holds it to templateSources`,
+    );
+  }
+  const where =
+    tried.length === 0 ? `it leaves every template source` : `tried ${tried.map(describePlace).join(', ')}`;
+  const remedy = (await caseHint(tried)) ?? 'commit it, or correct the path';
+  throw stalled(
+    'TemplateNotFound',
+    `${at}: the template ${JSON.stringify(using.path)} was not found (${where}): ${remedy}`,
+  );
+}
+
+/** A template from a registry is not in any source, so a parameter file may choose one only where it chooses freely. */
+export function checkRegistryTemplate(
+  parameters: Document,
+  start: number,
+  templateSources: TemplateSource[],
+): void {
+  if (templateSources.length === 0) return;
+  throw buildFailed(
+    parameters,
+    start,
+    'with templateSources, a template must come from one of them: name a file there',
+  );
+}
+
+/** The places to try, in the order of their forms. */
+function candidateForms(parameters: Place, written: string, templateSources: TemplateSource[]): Place[][] {
+  const beside = joinPath(folderOf(parameters.path), written);
+  const inEach = (pathIn: (templateSource: TemplateSource) => string | undefined): Place[] =>
+    distinct(
+      templateSources.flatMap((templateSource) => place(templateSource.source, pathIn(templateSource))),
+    );
+
+  if (templateSources.length === 0) return [place(parameters.source, resolvePath('', beside))];
+  return [
+    inEach(({ alias }) =>
+      beside.startsWith(`../${alias}/`) ? beside.slice(`../${alias}/`.length) : undefined,
+    ),
+    inEach(({ path }) => (beside.startsWith('../') ? undefined : resolvePath(path, beside))),
+    inEach(({ path }) => resolvePath(path, written)),
+  ];
+}
+
+function place(source: Source, path: string | undefined): Place[] {
+  return path === undefined ? [] : [{ source, path }];
+}
+
+function distinct(places: Place[]): Place[] {
+  return places.filter(
+    ({ source, path }, index) =>
+      places.findIndex((other) => other.source === source && other.path === path) === index,
+  );
+}
+
+/** macOS and Windows ignore letter case, so such a path works on its author's machine. */
+async function caseHint(tried: Place[]): Promise<string | undefined> {
+  for (const { source, path } of tried) {
+    const actual = (await source.tree.list('')).find((file) => file.toLowerCase() === path.toLowerCase());
+    if (actual !== undefined) return `match the letter case of ${source.describe(actual)}`;
+  }
+  return undefined;
+}

@@ -1,0 +1,180 @@
+import { hash } from 'node:crypto';
+import type { Step } from '../arm/expand.ts';
+import { Facts } from '../arm/facts.ts';
+import type { DeploymentContext } from '../arm/scope.ts';
+import { Unknown } from '../arm/value.ts';
+import { foldId } from '../radius/ids.ts';
+import { asFailure, type Failure } from '../runtime/failure.ts';
+import type { Place, Source } from '../source/tree.ts';
+import { type Arguments, bind, checkReleaseValues, type ReleaseValue, wants } from './bind.ts';
+import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
+import { createDeployment, type Deployment } from './deployment.ts';
+import { discover, type Selection } from './discover.ts';
+import { type Declaration, disagreement } from './duplicates.ts';
+import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
+
+export interface RenderRequest extends Selection, CompileOptions, TargetRequest {
+  source: Source;
+  /** Weakest first. */
+  values: ReleaseValue[];
+  /** See `DeploymentContext`. Without them, `newGuid()` and `utcNow()` are unknown. */
+  newGuid?: (label: string) => string;
+  now?: Date;
+}
+
+/** A selected file, with a deployment or with the reason that it has none. */
+export interface RenderedFile {
+  path: string;
+  template?: Place;
+  warnings: string[];
+  deployment?: Deployment;
+  failure?: Failure;
+}
+
+export interface Rendering {
+  files: RenderedFile[];
+  /** Those of the files that rendered, and the one that makes the release's application. */
+  deployments: Deployment[];
+  /** What the deployments evaluate against. It starts empty. */
+  facts: Facts;
+  chosen: Targets;
+  warnings: string[];
+}
+
+/** A file on its way through the stages. */
+interface Work {
+  file: RenderedFile;
+  compiled: CompiledFile;
+  bound: Arguments;
+  /** The parameters among `environment` and `application` that the release has to supply. */
+  wanted: (keyof Targets)[];
+  steps: Step[];
+}
+
+/** Discovers, compiles and binds. It throws only for what concerns every file; each other failure stays with its file. */
+export async function render(request: RenderRequest): Promise<Rendering> {
+  const { paths, emptyBecause } = await discover(request.source, request);
+  const facts = new Facts();
+  const files: RenderedFile[] = [];
+  const compiled = new Map<RenderedFile, CompiledFile>();
+  for (const path of paths) {
+    const file: RenderedFile = { path, warnings: [] };
+    try {
+      const result = await compileFile(
+        { source: request.source, path },
+        request,
+        (place) => (file.template = place),
+      );
+      if (result === undefined) continue;
+      file.warnings = result.warnings;
+      compiled.set(file, result);
+    } catch (error) {
+      request.signal.throwIfAborted();
+      file.failure = asFailure(error);
+    }
+    files.push(file);
+  }
+  // A template that did not compile may be the one that declares a value.
+  if (files.length > 0 && compiled.size === files.length)
+    checkReleaseValues([...compiled.values()], request.values);
+
+  // First with the environment and application unknown, to learn which ones the release declares.
+  const works = [...compiled].map(([file, result]): Work => ({
+    file,
+    compiled: result,
+    bound: new Map(),
+    wanted: [],
+    steps: [],
+  }));
+  await eachUnfailed(works, (work) => {
+    work.bound = bind(work.compiled, request.values);
+    work.wanted = (['environment', 'application'] as const).filter((name) =>
+      wants(work.compiled, work.bound, name, request.named[name] !== undefined),
+    );
+    for (const name of work.wanted)
+      work.bound.set(name, { value: new Unknown(), origin: () => `the release's ${name}` });
+    evaluate(work, request, facts);
+  });
+  const chooser = new TargetChooser(
+    request,
+    works.flatMap(({ steps }) => steps),
+  );
+  await eachUnfailed(works, async (work) => {
+    for (const name of work.wanted) {
+      const value = await (name === 'environment'
+        ? chooser.environment()
+        : chooser.application(work.bound.get('environment')?.value));
+      work.bound.set(name, { value, origin: () => `the release's ${name}` });
+    }
+    if (work.wanted.length > 0) evaluate(work, request, facts);
+  });
+  request.signal.throwIfAborted();
+  failDuplicates(works);
+
+  for (const file of files) if (file.failure) delete file.deployment;
+  const needsApplication = works.some(
+    ({ file, wanted }) => file.deployment && wanted.includes('application'),
+  );
+  const deployments = [
+    needsApplication ? chooser.implicitApplication : undefined,
+    ...files.map((file) => file.deployment),
+  ];
+  return {
+    files,
+    deployments: deployments.filter((deployment) => deployment !== undefined),
+    facts,
+    // A file that failed could not ask, so what it would have held on to is kept for it.
+    chosen: files.some(({ failure }) => failure) ? { ...request.chosen, ...chooser.chosen } : chooser.chosen,
+    warnings: files.length === 0 ? [emptyBecause] : [],
+  };
+}
+
+async function eachUnfailed(works: Work[], stage: (work: Work) => Promise<void> | void): Promise<void> {
+  for (const work of works.filter(({ file }) => file.failure === undefined)) {
+    try {
+      await stage(work);
+    } catch (error) {
+      work.file.failure = work.file.deployment?.explain(error) ?? asFailure(error);
+    }
+  }
+}
+
+/** Evaluates all that can be known without Radius, so that a mistake is found before any write. */
+function evaluate(work: Work, { group, now, newGuid }: RenderRequest, facts: Facts): void {
+  const { file } = work;
+  const context: DeploymentContext = {
+    group,
+    facts,
+    now,
+    newGuid: (label) => newGuid?.(`${file.path} ${label}`) ?? new Unknown(),
+  };
+  file.deployment = createDeployment(
+    work.compiled,
+    work.bound,
+    context,
+    `flux-radius-${hash('sha256', file.path).slice(0, 12)}`,
+  );
+  work.steps = file.deployment.expand();
+  for (const step of work.steps) if (step.kind === 'resource') step.body();
+}
+
+function failDuplicates(works: Work[]): void {
+  const declared = new Map<string, (Declaration & { file: RenderedFile })[]>();
+  for (const { file, steps } of works) {
+    const { deployment } = file;
+    if (deployment === undefined || file.failure) continue;
+    for (const step of steps.filter((each) => each.kind === 'resource')) {
+      const declarations = declared.get(foldId(step.id)) ?? [];
+      declared.set(foldId(step.id), declarations);
+      declarations.push({ file, deployment, step });
+    }
+  }
+  for (const [first, ...others] of declared.values()) {
+    if (first === undefined) continue;
+    const failure = others
+      .values()
+      .map((other) => disagreement(first, other))
+      .find((found) => found !== undefined);
+    if (failure) for (const { file } of [first, ...others]) file.failure ??= failure;
+  }
+}

@@ -1,0 +1,49 @@
+import { type Origin, TemplateError } from '../arm/template-error.ts';
+import { locate } from '../bicep/document.ts';
+import { asFailure, type Failure, stalled } from '../runtime/failure.ts';
+import type { Arguments } from './bind.ts';
+import type { CompiledFile } from './compile-file.ts';
+
+export function cannotRun(construct: string): string {
+  return `flux-radius cannot run ${construct}: it deploys only Radius resources, so move this into a recipe or deploy it with rad deploy`;
+}
+
+/** The line of a declaration or, inside a module from a registry, of the nearest one that has a line. */
+export function locateOrigin(
+  { templateFile, selected }: CompiledFile,
+  { modules, kind, name }: Origin,
+): string {
+  let location = locate(selected, selected.scan.usings[0]?.start ?? 0);
+  let file = templateFile;
+  for (const [index, symbol] of [...modules, name].entries()) {
+    const document = file?.document;
+    if (document === undefined) break;
+    location = locate(
+      document,
+      document.scan.declarations.get(`${index < modules.length ? 'module' : kind} ${symbol}`) ?? 0,
+    );
+    file = file?.modules.get(symbol);
+  }
+  return location;
+}
+
+export function templateFailure(file: CompiledFile, bound: Arguments, thrown: unknown): Failure {
+  if (!(thrown instanceof TemplateError)) return asFailure(thrown);
+  const { origin, problem, message } = thrown;
+  const declared = locateOrigin(file, origin);
+  if (problem === 'limit') return stalled('LimitExceeded', `${declared}: ${message}`);
+  if (problem === 'unsupported') return stalled('BuildFailed', `${declared}: ${cannotRun(message)}`);
+  if (problem === 'invalid')
+    return stalled('BuildFailed', `${declared}: "${origin.name}" cannot be evaluated: ${message}`);
+
+  const caller = origin.modules.at(-1);
+  const given =
+    caller === undefined
+      ? (bound.get(origin.name)?.origin() ?? locate(file.selected, file.selected.scan.usings[0]?.start ?? 0))
+      : locateOrigin(file, { modules: origin.modules.slice(0, -1), kind: 'module', name: caller });
+  const isAlone = caller === undefined && file.parameters === undefined && !bound.has(origin.name);
+  return stalled(
+    'InvalidParameters',
+    isAlone ? `${declared}: ${message}` : `${given}: ${message} (declared at ${declared})`,
+  );
+}
