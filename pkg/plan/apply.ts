@@ -1,0 +1,158 @@
+import pLimit from 'p-limit';
+import { foldId } from '../radius/ids.ts';
+import type { Deployment } from '../render/deployment.ts';
+import { type Failure, waiting } from '../runtime/failure.ts';
+import { type Change, type DeployContext, stepFailure } from './context.ts';
+import { declaringFiles, isResourceNode, type Node, type ResourceNode, walk } from './graph.ts';
+import { createGroup, recordGroup } from './group.ts';
+import { UNCERTAIN } from './inventory.ts';
+import { checkAgreement, isWriter, type Plan } from './plan.ts';
+import { writeResource } from './write.ts';
+
+/** What a run has done so far. It is filled as things happen, so it is whole even if the run is cut short. */
+export interface Ledger {
+  changes: Change[];
+  /** The folded IDs of the resources that failed, which a later round does not try again. */
+  failedResources: Set<string>;
+  failures: Map<Deployment, Failure[]>;
+}
+
+/** Makes the inventory durable. No resource is written before this resolves. */
+export type SaveIntent = () => Promise<void>;
+
+/** `later`: it needs a value that another round may bring. Otherwise the deployment whose failure blocks it. */
+type Progress = 'done' | 'later' | Deployment;
+
+export const CONCURRENT_OPERATIONS = 20;
+
+export function recordFailure({ failures }: Ledger, deployment: Deployment, failure: Failure): void {
+  const known = failures.get(deployment) ?? [];
+  if (!known.some(({ message }) => message === failure.message))
+    failures.set(deployment, [...known, failure]);
+}
+
+/** Carries out a plan. Returns the nodes that could not be evaluated yet. */
+export async function applyPlan(
+  plan: Plan,
+  context: DeployContext,
+  ledger: Ledger,
+  saveIntent: SaveIntent,
+): Promise<Node[]> {
+  for (const [node, failure] of plan.failures) recordFailure(ledger, node.deployment, failure);
+  return new Application(plan, context, ledger).run(saveIntent);
+}
+
+class Application {
+  readonly #plan: Plan;
+  readonly #context: DeployContext;
+  readonly #ledger: Ledger;
+  readonly #limit = pLimit(CONCURRENT_OPERATIONS);
+  /** A mistake that only a new commit can mend stops its whole file before any write. */
+  readonly #stalled = new Set<Deployment>();
+  /** The resources that are due and not attempted yet, each with the fingerprint that it had. */
+  readonly #due = new Map<ResourceNode, string | undefined>();
+  readonly #undecided: Node[] = [];
+
+  constructor(plan: Plan, context: DeployContext, ledger: Ledger) {
+    this.#plan = plan;
+    this.#context = context;
+    this.#ledger = ledger;
+    for (const [deployment, failures] of ledger.failures) {
+      if (failures.some(({ kind }) => kind === 'stalled')) this.#stalled.add(deployment);
+    }
+
+    const blocked = new Set<Node>();
+    for (const node of plan.graph.nodes.filter((each) => !this.#isSettled(each))) {
+      if (this.#hasFailed(node) || node.after.keys().some((other) => blocked.has(other))) blocked.add(node);
+      else if (isResourceNode(node) && plan.actions.has(node)) {
+        this.#due.set(node, context.inventory.get(node.step.id)?.fingerprint);
+      }
+    }
+  }
+
+  async run(saveIntent: SaveIntent): Promise<Node[]> {
+    try {
+      if (this.#due.size > 0) await this.#recordIntent(saveIntent);
+      await walk<Progress>(this.#plan.graph.nodes, (node, earlier) => this.#visit(node, earlier));
+      return this.#undecided;
+    } finally {
+      for (const [{ step }, fingerprint] of this.#due)
+        this.#context.inventory.update(step.id, { fingerprint });
+    }
+  }
+
+  async #recordIntent(saveIntent: SaveIntent): Promise<void> {
+    const { inventory } = this.#context;
+    const isNew = (node: ResourceNode): boolean =>
+      this.#plan.actions.get(node) === 'create' || !inventory.get(node.step.id);
+    const isGroupMissing = this.#due.keys().some(isNew) && (await recordGroup(this.#context));
+
+    for (const [{ step }, fingerprint] of this.#due) {
+      const { id, apiVersion } = step;
+      const files = [
+        ...new Set([...(inventory.get(id)?.files ?? []), ...declaringFiles(this.#plan.graph, id)]),
+      ];
+      inventory.set({
+        id,
+        apiVersion,
+        files,
+        fingerprint: fingerprint === undefined ? undefined : UNCERTAIN,
+      });
+    }
+    await saveIntent();
+    if (isGroupMissing) await createGroup(this.#context);
+  }
+
+  async #visit(node: Node, earlier: Progress[]): Promise<Progress> {
+    const { deployment } = node;
+    if (this.#isSettled(node)) return 'done';
+    if (this.#hasFailed(node)) return deployment;
+    const blocker = earlier.find((progress) => typeof progress !== 'string');
+    if (blocker) {
+      const failure = waiting('DependencyNotReady', `${nameOf(deployment)} waits for ${nameOf(blocker)}`);
+      if (blocker !== deployment) recordFailure(this.#ledger, deployment, failure);
+      return blocker;
+    }
+    if (earlier.includes('later')) return 'later';
+
+    try {
+      if (await this.#perform(node)) return 'done';
+      this.#undecided.push(node);
+      return 'later';
+    } catch (error) {
+      if (isResourceNode(node)) this.#ledger.failedResources.add(foldId(node.step.id));
+      recordFailure(this.#ledger, deployment, stepFailure(node, error, this.#context.observer.signal));
+      return deployment;
+    }
+  }
+
+  /** False if the node cannot be evaluated yet. */
+  async #perform(node: Node): Promise<boolean> {
+    if (!isResourceNode(node)) return node.step.kind === 'order';
+    if (!isWriter(node, this.#plan.graph)) {
+      await checkAgreement(node, this.#plan.graph, this.#context);
+      return true;
+    }
+    const request = { node, stored: this.#due.get(node), onAttempt: () => this.#due.delete(node) };
+    const action = await this.#limit(writeResource, request, this.#context);
+    if (action === 'created' || action === 'updated') this.#ledger.changes.push({ id: node.step.id, action });
+    return action !== 'unknown';
+  }
+
+  #isSettled(node: Node): boolean {
+    return (
+      isResourceNode(node) &&
+      isWriter(node, this.#plan.graph) &&
+      this.#context.resolver.isSettled(node.step.id)
+    );
+  }
+
+  #hasFailed(node: Node): boolean {
+    const failedEarlier = isResourceNode(node) && this.#ledger.failedResources.has(foldId(node.step.id));
+    return failedEarlier || this.#plan.failures.has(node) || this.#stalled.has(node.deployment);
+  }
+}
+
+function nameOf({ path }: Deployment): string {
+  return path ?? "the release's application";
+}

@@ -1,0 +1,48 @@
+import { TemplateError } from '../arm/template-error.ts';
+import { shortId } from '../radius/ids.ts';
+import type { Observer } from '../radius/observer.ts';
+import { asFailure, failed, Failure } from '../runtime/failure.ts';
+import type { Node } from './graph.ts';
+import type { Inventory } from './inventory.ts';
+import type { Ownership } from './ownership.ts';
+import type { Resolver } from './resolver.ts';
+
+/** What the stages of one reconcile share. */
+export interface Context {
+  observer: Observer;
+  inventory: Inventory;
+  ownership: Ownership;
+  group: string;
+}
+
+export interface DeployContext extends Context {
+  resolver: Resolver;
+  fingerprintKey: Buffer;
+}
+
+/** Something that happened to a resource. */
+export interface Change {
+  id: string;
+  action: 'created' | 'updated' | 'deleted' | 'let go';
+  /** Why it was let go. */
+  cause?: string;
+  /** It was let go although it should have been deleted. */
+  isUnwanted?: boolean;
+}
+
+/** Says where in the user's files a step went wrong. */
+export function stepFailure({ deployment, step }: Node, thrown: unknown, signal: AbortSignal): Failure {
+  if (thrown instanceof TemplateError) return deployment.explain(thrown);
+  const at = deployment.locate(step.origin);
+  const subject = step.kind === 'resource' ? shortId(step.id) : `"${step.origin.name}"`;
+  if (signal.aborted) {
+    return failed(
+      'DeploymentFailed',
+      `${at}: ${subject} was not deployed in time: check its workload or recipe, or raise the timeout`,
+    );
+  }
+  const { kind, reason, message } = asFailure(thrown, 'DeploymentFailed');
+  if (kind === 'stalled' || reason === 'RadiusUnavailable') return new Failure(kind, reason, message);
+  const detail = reason === 'DeploymentFailed' ? `${subject} failed to deploy: ${message}` : message;
+  return new Failure(kind, reason, `${at}: ${detail}`);
+}

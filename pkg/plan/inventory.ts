@@ -1,0 +1,46 @@
+import { foldId } from '../radius/ids.ts';
+
+export interface InventoryEntry {
+  id: string;
+  apiVersion: string;
+  /** The parameter files that declare it, or last did. */
+  files?: string[];
+  /** Of what was last deployed. Absent if no deployment ever succeeded, and `UNCERTAIN` while one is due. */
+  fingerprint?: string;
+  /** No file declares it any more. */
+  departing?: boolean;
+}
+
+/** A write may have happened since the last success, so no fingerprint can be trusted. */
+export const UNCERTAIN = 'uncertain';
+
+/** The resources that a release may have created, and so must one day delete or let go of. */
+export class Inventory {
+  readonly #entries: Map<string, InventoryEntry>;
+
+  constructor(entries: InventoryEntry[] = []) {
+    this.#entries = new Map(entries.map((entry) => [foldId(entry.id), entry]));
+  }
+
+  get(id: string): InventoryEntry | undefined {
+    return this.#entries.get(foldId(id));
+  }
+
+  set(entry: InventoryEntry): void {
+    this.#entries.set(foldId(entry.id), entry);
+  }
+
+  update(id: string, change: Partial<InventoryEntry>): void {
+    const entry = this.get(id);
+    if (entry) this.set({ ...entry, ...change });
+  }
+
+  remove(id: string): void {
+    this.#entries.delete(foldId(id));
+  }
+
+  /** In a steady order, so that an unchanged inventory is stored unchanged. */
+  entries(): InventoryEntry[] {
+    return [...this.#entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+  }
+}

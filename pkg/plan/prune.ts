@@ -1,0 +1,175 @@
+import pLimit from 'p-limit';
+import { digString, type JsonObject } from '../json/json.ts';
+import { foldedType, foldId, isApplicationId, isEnvironmentId, isGroupId, shortId } from '../radius/ids.ts';
+import { asFailure, failed, type Failure, waiting } from '../runtime/failure.ts';
+import { errorMessage } from '../runtime/thrown.ts';
+import { CONCURRENT_OPERATIONS } from './apply.ts';
+import { Census, type Dependent, managedOutputs } from './census.ts';
+import type { Change, Context } from './context.ts';
+import type { InventoryEntry } from './inventory.ts';
+import { ownerOf, PRUNE_TAG } from './ownership.ts';
+
+export interface PruneRequest extends Context {
+  /** Why a departing resource is to be let go rather than deleted, if it is. */
+  spare: (entry: InventoryEntry) => Promise<string | undefined> | string | undefined;
+  /** Why nothing may be deleted yet, if that is so. */
+  hold: string | undefined;
+  /** The release itself is going, so what its kept resources need is let go with them instead of being held. */
+  isFinal: boolean;
+  /** Filled as things happen. */
+  changes: Change[];
+}
+
+/** Deletes or lets go of the departing entries of the inventory, which is all that it needs. */
+export async function prune(request: PruneRequest): Promise<Failure[]> {
+  return new Pruning(request).run();
+}
+
+/** Lower ranks go first, where references do not decide. Deleting a resource loads all those above it. */
+function rank(id: string): number {
+  if (isGroupId(id)) return 4;
+  if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
+  return isEnvironmentId(id) ? 2 : isApplicationId(id) ? 1 : 0;
+}
+
+class Pruning {
+  readonly #request: PruneRequest;
+  /** Still to be deleted, by folded ID. */
+  readonly #doomed = new Map<string, InventoryEntry>();
+  readonly #deleted = new Set<string>();
+  readonly #failures: Failure[] = [];
+
+  constructor(request: PruneRequest) {
+    this.#request = request;
+  }
+
+  async run(): Promise<Failure[]> {
+    const { inventory, observer, hold } = this.#request;
+    await this.#each(
+      inventory.entries().filter(({ departing }) => departing),
+      (entry) => this.#examine(entry),
+    );
+    if (this.#doomed.size === 0) return this.#failures;
+    if (hold !== undefined)
+      return [...this.#failures, waiting('PruneHeld', `nothing is deleted while ${hold}`)];
+
+    const census = await Census.take(observer).catch((error: unknown) => {
+      throw asFailure(error, 'PruneFailed');
+    });
+    while (this.#doomed.size > 0) {
+      this.#holdWhatIsNeeded(census);
+      const wave = this.#nextWave(census);
+      for (const { id } of wave) this.#doomed.delete(foldId(id));
+      await this.#each(wave, (entry) => this.#delete(entry));
+    }
+    return this.#failures;
+  }
+
+  async #examine(entry: InventoryEntry): Promise<void> {
+    const cause = await this.#request.spare(entry);
+    if (cause !== undefined) return this.#letGo(entry, cause);
+    const live = await this.#request.observer.read(entry.id, entry.apiVersion);
+    if (this.#isOursToDelete(entry, live?.record)) this.#doomed.set(foldId(entry.id), entry);
+  }
+
+  /** Where the answer is no, the entry leaves the inventory. */
+  #isOursToDelete(entry: InventoryEntry, record: JsonObject | undefined): boolean {
+    if (record === undefined) this.#forget(entry);
+    else if (ownerOf(record) !== this.#request.ownership.owner)
+      this.#letGo(entry, 'this release no longer owns it');
+    else if (digString(record, 'tags', PRUNE_TAG) === 'disabled')
+      this.#letGo(entry, `it is tagged ${PRUNE_TAG}: disabled`);
+    else return true;
+    return false;
+  }
+
+  /** A resource that stays keeps what it depends on, and so on from there. */
+  #holdWhatIsNeeded(census: Census): void {
+    for (let size = Infinity; this.#doomed.size < size;) {
+      size = this.#doomed.size;
+      for (const [key, entry] of this.#doomed) {
+        const staying = this.#remainingDependents(census, entry).filter(
+          ({ id }) => !this.#doomed.has(foldId(id)),
+        );
+        if (staying.length === 0) continue;
+        this.#doomed.delete(key);
+        this.#hold(entry, staying);
+      }
+    }
+  }
+
+  #hold(entry: InventoryEntry, staying: Dependent[]): void {
+    const { inventory, ownership, isFinal, group } = this.#request;
+    const isKept = ({ id, record }: Dependent): boolean =>
+      !inventory.get(id) && ownerOf(record) === ownership.owner;
+    const mayYetGo = ({ id }: Dependent): boolean => inventory.get(id) !== undefined;
+    const dependent = staying.find((each) => !isKept(each)) ?? staying[0];
+    const cause = `${shortId(dependent?.id ?? '', group)} ${dependent?.relation ?? ''}`;
+
+    if (isGroupId(entry.id)) {
+      // A group waits for our own resources, whose failures are reported already, but not for others'.
+      if (!staying.some(mayYetGo)) this.#letGo(entry, 'it is not empty');
+    } else if (isFinal && staying.every(isKept)) this.#letGo(entry, `${cause} and is kept`);
+    else {
+      const message = `${shortId(entry.id)} is not deleted while ${cause}: remove that first, or keep this with retain`;
+      this.#failures.push(waiting('PruneHeld', message));
+    }
+  }
+
+  #nextWave(census: Census): InventoryEntry[] {
+    const doomed = [...this.#doomed.values()];
+    const free = doomed.filter((entry) =>
+      this.#remainingDependents(census, entry).every(({ relation }) => relation === 'shares its workload'),
+    );
+    // None is free where resources refer to each other.
+    const candidates = free.length > 0 ? free : doomed;
+    const lowest = Math.min(...candidates.map(({ id }) => rank(id)));
+    return candidates.filter(({ id }) => rank(id) === lowest);
+  }
+
+  #remainingDependents(census: Census, { id }: InventoryEntry): Dependent[] {
+    return census.dependentsOf(id).filter((dependent) => !this.#deleted.has(foldId(dependent.id)));
+  }
+
+  async #delete(entry: InventoryEntry): Promise<void> {
+    const { observer, changes } = this.#request;
+    // Earlier waves may have taken long, so the owner is checked afresh.
+    observer.forget(entry.id);
+    const live = await observer.readIdle(entry);
+    if (!this.#isOursToDelete(entry, live?.record) || live === undefined) return;
+    try {
+      await observer.radius.delete(entry, live, observer.signal);
+    } catch (error) {
+      const neverDeployed = entry.fingerprint === undefined && managedOutputs(live.record).length === 0;
+      if (!neverDeployed || !errorMessage(error).includes('RecipeNotFoundFailure')) throw error;
+      return this.#letGo(entry, 'it never had a recipe, and Radius cannot delete it without one', true);
+    }
+    this.#forget(entry);
+    changes.push({ id: entry.id, action: 'deleted' });
+  }
+
+  #forget({ id }: InventoryEntry): void {
+    this.#request.inventory.remove(id);
+    this.#deleted.add(foldId(id));
+  }
+
+  #letGo({ id }: InventoryEntry, cause: string, isUnwanted?: boolean): void {
+    this.#request.inventory.remove(id);
+    this.#request.changes.push({ id, action: 'let go', cause, isUnwanted });
+  }
+
+  async #each(entries: InventoryEntry[], work: (entry: InventoryEntry) => Promise<void>): Promise<void> {
+    await pLimit(CONCURRENT_OPERATIONS).map(entries, async (entry) => {
+      try {
+        await work(entry);
+      } catch (error) {
+        const failure = asFailure(error, 'PruneFailed');
+        const cause = this.#request.observer.signal.aborted ? 'the timeout passed' : failure.message;
+        const message = `${shortId(entry.id)} could not be deleted (${cause}): mend that, or keep it with retain`;
+        this.#failures.push(
+          failure.reason === 'RadiusUnavailable' ? failure : failed('PruneFailed', message),
+        );
+      }
+    });
+  }
+}
