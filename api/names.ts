@@ -1,0 +1,28 @@
+import type { ResourceKind } from '../pkg/kube/objects.ts';
+
+export const API_GROUP = 'radius.contrib.fluxcd.io';
+export const API_VERSION = 'v1alpha1';
+
+export const RADIUS_RELEASE: ResourceKind = {
+  apiVersion: `${API_GROUP}/${API_VERSION}`,
+  kind: 'RadiusRelease',
+  plural: 'radiusreleases',
+};
+
+export const CONTROLLER_NAME = 'flux-radius-controller';
+export const DEFAULT_NAMESPACE = 'flux-system';
+
+/** Holds the key of the fingerprints, in the controller's namespace. */
+export const KEY_SECRET = 'flux-radius-key';
+
+/** On a Flux source, `…/release: enabled` asks for a release of the same name. The others fill its spec. */
+export const SourceLabel = {
+  release: `${API_GROUP}/release`,
+  group: `${API_GROUP}/group`,
+  environment: `${API_GROUP}/environment`,
+  application: `${API_GROUP}/application`,
+  templates: `${API_GROUP}/templates`,
+  prune: `${API_GROUP}/prune`,
+  /** Also an annotation, for a path with a slash. */
+  path: `${API_GROUP}/path`,
+} as const;

@@ -1,0 +1,15 @@
+export { RETRIED_REASONS, STALLED_REASONS } from '../pkg/runtime/failure.ts';
+
+export const ConditionType = {
+  Ready: 'Ready',
+  Reconciling: 'Reconciling',
+  Stalled: 'Stalled',
+} as const;
+
+/** The reasons of conditions and events that are not failures. */
+export const Reason = {
+  Progressing: 'Progressing',
+  ProgressingWithRetry: 'ProgressingWithRetry',
+  ReconciliationSucceeded: 'ReconciliationSucceeded',
+  BuildWarning: 'BuildWarning',
+} as const;

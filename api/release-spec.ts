@@ -1,0 +1,131 @@
+import Type, { type Static } from 'typebox';
+import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
+import { anyObject, duration, objectName, oneOf, optionalList, rules, stringMap, text } from './schema.ts';
+
+const { Optional } = Type;
+
+export const sourceFields = {
+  kind: oneOf(Object.keys(SOURCE_KINDS) as SourceKind[], 'The kind of the source.'),
+  name: objectName('The name of the source.'),
+  namespace: Optional(objectName("The namespace of the source. Defaults to the release's.")),
+};
+
+const SourceReference = Type.Object(
+  { apiVersion: Optional(text('Accepted as in Flux, and not needed.')), ...sourceFields },
+  { description: 'The Flux source that holds the parameter files.' },
+);
+
+function sourcePath(description: string): Type.TString {
+  return Type.String({
+    maxLength: 1024,
+    description,
+    ...rules({ "!self.matches('(^|/)[.][.](/|$)')": "must stay inside the source, without '..'" }),
+  });
+}
+
+const TemplateSource = Type.Object({
+  ...sourceFields,
+  path: Optional(sourcePath('The folder that templates are looked up from. Defaults to the root.')),
+  alias: Optional(
+    Type.String({
+      maxLength: 253,
+      pattern: '^[^/\\\\]+$',
+      description: "The folder name in `using '../<alias>/…'`. Defaults to the name of the source.",
+    }),
+  ),
+});
+
+const dataFields = {
+  kind: oneOf(['Secret', 'ConfigMap'], 'The kind of the object.'),
+  name: objectName("The name of the object, in the release's namespace."),
+  optional: Optional(Type.Boolean({ description: 'Whether the release goes on without it.' })),
+};
+
+const DataReference = Type.Object(dataFields);
+
+const ParametersReference = Type.Object(
+  {
+    ...dataFields,
+    key: Optional(text('The one key to read. Defaults to every key.', 253)),
+    parameter: Optional(text('The parameter that the key sets. Defaults to the name of the key.', 255)),
+  },
+  rules({ '!has(self.parameter) || has(self.key)': 'parameter needs a key' }),
+);
+
+export const ReleaseSpec = Type.Object(
+  {
+    sourceRef: SourceReference,
+    path: Optional(
+      sourcePath(
+        'A folder, searched recursively, one parameter file or one .bicep file. Defaults to the root.',
+      ),
+    ),
+    include: optionalList(
+      text('A glob.'),
+      'Globs under path that choose parameter files. Defaults to all.',
+      100,
+    ),
+    exclude: optionalList(text('A glob.'), 'Globs under path of parameter files to leave out.', 100),
+    templateSources: optionalList(
+      TemplateSource,
+      'The only sources that templates, their modules and their config may come from. Defaults to sourceRef.',
+      32,
+    ),
+    group: Optional(
+      Type.String({
+        maxLength: 253,
+        pattern: '^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$',
+        description:
+          "The Radius resource group, created if absent. Defaults to the release's name. Immutable.",
+      }),
+    ),
+    environment: Optional(text("The name or ID of the environment for a template's environment parameter.")),
+    application: Optional(
+      text("The name or ID of the application for a template's application parameter, created if absent."),
+    ),
+    parameters: Optional(
+      anyObject('Values for every template that declares them. They override all others.'),
+    ),
+    parametersFrom: optionalList(
+      ParametersReference,
+      'Secrets and ConfigMaps with values that override the parameter files. A later one wins.',
+      100,
+    ),
+    env: Optional(stringMap('What readEnvironmentVariable sees. It overrides envFrom.')),
+    envFrom: optionalList(
+      DataReference,
+      'Secrets and ConfigMaps whose keys readEnvironmentVariable sees.',
+      100,
+    ),
+    interval: duration('How often the release is checked against Radius.'),
+    retryInterval: Optional(
+      duration('How long to wait after a failure. Defaults to a growing delay from 750ms.'),
+    ),
+    timeout: Optional(duration('How long one reconcile may take. Defaults to 15m.')),
+    suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
+    prune: Type.Boolean({ description: 'Whether resources that leave the sources are deleted.' }),
+    retain: optionalList(text('A glob.'), 'Globs of type/name for resources that are never deleted.', 100),
+    deletionPolicy: Optional(
+      oneOf(
+        ['MirrorPrune', 'Delete', 'Orphan'],
+        'What happens to the resources when the release is deleted. The default, MirrorPrune, follows prune.',
+      ),
+    ),
+    takeOwnership: Optional(
+      Type.Boolean({
+        description: 'Whether to overwrite resources that were made by hand or by another cluster.',
+      }),
+    ),
+  },
+  {
+    description: 'What to deploy, and how.',
+    ...rules({
+      'has(self.group) == has(oldSelf.group) && (!has(self.group) || self.group == oldSelf.group)':
+        'group is immutable: create another release for another group',
+    }),
+  },
+);
+
+export type ReleaseSpec = Static<typeof ReleaseSpec>;
+export type SourceReference = Static<typeof SourceReference>;
+export type DataReference = Static<typeof DataReference>;

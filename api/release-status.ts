@@ -1,0 +1,81 @@
+import Type, { type Static } from 'typebox';
+import { sourceFields } from './release-spec.ts';
+import { oneOf, optionalList } from './schema.ts';
+
+const { Optional } = Type;
+
+function optionalText(description: string): Type.TOptional<Type.TString> {
+  return Optional(Type.String({ description }));
+}
+
+const Condition = Type.Object({
+  type: Type.String(),
+  status: oneOf(['True', 'False', 'Unknown'], 'Whether the condition holds.'),
+  reason: Type.String(),
+  message: Type.String({ maxLength: 32768 }),
+  observedGeneration: Optional(Type.Integer({ format: 'int64' })),
+  lastTransitionTime: Type.String({ format: 'date-time' }),
+});
+
+const SourceStatus = Type.Object({ ...sourceFields, revision: Type.String(), digest: Type.String() });
+
+const DeploymentStatus = Type.Object({
+  path: Type.String({ description: 'The parameter file, or the template that is deployed alone.' }),
+  template: optionalText('The path of its template.'),
+  source: optionalText('The source of its template, as kind/name.'),
+  engine: Optional(oneOf(['Direct'], 'What deploys it.')),
+  state: oneOf(['Ready', 'Waiting', 'Failed', 'Stalled'], 'How its last attempt ended.'),
+  message: optionalText('Why it is not ready.'),
+  warnings: optionalList(Type.String(), "The compiler's warnings."),
+});
+
+/** The version of the inventory's format. A controller leaves alone a release whose inventory is newer. */
+export const INVENTORY_VERSION = 1;
+
+const InventoryStatus = Type.Object(
+  {
+    version: Type.Integer({ description: 'The version of this format.' }),
+    entries: Type.Array(
+      Type.Object({
+        id: Type.String(),
+        apiVersion: Type.String(),
+        files: optionalList(Type.String(), 'The parameter files that declare it.'),
+        fingerprint: optionalText('A keyed hash of what was last deployed.'),
+        departing: Optional(Type.Boolean({ description: 'No file declares it any more.' })),
+      }),
+    ),
+    claims: optionalList(Type.String(), 'IDs that the release declares and has not been able to write yet.'),
+    rendered: Optional(
+      Type.Object(
+        { generation: Type.Integer({ format: 'int64' }), digests: Type.Array(Type.String()) },
+        { description: 'The inputs for which entries and claims are all that the release declares.' },
+      ),
+    ),
+  },
+  { description: 'The resources that the release must one day delete or let go of.' },
+);
+
+export const ReleaseStatus = Type.Object(
+  {
+    observedGeneration: Optional(
+      Type.Integer({ format: 'int64', description: 'The last generation that became ready or stalled.' }),
+    ),
+    conditions: optionalList(Condition, 'Ready, Reconciling and Stalled, as kstatus reads them.'),
+    lastHandledReconcileAt: optionalText('The last value of the reconcile.fluxcd.io/requestedAt annotation.'),
+    lastAppliedRevision: optionalText('The last revision of sourceRef that became ready.'),
+    lastAttemptedRevision: optionalText('The last revision of sourceRef that was tried.'),
+    sources: optionalList(SourceStatus, 'The artifacts of the last attempt.'),
+    environment: optionalText('The environment that the controller chose. It holds while it exists.'),
+    application: optionalText('The application that the controller chose. It holds while it exists.'),
+    deployments: optionalList(DeploymentStatus, 'One for each parameter file.'),
+    warnings: optionalList(Type.String(), 'Warnings that concern no single file.'),
+    inventory: Optional(InventoryStatus),
+  },
+  // Without this, kstatus takes a release that no controller has seen for a healthy one.
+  { description: 'What the controller last did.', default: { observedGeneration: -1 } },
+);
+
+export type ReleaseStatus = Static<typeof ReleaseStatus>;
+export type SourceStatus = Static<typeof SourceStatus>;
+export type DeploymentStatus = Static<typeof DeploymentStatus>;
+export type InventoryStatus = Static<typeof InventoryStatus>;

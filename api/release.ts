@@ -1,0 +1,52 @@
+import type { SourceKind } from '../pkg/flux/sources.ts';
+import type { KubeObject, ObjectMeta } from '../pkg/kube/objects.ts';
+import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
+import { ConditionType } from './reasons.ts';
+import type { ReleaseSpec, SourceReference } from './release-spec.ts';
+import type { ReleaseStatus } from './release-status.ts';
+
+export interface RadiusRelease extends KubeObject {
+  metadata: ObjectMeta & { namespace: string };
+  spec: ReleaseSpec;
+  status?: ReleaseStatus;
+}
+
+export const DEFAULT_TIMEOUT = '15m';
+
+export interface SourceName {
+  kind: SourceKind;
+  namespace: string;
+  name: string;
+}
+
+export function groupOf({ metadata, spec }: RadiusRelease): string {
+  return spec.group ?? metadata.name;
+}
+
+export function sourceName(
+  { metadata }: RadiusRelease,
+  { kind, namespace, name }: SourceReference,
+): SourceName {
+  return { kind, namespace: namespace ?? metadata.namespace, name };
+}
+
+export function sourceKey({ kind, namespace, name }: SourceName): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+/** `sourceRef` first, and each source once. */
+export function sourcesOf(release: RadiusRelease): SourceName[] {
+  const { sourceRef, templateSources = [] } = release.spec;
+  const names = [sourceRef, ...templateSources].map((reference) => sourceName(release, reference));
+  return [...new Map(names.map((name) => [sourceKey(name), name])).values()];
+}
+
+export function readyCondition(release: RadiusRelease): Condition | undefined {
+  return findCondition(release.status?.conditions, ConditionType.Ready);
+}
+
+/** Whether deleting the release deletes its resources. As in Flux, a suspended one leaves them. */
+export function deletesItsResources({ spec }: RadiusRelease): boolean {
+  const policy = spec.deletionPolicy ?? 'MirrorPrune';
+  return !spec.suspend && (policy === 'Delete' || (policy === 'MirrorPrune' && spec.prune));
+}
