@@ -1,0 +1,36 @@
+import { existsSync } from 'node:fs';
+import { realpath, stat } from 'node:fs/promises';
+import { dirname, join, relative, sep } from 'node:path';
+import { folderTree } from '../../pkg/source/folder-tree.ts';
+import type { Place, Source } from '../../pkg/source/tree.ts';
+
+/** Finds the source that a path on disk would be part of. Each source is opened once. */
+export class Checkouts {
+  readonly #sources = new Map<string, Source>();
+
+  async place(written: string): Promise<Place> {
+    const absolute = await realpath(written).catch(() => {
+      throw new Error(`${written} does not exist: name a folder, a parameter file or a template`);
+    });
+    const root = rootAbove((await stat(absolute)).isDirectory() ? absolute : dirname(absolute));
+    const source = this.#sources.get(root) ?? {
+      tree: await folderTree(root),
+      describe: (path: string) => shortestName(join(root, path)),
+    };
+    this.#sources.set(root, source);
+    return { source, path: relative(root, absolute).split(sep).join('/') };
+  }
+}
+
+/** The enclosing Git repository. Outside one, the working folder if the path is in it, else the path's own. */
+function rootAbove(folder: string): string {
+  for (let candidate = folder; candidate !== dirname(candidate); candidate = dirname(candidate)) {
+    if (existsSync(join(candidate, '.git'))) return candidate;
+  }
+  return relative(process.cwd(), folder).split(sep)[0] === '..' ? folder : process.cwd();
+}
+
+function shortestName(absolute: string): string {
+  const fromHere = relative(process.cwd(), absolute);
+  return fromHere.length < absolute.length ? fromHere : absolute;
+}

@@ -1,0 +1,74 @@
+import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
+import { isPathSegment } from '../../pkg/radius/ids.ts';
+import type { TemplateSource } from '../../pkg/render/find-template.ts';
+import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
+import { render } from '../../pkg/render/render.ts';
+import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { Checkouts } from './checkout.ts';
+
+export interface BuildOptions {
+  templateSource?: [string, string][];
+  parameter?: [string, string][];
+  env?: [string, string][];
+  group: string;
+  environment?: string;
+  application?: string;
+  include?: string[];
+  exclude?: string[];
+  bicepPath: string;
+}
+
+export interface Built {
+  resources: ResourcePreview[];
+  warnings: string[];
+  errors: string[];
+}
+
+/** Renders files on disk with the controller's own code. */
+export async function renderLocal(path: string, options: BuildOptions): Promise<Built> {
+  const { group, environment, application, include, exclude, bicepPath } = options;
+  if (!isPathSegment(group))
+    throw new Error(`${JSON.stringify(group)} cannot be a group: use letters, digits and hyphens`);
+  const checkouts = new Checkouts();
+  const place = await checkouts.place(path);
+  const templateSources: TemplateSource[] = [];
+  for (const [alias, folder] of options.templateSource ?? [])
+    templateSources.push({ alias, ...(await checkouts.place(folder)) });
+
+  await using scratch = await createScratch('flux-radius');
+  await using compiler = await openCompiler({
+    bicepPath,
+    folder: scratch.path,
+    typesPath: process.env.FLUX_RADIUS_TYPES,
+  });
+  using interruption = interruptible();
+  const rendering = await render({
+    ...{ ...place, include, exclude, templateSources, compiler, group },
+    values: (options.parameter ?? []).map(([name, text]) => ({
+      name,
+      text,
+      origin: `--parameter ${name}`,
+      mustBeDeclared: true,
+    })),
+    variables: new Map(options.env),
+    releaseName: group,
+    named: { environment, application },
+    chosen: {},
+    observer: undefined,
+    attempt: '',
+    signal: interruption.signal,
+  });
+
+  const { files } = rendering;
+  const errors = [...new Set(files.flatMap(({ failure }) => failure?.message ?? []))];
+  const warnings = [...new Set([...rendering.warnings, ...files.flatMap((file) => file.warnings)])];
+  return { resources: errors.length > 0 ? [] : preview(rendering), warnings, errors };
+}
+
+/** Lets Ctrl-C unwind, so that Bicep is stopped and the staged copies are removed. */
+function interruptible(): Disposable & { signal: AbortSignal } {
+  const controller = new AbortController();
+  const interrupt = (): void => controller.abort(new Error('interrupted'));
+  process.once('SIGINT', interrupt);
+  return { signal: controller.signal, [Symbol.dispose]: () => void process.off('SIGINT', interrupt) };
+}

@@ -1,0 +1,91 @@
+// What other releases have to do with this one's resources.
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../../api/release.ts';
+import { objectKey, parseObjectKey } from '../../pkg/kube/objects.ts';
+import type { Ownership } from '../../pkg/plan/ownership.ts';
+import { foldId, isGroupId } from '../../pkg/radius/ids.ts';
+import type { Services } from '../services.ts';
+import type { SourceArtifact } from './sources.ts';
+
+export function ownershipOf(
+  release: RadiusRelease,
+  { identity, kube }: Services,
+  signal: AbortSignal,
+): Ownership {
+  const prefix = `${identity.clusterId}/`;
+  const holdings = new Map<string, Promise<(id: string) => boolean>>();
+
+  // Not from the cache: taking over is only safe against the owner's latest inventory.
+  async function readHolding(key: string): Promise<(id: string) => boolean> {
+    const other = await kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
+    if (other === undefined) return () => false;
+    const { entries = [], claims = [], rendered } = other.status?.inventory ?? {};
+    const ids = new Set([...entries.map(({ id }) => id), ...claims].map(foldId));
+    // One that has not rendered may have lost its status, and be about to find its resources again.
+    return (id) => rendered === undefined || ids.has(foldId(id));
+  }
+
+  return {
+    owner: prefix + objectKey(release.metadata),
+    takeOwnership: release.spec.takeOwnership ?? false,
+    async standing(owner, id) {
+      const key = owner.slice(prefix.length);
+      if (!owner.startsWith(prefix) || !/^[a-z0-9-]+\/[a-z0-9][a-z0-9.-]*$/.test(key)) return 'foreign';
+      const holds = holdings.get(key) ?? readHolding(key);
+      holdings.set(key, holds);
+      return (await holds)(id) ? 'holds' : 'dropped';
+    },
+  };
+}
+
+/** The other releases that declare each ID, by folded ID. A release declares its group too. */
+export function declaredElsewhere(
+  release: RadiusRelease,
+  all: RadiusRelease[],
+): (id: string) => string | undefined {
+  const others = all.filter(
+    (other) => other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp,
+  );
+  const declarers = new Map<string, string>();
+  for (const { metadata, status } of others) {
+    const { entries = [], claims = [] } = status?.inventory ?? {};
+    const ids = [...entries.filter(({ departing }) => !departing).map(({ id }) => id), ...claims];
+    for (const id of ids) declarers.set(foldId(id), objectKey(metadata));
+  }
+  const groupUser = others.find((other) => isSameGroup(other, release));
+  return (id) => (isGroupId(id) ? groupUser && objectKey(groupUser.metadata) : declarers.get(foldId(id)));
+}
+
+/** A file may have moved to a release with the same source and group, which only its rendering can tell. */
+export function siblingHold(
+  release: RadiusRelease,
+  all: RadiusRelease[],
+  artifacts: SourceArtifact[],
+): string | undefined {
+  const sibling = all.find((other) => {
+    const { metadata, spec, status } = other;
+    if (
+      metadata.uid === release.metadata.uid ||
+      metadata.deletionTimestamp ||
+      spec.suspend ||
+      !isSameGroup(other, release)
+    )
+      return false;
+    const keys = sourcesOf(other).map(sourceKey);
+    const rendered = status?.inventory?.rendered;
+    return artifacts
+      .filter((source) => keys.includes(sourceKey(source)))
+      .some(
+        ({ artifact }) =>
+          rendered?.generation !== metadata.generation || !rendered?.digests.includes(artifact.digest),
+      );
+  });
+  return (
+    sibling &&
+    `the release ${objectKey(sibling.metadata)}, which may have taken over a file, has not rendered this revision: mend or suspend it`
+  );
+}
+
+function isSameGroup(one: RadiusRelease, other: RadiusRelease): boolean {
+  return foldId(groupOf(one)) === foldId(groupOf(other));
+}

@@ -1,0 +1,60 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import { INVENTORY_VERSION, type InventoryStatus } from '../../api/release-status.ts';
+import type { Change } from '../../pkg/plan/context.ts';
+import { Inventory } from '../../pkg/plan/inventory.ts';
+import type { Targets } from '../../pkg/render/targets.ts';
+import type { Failure } from '../../pkg/runtime/failure.ts';
+import type { SourceArtifact } from './sources.ts';
+
+export interface FileOutcome {
+  path: string;
+  template?: string;
+  source?: string;
+  warnings: string[];
+  failures: Failure[];
+}
+
+/** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
+export interface Outcome {
+  /** Each of these is absent until its stage has run. */
+  artifacts?: SourceArtifact[];
+  files?: FileOutcome[];
+  chosen?: Targets;
+  warnings?: string[];
+
+  inventory: Inventory;
+  /** The IDs that the files declare, whether or not the inventory has them. */
+  declared: string[];
+  rendered: InventoryStatus['rendered'];
+  changes: Change[];
+  /** Those that concern no single file. */
+  failures: Failure[];
+  /** What no message may show. */
+  secrets: string[];
+}
+
+export function initialOutcome({ status }: RadiusRelease): Outcome {
+  const { entries, claims = [], rendered } = status?.inventory ?? {};
+  return {
+    inventory: new Inventory(entries),
+    declared: claims,
+    rendered,
+    changes: [],
+    failures: [],
+    secrets: [],
+  };
+}
+
+export function allFailures({ failures, files = [] }: Outcome): Failure[] {
+  return [...failures, ...files.flatMap((file) => file.failures)];
+}
+
+export function inventoryStatus({ inventory, declared, rendered }: Outcome): InventoryStatus {
+  const claims = [...new Set(declared.filter((id) => inventory.get(id) === undefined))].sort();
+  return {
+    version: INVENTORY_VERSION,
+    entries: inventory.entries(),
+    claims: claims.length > 0 ? claims : undefined,
+    rendered,
+  };
+}

@@ -1,0 +1,50 @@
+import picomatch from 'picomatch';
+import type { RadiusRelease } from '../../api/release.ts';
+import type { Change, Context } from '../../pkg/plan/context.ts';
+import type { InventoryEntry } from '../../pkg/plan/inventory.ts';
+import { prune } from '../../pkg/plan/prune.ts';
+import { shortId } from '../../pkg/radius/ids.ts';
+import type { Failure } from '../../pkg/runtime/failure.ts';
+import type { FileTree } from '../../pkg/source/tree.ts';
+import type { Services } from '../services.ts';
+import { declaredElsewhere, siblingHold } from './neighbours.ts';
+import type { SourceArtifact } from './sources.ts';
+
+export interface PruneInputs extends Context {
+  changes: Change[];
+  artifacts: SourceArtifact[];
+  /** The source and the files that it has selected now. Absent when the release itself is being deleted. */
+  selection?: { tree: FileTree; paths: Set<string> };
+}
+
+/** Applies the release's policies to what has left it. */
+export async function pruneRelease(
+  release: RadiusRelease,
+  inputs: PruneInputs,
+  { watches }: Services,
+): Promise<Failure[]> {
+  const { inventory, selection, artifacts } = inputs;
+  if (!inventory.entries().some(({ departing }) => departing)) return [];
+  const releases = [...watches.releases.values()];
+  const declarer = declaredElsewhere(release, releases);
+  const isRetained = picomatch(release.spec.retain ?? [], { nocase: true, dot: true });
+
+  async function spare({ id, files = [] }: InventoryEntry): Promise<string | undefined> {
+    if (selection && !release.spec.prune) return 'prune is off';
+    if (isRetained(shortId(id))) return 'retain keeps it';
+    const other = declarer(id);
+    if (other !== undefined) return `the release ${other} uses it`;
+    for (const path of files) {
+      if (selection && !selection.paths.has(path) && (await selection.tree.file(path)))
+        return `${path} is no longer selected`;
+    }
+    return undefined;
+  }
+
+  return prune({
+    ...inputs,
+    spare,
+    hold: siblingHold(release, releases, artifacts),
+    isFinal: selection === undefined,
+  });
+}

@@ -1,0 +1,160 @@
+import { randomUUID } from 'node:crypto';
+import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
+import {
+  DEFAULT_TIMEOUT,
+  deletesItsResources,
+  type RadiusRelease,
+  readyCondition,
+} from '../../api/release.ts';
+import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { FINALIZER } from '../../pkg/flux/sources.ts';
+import type { ObjectName } from '../../pkg/kube/objects.ts';
+import { formatDuration, parseDuration } from '../../pkg/runtime/duration.ts';
+import { type ObjectEvent, referenceTo } from '../../pkg/runtime/event-recorder.ts';
+import { asFailure, failed } from '../../pkg/runtime/failure.ts';
+import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
+import type { NextRun } from '../../pkg/runtime/queue.ts';
+import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
+import type { Logger } from '../logger.ts';
+import type { Services } from '../services.ts';
+import { changeEvents, eventsOf } from './events.ts';
+import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
+import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
+import { nextRun } from './schedule.ts';
+import { converge, dismantle } from './stages.ts';
+import { StatusWriter } from './status-writer.ts';
+
+const DONE: NextRun = { kind: 'none' };
+
+/** Decides whether a release is deployed, dismantled or left alone. */
+export async function reconcileRelease(
+  name: ObjectName,
+  services: Services,
+  signal: AbortSignal,
+): Promise<NextRun> {
+  // Not from the cache, which may lack the inventory that the last run wrote.
+  const release = await services.kube.get<RadiusRelease>(RADIUS_RELEASE, name, signal);
+  if (release === undefined) {
+    services.metrics.forget(name);
+    return DONE;
+  }
+  const { metadata, spec, status } = release;
+  const holdFinalizer = (present: boolean): Promise<void> =>
+    setFinalizer(services.kube, RADIUS_RELEASE, release, { finalizer: FINALIZER, present }, signal);
+
+  const isDeleted = metadata.deletionTimestamp !== undefined;
+  if (isDeleted && !(deletesItsResources(release) && metadata.finalizers?.includes(FINALIZER))) {
+    await holdFinalizer(false);
+    return DONE;
+  }
+  if ((status?.inventory?.version ?? INVENTORY_VERSION) > INVENTORY_VERSION) {
+    throw new Error('its inventory was written by a newer controller: upgrade this one');
+  }
+  if (spec.suspend) return DONE;
+  if (!isDeleted) await holdFinalizer(true);
+
+  const next = await runOnce(release, services, signal);
+  if (next === 'dismantled') await holdFinalizer(false);
+  return next === 'dismantled' ? DONE : next;
+}
+
+async function runOnce(
+  release: RadiusRelease,
+  services: Services,
+  shutdown: AbortSignal,
+): Promise<NextRun | 'dismantled'> {
+  const started = performance.now();
+  const log = loggerFor(release, services.log);
+  const writer = new StatusWriter(services.kube, release);
+  const outcome = initialOutcome(release);
+  const publish = (events: ObjectEvent[]): void => {
+    for (const event of events) services.events.record(referenceTo(RADIUS_RELEASE, release.metadata), event);
+  };
+
+  await runStages(release, outcome, writer, services, shutdown);
+  const failures = allFailures(outcome);
+  const isDismantled = release.metadata.deletionTimestamp !== undefined && failures.length === 0;
+  if (isDismantled || (shutdown.aborted && failures.length > 0)) {
+    // What a shutdown cut short has not failed, and the next start takes it up.
+    if (!isDismantled) await writer.write(withProgress(writer.latest, outcome));
+    publish(changeEvents(outcome.changes));
+    log.info(
+      { changes: outcome.changes },
+      isDismantled ? 'Deleted the resources' : 'Interrupted by the shutdown',
+    );
+    return isDismantled ? 'dismantled' : DONE;
+  }
+
+  const status = finalStatus(release, writer.latest, outcome, new Date());
+  await writer.write(status);
+  publish(eventsOf(release, outcome, status));
+
+  const elapsed = performance.now() - started;
+  const result =
+    failures.length === 0
+      ? 'success'
+      : failures.every(({ kind }) => kind === 'waiting')
+        ? 'requeue_after'
+        : 'error';
+  services.metrics.reconciled(release.metadata, result, elapsed / 1000, outcome.changes);
+  const ready = readyCondition({ ...release, status });
+  const details = {
+    revision: status.lastAttemptedRevision,
+    ...(outcome.changes.length > 0 && { changes: outcome.changes }),
+  };
+  if (result === 'error')
+    log.error(
+      { ...details, error: ready?.message },
+      `Reconciliation failed after ${formatDuration(elapsed)}`,
+    );
+  else
+    log.info(
+      details,
+      result === 'success' ? `Reconciliation finished in ${formatDuration(elapsed)}` : ready?.message,
+    );
+  return nextRun(release, failures, services.options);
+}
+
+/** Never throws: whatever goes wrong ends up in the outcome. */
+async function runStages(
+  release: RadiusRelease,
+  outcome: Outcome,
+  writer: StatusWriter,
+  services: Services,
+  shutdown: AbortSignal,
+): Promise<void> {
+  const timeout = release.spec.timeout ?? DEFAULT_TIMEOUT;
+  const saveIntent = (): Promise<void> =>
+    writer.write(progressStatus(release, writer.latest, outcome, new Date()));
+  // Not awaited: it only tells watchers, and any later write repeats it.
+  const onStart = (): void => {
+    if (hasNewInput(release, outcome)) saveIntent().catch(() => undefined);
+  };
+  try {
+    await withDeadline(parseDuration(timeout), shutdown, (signal) =>
+      (release.metadata.deletionTimestamp ? dismantle : converge)({
+        release,
+        services,
+        outcome,
+        signal,
+        onStart,
+        saveIntent,
+      }),
+    );
+  } catch (error) {
+    const timedOut = failed(
+      'ReconciliationFailed',
+      `the reconcile did not finish within ${timeout}: raise the timeout`,
+    );
+    outcome.failures.push(
+      error instanceof DeadlineExceeded && error.ms === parseDuration(timeout) ? timedOut : asFailure(error),
+    );
+  }
+}
+
+/** With the keys that `flux logs` filters by. */
+function loggerFor({ metadata: { name, namespace } }: RadiusRelease, log: Logger): Logger {
+  const { kind } = RADIUS_RELEASE;
+  const controller = { controller: kind.toLowerCase(), controllerGroup: API_GROUP, controllerKind: kind };
+  return log.child({ ...controller, name, namespace, reconcileID: randomUUID() });
+}

@@ -1,0 +1,172 @@
+// Pure functions from an outcome to a status. No other code sets a condition.
+import { isDeepStrictEqual } from 'node:util';
+import { ConditionType, Reason } from '../../api/reasons.ts';
+import { type RadiusRelease, readyCondition } from '../../api/release.ts';
+import type { DeploymentStatus, ReleaseStatus, SourceStatus } from '../../api/release-status.ts';
+import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { redact } from '../../pkg/plan/redact.ts';
+import { type ConditionState, nextConditions, shorten } from '../../pkg/runtime/conditions.ts';
+import { byGravity, type Failure } from '../../pkg/runtime/failure.ts';
+import { timestamp } from '../../pkg/runtime/time.ts';
+import { allFailures, type FileOutcome, inventoryStatus, type Outcome } from './outcome.ts';
+
+const MESSAGES_IN_CONDITION = 5;
+/** Characters of messages and warnings over all files, so that the status fits in etcd. */
+const DETAIL_BUDGET = 100_000;
+const MAX_DETAIL_LENGTH = 2000;
+const STATES = { stalled: 'Stalled', failed: 'Failed', waiting: 'Waiting' } as const;
+
+/** Whether this run answers something that a person did, rather than a timer. */
+export function hasNewInput(release: RadiusRelease, outcome: Outcome): boolean {
+  const { metadata, status } = release;
+  const requestedAt = metadata.annotations?.[RECONCILE_ANNOTATION];
+  return (
+    readyCondition(release)?.observedGeneration !== metadata.generation ||
+    (requestedAt !== undefined && requestedAt !== status?.lastHandledReconcileAt) ||
+    (outcome.artifacts !== undefined && !isDeepStrictEqual(sourceStatuses(outcome), status?.sources))
+  );
+}
+
+/** The status while a run is at work. A retry leaves the last failure in view. */
+export function progressStatus(
+  release: RadiusRelease,
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  now: Date,
+): ReleaseStatus {
+  const status = withProgress(latest, outcome);
+  if (!hasNewInput(release, outcome) && readyCondition(release)?.status === 'False') return status;
+  const message = release.metadata.deletionTimestamp
+    ? 'Deleting the resources'
+    : `Reconciling revision: ${status.lastAttemptedRevision ?? ''}`;
+  const conditions: ConditionState[] = [
+    { type: ConditionType.Reconciling, status: 'True', reason: Reason.Progressing, message },
+    { type: ConditionType.Ready, status: 'Unknown', reason: Reason.Progressing, message },
+  ];
+  return withConditions(release, status, conditions, now);
+}
+
+/** The status after a run. */
+export function finalStatus(
+  release: RadiusRelease,
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  now: Date,
+): ReleaseStatus {
+  const { generation, annotations } = release.metadata;
+  const status: ReleaseStatus = {
+    ...withProgress(latest, outcome),
+    lastHandledReconcileAt: annotations?.[RECONCILE_ANNOTATION] ?? latest.lastHandledReconcileAt,
+    deployments: outcome.files ? deploymentStatuses(outcome.files, outcome.secrets) : latest.deployments,
+    warnings: outcome.warnings ? nonEmpty(outcome.warnings) : latest.warnings,
+  };
+
+  const failures = byGravity(allFailures(outcome));
+  const [gravest] = failures;
+  if (gravest === undefined) {
+    const lastAppliedRevision = status.lastAttemptedRevision;
+    const message = `Applied revision: ${lastAppliedRevision ?? ''}`;
+    const ready: ConditionState = {
+      type: ConditionType.Ready,
+      status: 'True',
+      reason: Reason.ReconciliationSucceeded,
+      message,
+    };
+    return withConditions(
+      release,
+      { ...status, lastAppliedRevision, observedGeneration: generation },
+      [ready],
+      now,
+    );
+  }
+
+  const { reason } = gravest;
+  const escape = release.metadata.deletionTimestamp
+    ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'
+    : '';
+  const message = summarise(failures, MESSAGES_IN_CONDITION, outcome.secrets) + escape;
+  const notReady: ConditionState = { type: ConditionType.Ready, status: 'False', reason, message };
+  if (gravest.kind === 'stalled') {
+    // kstatus only believes Stalled for the generation that has been observed.
+    const stalled: ConditionState = { type: ConditionType.Stalled, status: 'True', reason, message };
+    return withConditions(release, { ...status, observedGeneration: generation }, [stalled, notReady], now);
+  }
+  const retrying: ConditionState = {
+    type: ConditionType.Reconciling,
+    status: 'True',
+    reason: Reason.ProgressingWithRetry,
+    message,
+  };
+  return withConditions(release, status, [retrying, notReady], now);
+}
+
+/** What must be stored even if the run goes no further. */
+export function withProgress(latest: ReleaseStatus, outcome: Outcome): ReleaseStatus {
+  const { artifacts, chosen } = outcome;
+  return {
+    ...latest,
+    ...(artifacts && {
+      sources: sourceStatuses(outcome),
+      lastAttemptedRevision: artifacts[0]?.artifact.revision,
+    }),
+    ...(chosen && { environment: chosen.environment, application: chosen.application }),
+    inventory: inventoryStatus(outcome),
+  };
+}
+
+function withConditions(
+  release: RadiusRelease,
+  status: ReleaseStatus,
+  states: ConditionState[],
+  now: Date,
+): ReleaseStatus {
+  return {
+    ...status,
+    conditions: nextConditions(status.conditions, states, release.metadata.generation ?? 0, timestamp(now)),
+  };
+}
+
+function sourceStatuses({ artifacts = [] }: Outcome): SourceStatus[] {
+  return artifacts.map(({ kind, namespace, name, artifact: { revision, digest } }) => ({
+    kind,
+    namespace,
+    name,
+    revision,
+    digest,
+  }));
+}
+
+function deploymentStatuses(files: FileOutcome[], secrets: string[]): DeploymentStatus[] {
+  let budget = DETAIL_BUDGET;
+  const afford = (text: string): string[] => {
+    const detail = shorten(redact(text, secrets), MAX_DETAIL_LENGTH);
+    return (budget -= detail.length) > 0 ? [detail] : [];
+  };
+  // Messages are paid for before warnings.
+  const messages = files.map(({ failures }) =>
+    failures.length > 0 ? afford(summarise(byGravity(failures), 3, secrets))[0] : undefined,
+  );
+  return files.map(({ path, template, source, warnings, failures }, index) => {
+    const [gravest] = byGravity(failures);
+    const state = gravest ? STATES[gravest.kind] : 'Ready';
+    return {
+      path,
+      template,
+      source,
+      engine: 'Direct',
+      state,
+      message: messages[index],
+      warnings: nonEmpty(warnings.flatMap(afford)),
+    };
+  });
+}
+
+function summarise(failures: Failure[], most: number, secrets: string[]): string {
+  const messages = [...new Set(failures.map(({ message }) => message))];
+  const more = messages.length > most ? [`and ${messages.length - most} more`] : [];
+  return redact([...messages.slice(0, most), ...more].join('\n'), secrets);
+}
+
+function nonEmpty<T>(list: T[]): T[] | undefined {
+  return list.length > 0 ? list : undefined;
+}

@@ -1,0 +1,25 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import { parseDuration } from '../../pkg/runtime/duration.ts';
+import type { Failure } from '../../pkg/runtime/failure.ts';
+import type { NextRun } from '../../pkg/runtime/queue.ts';
+import { jitter } from '../../pkg/runtime/time.ts';
+import type { Options } from '../options.ts';
+
+type Timing = Pick<Options, 'requeueDependency' | 'intervalJitterPercentage'>;
+
+/** A stalled file does not stop the clock: the release's other files still need their checks. */
+export function nextRun({ spec }: RadiusRelease, failures: Failure[], timing: Timing): NextRun {
+  const interval = parseDuration(spec.interval);
+  const retried = failures.filter(({ kind }) => kind !== 'stalled');
+  if (retried.length === 0)
+    return { kind: 'after', ms: jitter(interval, timing.intervalJitterPercentage / 100) };
+
+  // Asking again whether something has arrived, or is back, is cheap and changes nothing.
+  const isWait = retried.every(({ kind, reason }) => kind === 'waiting' || reason === 'RadiusUnavailable');
+  const retryInterval = spec.retryInterval === undefined ? undefined : parseDuration(spec.retryInterval);
+  if (isWait)
+    return { kind: 'backoff', maxMs: Math.min(timing.requeueDependency, retryInterval ?? interval) };
+  return retryInterval === undefined
+    ? { kind: 'backoff', maxMs: interval }
+    : { kind: 'after', ms: retryInterval };
+}

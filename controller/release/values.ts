@@ -1,0 +1,71 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import type { DataReference } from '../../api/release-spec.ts';
+import { decodeText } from '../../pkg/bicep/text.ts';
+import type { KubeClient } from '../../pkg/kube/client.ts';
+import { CONFIG_MAP, type DataObject, SECRET } from '../../pkg/kube/objects.ts';
+import type { ReleaseValue } from '../../pkg/render/bind.ts';
+import { waiting } from '../../pkg/runtime/failure.ts';
+
+/** What a release adds to its files. */
+export interface Values {
+  /** Weakest first. */
+  values: ReleaseValue[];
+  variables: Map<string, string>;
+  /** Every text that came from a Secret. */
+  secrets: string[];
+}
+
+export async function readValues(
+  { metadata, spec }: RadiusRelease,
+  kube: KubeClient,
+  signal: AbortSignal,
+): Promise<Values> {
+  const result: Values = { values: [], variables: new Map(), secrets: [] };
+
+  async function read({ kind, name, optional }: DataReference, key?: string): Promise<[string, string][]> {
+    const object = await kube.get<DataObject>(
+      kind === 'Secret' ? SECRET : CONFIG_MAP,
+      { ...metadata, name },
+      signal,
+    );
+    const entries = object ? dataOf(kind, object).filter(([each]) => (key ?? each) === each) : [];
+    if (!optional && (object === undefined || (key !== undefined && entries.length === 0))) {
+      const problem = object ? `has no key "${key ?? ''}": add it` : 'does not exist: create it';
+      throw waiting(
+        'DependencyNotReady',
+        `the ${kind} ${metadata.namespace}/${name} ${problem}, or mark it optional`,
+      );
+    }
+    if (kind === 'Secret') result.secrets.push(...entries.map(([, text]) => text));
+    return entries;
+  }
+
+  for (const reference of spec.parametersFrom ?? []) {
+    const { kind, name, key, parameter } = reference;
+    for (const [each, text] of await read(reference, key)) {
+      result.values.push({
+        name: parameter ?? each,
+        text,
+        isSecret: kind === 'Secret',
+        origin: `${kind} ${name}, key ${each}`,
+      });
+    }
+  }
+  for (const [name, json] of Object.entries(spec.parameters ?? {})) {
+    result.values.push({ name, json, origin: `spec.parameters.${name}`, mustBeDeclared: true });
+  }
+  for (const reference of spec.envFrom ?? []) {
+    for (const [name, text] of await read(reference)) result.variables.set(name, text);
+  }
+  for (const [name, text] of Object.entries(spec.env ?? {})) result.variables.set(name, text);
+  return result;
+}
+
+function dataOf(kind: DataReference['kind'], { data = {}, binaryData = {} }: DataObject): [string, string][] {
+  const encoded = Object.entries(kind === 'Secret' ? data : binaryData);
+  const decoded = encoded.map(([key, value]): [string, string] => [
+    key,
+    decodeText(Buffer.from(value, 'base64')),
+  ]);
+  return kind === 'Secret' ? decoded : [...decoded, ...Object.entries(data)];
+}

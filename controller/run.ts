@@ -1,0 +1,122 @@
+import { setMaxListeners } from 'node:events';
+import { CONTROLLER_NAME } from '../api/names.ts';
+import { openCompiler, warmUp } from '../pkg/bicep/open-compiler.ts';
+import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
+import { plainTransport } from '../pkg/http/transport.ts';
+import { KubeClient } from '../pkg/kube/client.ts';
+import { KubeConnection } from '../pkg/kube/connection.ts';
+import { parseObjectKey } from '../pkg/kube/objects.ts';
+import { AGGREGATED_PATH, RadiusClient } from '../pkg/radius/client.ts';
+import { EventRecorder } from '../pkg/runtime/event-recorder.ts';
+import { LIMITS } from '../pkg/runtime/limits.ts';
+import { WorkQueue } from '../pkg/runtime/queue.ts';
+import { createScratch, removeAbandonedScratch } from '../pkg/runtime/scratch.ts';
+import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { unlessAborted, withDeadline } from '../pkg/runtime/time.ts';
+import { serve } from './endpoints.ts';
+import { loadIdentity } from './identity.ts';
+import type { Logger } from './logger.ts';
+import { Metrics } from './metrics.ts';
+import type { Options } from './options.ts';
+import { reconcileRelease } from './release/reconcile.ts';
+import type { Services } from './services.ts';
+import { connectTriggers } from './triggers.ts';
+import { Watches } from './watches.ts';
+
+const CACHED_ARTIFACT_FILES = 200_000;
+const FLUSH_MS = 5000;
+
+/** Wires the controller together and runs it until `stop` aborts. */
+export async function runController(options: Options, log: Logger, stop: AbortSignal): Promise<void> {
+  // Every request of a reconcile listens to its one signal.
+  setMaxListeners(0);
+  await using resources = new AsyncDisposableStack();
+  const lifetime = resources.adopt(new AbortController(), (controller) =>
+    controller.abort(new Error('shutting down')),
+  );
+
+  const connection = resources.adopt(new KubeConnection(options), (open) => open.close());
+  const kube = new KubeClient(connection, CONTROLLER_NAME);
+  const watches = new Watches(kube, log);
+  const queue = new WorkQueue({
+    concurrency: options.concurrent,
+    backoff: { minMs: options.minRetryDelay, maxMs: options.maxRetryDelay },
+    run: (key, signal) => reconcileRelease(parseObjectKey(key), services, signal),
+    onError: (key, error) =>
+      log.error({ ...parseObjectKey(key), error: errorMessage(error) }, 'Reconciler error'),
+  });
+  const metrics = new Metrics({ releases: () => watches.releases.values(), queue: () => queue });
+  connectTriggers(watches, (key) => queue.add(key));
+
+  let isReady = false;
+  const { registry } = metrics;
+  resources.use(
+    await serve(options.metricsAddr, {
+      '/metrics': async () => ({
+        status: 200,
+        body: await registry.metrics(),
+        contentType: registry.contentType,
+      }),
+    }),
+  );
+  resources.use(
+    await serve(options.healthAddr, {
+      '/healthz': () => ({ status: 200, body: 'ok' }),
+      '/readyz': () => (isReady ? { status: 200, body: 'ok' } : { status: 503, body: 'starting' }),
+    }),
+  );
+
+  await removeAbandonedScratch(CONTROLLER_NAME);
+  const { path: folder } = resources.use(await createScratch(CONTROLLER_NAME));
+  const compiler = resources.use(
+    await openCompiler({ ...options, folder, onLookup: (hit) => metrics.lookup('compile', hit) }),
+  );
+  const [identity] = await unlessAborted(
+    Promise.all([
+      // The watches retry until the API server answers, so they go first.
+      watches.start(lifetime.signal).then(() => loadIdentity(kube, options, lifetime.signal)),
+      warmUp(compiler, options.typesPath !== undefined, lifetime.signal),
+    ]),
+    stop,
+  );
+
+  const direct =
+    options.radiusUrl === undefined
+      ? undefined
+      : resources.adopt(plainTransport(options.radiusUrl), (open) => open.close());
+  const services: Services = {
+    ...{ options, identity, kube, watches, compiler, metrics, log },
+    radius: new RadiusClient({
+      transport: direct ?? connection,
+      pathPrefix: direct ? '' : AGGREGATED_PATH,
+      onRequest: (method, status, seconds) => metrics.request(method, status, seconds),
+    }),
+    artifacts: new ArtifactCache({
+      folder,
+      maxBytes: options.artifactCacheSize * 1024 * 1024,
+      maxFiles: CACHED_ARTIFACT_FILES,
+      limits: LIMITS,
+      signal: lifetime.signal,
+      onLookup: (hit) => metrics.lookup('artifact', hit),
+    }),
+    events: new EventRecorder(
+      kube,
+      CONTROLLER_NAME,
+      (error) => log.error({ error: errorMessage(error) }, 'an event was not recorded'),
+      lifetime.signal,
+    ),
+  };
+
+  queue.start();
+  isReady = true;
+  log.info({ clusterId: identity.clusterId }, 'Started');
+  await unlessAborted(new Promise<never>(() => undefined), stop).catch(() => undefined);
+
+  log.info({ running: queue.active }, 'Stopping');
+  await queue.stop(options.gracefulShutdownTimeout);
+  await withDeadline(FLUSH_MS, lifetime.signal, (signal) =>
+    unlessAborted(services.events.flush(), signal),
+  ).catch(() => undefined);
+  // Before the connections close under the watches.
+  lifetime.abort(new Error('shutting down'));
+}

@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api/release.ts';
+import { type FluxSource, RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
+import { type KubeObject, objectKey } from '../pkg/kube/objects.ts';
+import type { RetriedReason } from '../pkg/runtime/failure.ts';
+import type { Watches } from './watches.ts';
+
+/** What a release with one of these reasons waits for may come from any other release. */
+const WAITS_FOR_OTHERS = new Set<string>([
+  'DependencyNotReady',
+  'OwnershipConflict',
+  'PruneHeld',
+] satisfies RetriedReason[]);
+
+/** Turns changes in the cluster into the keys of the releases that have to run. */
+export function connectTriggers(watches: Watches, enqueue: (key: string) => void): void {
+  /** The releases that read each source, Secret and ConfigMap. */
+  const readers = new Map<string, Set<string>>();
+  const waiting = new Set<string>();
+
+  watches.releases.onChange((before, after) => {
+    const key = objectKey((after ?? before)?.metadata ?? { name: '' });
+    for (const input of before ? inputsOf(before) : []) {
+      if (readers.get(input)?.delete(key) && readers.get(input)?.size === 0) readers.delete(input);
+    }
+    for (const input of after ? inputsOf(after) : [])
+      readers.set(input, (readers.get(input) ?? new Set<string>()).add(key));
+
+    const wasWaiting = waiting.delete(key);
+    if (!isDeepStrictEqual(offerOf(before), offerOf(after))) for (const other of waiting) enqueue(other);
+    const ready = after && readyCondition(after);
+    if (ready && (WAITS_FOR_OTHERS.has(ready.reason) || (wasWaiting && ready.status === 'Unknown')))
+      waiting.add(key);
+    if (!isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
+  });
+
+  const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
+    for (const key of (object && readers.get(`${kind}/${objectKey(object.metadata)}`)) ?? []) enqueue(key);
+  };
+  for (const [kind, informer] of watches.sources) {
+    informer.onChange((before, after) => {
+      if (!isDeepStrictEqual(contentOf(before), contentOf(after))) notifyReaders(kind, after ?? before);
+    });
+  }
+  for (const [kind, informer] of watches.data)
+    informer.onChange((before, after) => notifyReaders(kind, after ?? before));
+}
+
+function inputsOf(release: RadiusRelease): string[] {
+  const { metadata, spec } = release;
+  const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? [])];
+  return [
+    ...sourcesOf(release).map(sourceKey),
+    ...data.map(({ kind, name }) => `${kind}/${metadata.namespace}/${name}`),
+  ];
+}
+
+/** All that a user can ask of a release. Its status is not part of it, so our own writes trigger nothing. */
+function requestOf(release: RadiusRelease | undefined): unknown[] {
+  const { uid, generation, deletionTimestamp, annotations } = release?.metadata ?? {};
+  return [uid, generation, deletionTimestamp, annotations?.[RECONCILE_ANNOTATION]];
+}
+
+/** All that another release could be waiting for. A retry that fails again changes none of it. */
+function offerOf(release: RadiusRelease | undefined): unknown[] {
+  const { entries = [], claims, rendered } = release?.status?.inventory ?? {};
+  const resources = entries.map(({ id, departing, fingerprint }) => [id, departing, fingerprint]);
+  return [
+    release?.metadata.uid,
+    release?.metadata.deletionTimestamp,
+    release?.spec.suspend,
+    resources,
+    claims,
+    rendered,
+  ];
+}
+
+function contentOf(source: FluxSource | undefined): unknown[] {
+  const { digest, revision } = source?.status?.artifact ?? {};
+  return [source?.metadata.uid, digest, revision];
+}
