@@ -24,7 +24,7 @@ test: ## Check format, lint, types, imports and CRDs, and run the unit tests
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(STACK) $(JEST) $(ARGS) --selectProjects e2e
+	@$(STACK) $(JEST) $(ARGS) --runInBand --selectProjects e2e
 
 bench: ## Time a change from new artifact to Ready
 	@$(STACK) node e2e/bench/main.ts

@@ -14,6 +14,12 @@ export default {
       displayName: 'unit',
       testMatch: ['<rootDir>/{api,cli,controller,pkg}/**/*.test.ts', '<rootDir>/e2e/*/**/*.test.ts'],
     },
-    { ...typescript, displayName: 'e2e', testMatch: ['<rootDir>/e2e/*.test.ts'] },
+    {
+      ...typescript,
+      displayName: 'e2e',
+      testMatch: ['<rootDir>/e2e/*.test.ts'],
+      globalSetup: '<rootDir>/e2e/harness/global-setup.ts',
+      globalTeardown: '<rootDir>/e2e/harness/global-teardown.ts',
+    },
   ],
 };

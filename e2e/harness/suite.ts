@@ -1,0 +1,30 @@
+import { afterAll, expect } from '@jest/globals';
+import { openStack } from '../stack/stack.ts';
+import { Cluster } from './cluster.ts';
+import { Scenario } from './scenario.ts';
+
+export interface Suite {
+  cluster: Cluster;
+  /** Makes a test body that gets a scenario of its own. */
+  inScenario: (body: (scenario: Scenario) => Promise<void>) => () => Promise<void>;
+}
+
+/** Attaches a test file to the shared stack. The file fails if any status that it saw broke an invariant. */
+export function useStack(): Suite {
+  const cluster = new Cluster(openStack(process.env.E2E_STACK ?? ''));
+  afterAll(() => {
+    cluster.close();
+    expect(cluster.violations).toEqual([]);
+  });
+  return {
+    cluster,
+    inScenario: (body) => async () => {
+      const scenario = await Scenario.create(cluster);
+      try {
+        await body(scenario);
+      } finally {
+        await scenario.abandon();
+      }
+    },
+  };
+}
