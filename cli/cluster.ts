@@ -1,0 +1,108 @@
+// The flags that every command shares, and the connection that they describe.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_NAMESPACE } from '../api/names.ts';
+import type { KubeClient } from '../pkg/kube/client.ts';
+import type { KubeConnection } from '../pkg/kube/connection.ts';
+import { formatDuration, parseDuration } from '../pkg/runtime/duration.ts';
+import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { DeadlineExceeded, withDeadline } from '../pkg/runtime/time.ts';
+import { log } from './output.ts';
+
+/** kustomize-controller undoes what a manager named `kubectl…` wrote, and leaves this one's alone. */
+export const FIELD_MANAGER = 'flux-radius';
+
+export interface GlobalOptions {
+  namespace?: string;
+  kubeconfig?: string;
+  context?: string;
+  nsFollowsKubeContext?: boolean;
+  /** In milliseconds. */
+  timeout: number;
+}
+
+export interface Cluster {
+  kube: KubeClient;
+  /** For Radius's aggregated API. */
+  connection: KubeConnection;
+  namespace: string;
+  /** Aborts at `--timeout`. */
+  signal: AbortSignal;
+}
+
+/** Flags of the program, which commander accepts before and after a subcommand. */
+export function addGlobalFlags(program: Command): Command {
+  return program
+    .option(
+      '-n, --namespace <name>',
+      `the namespace (default: $FLUX_SYSTEM_NAMESPACE, else ${DEFAULT_NAMESPACE})`,
+      parseNamespace,
+    )
+    .option('--ns-follows-kube-context', "default to the namespace of the kubeconfig's context")
+    .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', 'the context in the kubeconfig')
+    .addOption(
+      new Option('--timeout <duration>', 'how long to wait').argParser(parseTimeout).default(300_000, '5m'),
+    );
+}
+
+export function isDnsLabel(text: string): boolean {
+  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
+}
+
+/** The namespace that a command works in. It needs no cluster. */
+export async function namespaceOf(command: Command): Promise<string> {
+  const options = command.optsWithGlobals<GlobalOptions>();
+  if (options.namespace !== undefined) return options.namespace;
+  if (options.nsFollowsKubeContext || process.env.FLUX_NS_FOLLOWS_KUBE_CONTEXT) {
+    const fromContext = await connect(options).then(
+      ({ namespace }) => namespace,
+      () => undefined,
+    );
+    if (fromContext) return fromContext;
+  }
+  const fromEnvironment = process.env.FLUX_SYSTEM_NAMESPACE;
+  if (!fromEnvironment) return DEFAULT_NAMESPACE;
+  if (isDnsLabel(fromEnvironment)) return fromEnvironment;
+  log.warning(`FLUX_SYSTEM_NAMESPACE is ignored: ${JSON.stringify(fromEnvironment)} cannot be a namespace`);
+  return DEFAULT_NAMESPACE;
+}
+
+/** Connects as the global flags say, runs `work` within `--timeout`, and disconnects. */
+export async function withCluster<T>(command: Command, work: (cluster: Cluster) => Promise<T>): Promise<T> {
+  const options = command.optsWithGlobals<GlobalOptions>();
+  const [namespace, connection, { KubeClient }] = await Promise.all([
+    namespaceOf(command),
+    connect(options),
+    import('../pkg/kube/client.ts'),
+  ]);
+  const kube = new KubeClient(connection, FIELD_MANAGER);
+  try {
+    return await withDeadline(options.timeout, new AbortController().signal, (signal) =>
+      work({ kube, connection, namespace, signal }),
+    );
+  } catch (error) {
+    if (!(error instanceof DeadlineExceeded) || error.ms !== options.timeout) throw error;
+    throw new Error(`timed out after ${formatDuration(error.ms)}: --timeout allows longer`, { cause: error });
+  } finally {
+    connection.close();
+  }
+}
+
+async function connect({ kubeconfig, context }: GlobalOptions): Promise<KubeConnection> {
+  // The Kubernetes library takes half a second to load.
+  const { KubeConnection } = await import('../pkg/kube/connection.ts');
+  return new KubeConnection({ kubeconfig, context });
+}
+
+function parseNamespace(text: string): string {
+  if (isDnsLabel(text)) return text;
+  throw new InvalidArgumentError('A namespace has up to 63 lower-case letters, digits and hyphens.');
+}
+
+function parseTimeout(text: string): number {
+  try {
+    return parseDuration(text);
+  } catch (error) {
+    throw new InvalidArgumentError(errorMessage(error));
+  }
+}
