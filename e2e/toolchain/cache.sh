@@ -22,8 +22,9 @@ need git 'Install it with your package manager.'
 parts_of() {
   case $1 in
     base) echo node bicep types ;;
-    stack) echo node bicep types servers crane radius flux ;;
-    *) fail "unknown level '$1': use base or stack" ;;
+    stack) echo node bicep types servers manifests crane radius flux ;;
+    e2e) echo "$(parts_of stack)" old-node old-flux ;;
+    *) fail "unknown level '$1': use base, stack or e2e" ;;
   esac
 }
 
