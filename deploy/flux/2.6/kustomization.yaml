@@ -1,0 +1,8 @@
+# Lets Flux 2.6's Alerts and Receivers name a RadiusRelease.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+patches:
+  - path: alerts.json
+    target: { kind: CustomResourceDefinition, name: alerts.notification.toolkit.fluxcd.io }
+  - path: receivers.json
+    target: { kind: CustomResourceDefinition, name: receivers.notification.toolkit.fluxcd.io }
