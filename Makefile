@@ -1,11 +1,12 @@
 # Each command runs inside the pinned toolchain, which installs itself. See docs/local-stack.md.
 BASE := e2e/toolchain/run base
 STACK := e2e/toolchain/run stack
+E2E := e2e/toolchain/run e2e
 JEST := env NODE_OPTIONS=--experimental-vm-modules jest
-CHECKS := test-unit test-lint test-types test-format test-imports test-crds
+CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e up down demo bench generate format $(CHECKS)
+.PHONY: help tools test e2e up down demo bench build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -19,24 +20,28 @@ up: ## Start Kubernetes, Flux, Radius and the controller in the background
 down: ## Stop what `make up` started
 	@$(BASE) node e2e/stack/main.ts down
 
-test: ## Check format, lint, types, imports and CRDs, and run the unit tests
+test: ## Check format, lint, types, imports and generated files, and run the unit tests
 	@$(BASE)
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(STACK) $(JEST) $(ARGS) --runInBand --selectProjects e2e
+	@$(E2E) $(JEST) $(ARGS) --runInBand --selectProjects e2e
 
 bench: ## Time a change from new artifact to Ready
 	@$(STACK) node e2e/bench/main.ts
 
-generate: ## Write the CRDs from the schemas in api/
+build: ## Bundle the plugin and the controller into dist/
+	@$(BASE) node scripts/bundle.ts
+
+generate: ## Write the CRDs from api/, and the chart's copies from deploy/
 	@$(BASE) node scripts/generate-crds.ts
+	@$(BASE) node scripts/generate-chart.ts
 
 format: ## Format every file
 	@$(BASE) prettier --write --cache --log-level warn .
 
 tools: ## Install the whole toolchain now
-	@$(STACK)
+	@$(E2E)
 
 test-unit:
 	$(BASE) $(JEST) $(ARGS) --selectProjects unit
@@ -56,3 +61,6 @@ test-imports:
 
 test-crds:
 	$(BASE) node scripts/generate-crds.ts --check
+
+test-chart:
+	$(BASE) node scripts/generate-chart.ts --check

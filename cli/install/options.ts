@@ -1,0 +1,18 @@
+/** The folders of deploy/components. */
+export const COMPONENTS = [
+  'flux-logs',
+  'grafana-dashboard',
+  'network-policy',
+  'pod-monitor',
+  'prometheus-rules',
+] as const;
+
+export type Component = (typeof COMPONENTS)[number];
+
+export interface InstallOptions {
+  image?: string;
+  imagePullSecret?: string;
+  componentsExtra?: Component[];
+  eventsAddr?: string;
+  logLevel?: string;
+}

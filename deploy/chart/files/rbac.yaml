@@ -1,0 +1,76 @@
+# Copied from deploy/base/rbac.yaml by `make generate`.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: flux-radius-controller
+  namespace: flux-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: flux-radius-controller
+rules:
+  - apiGroups: [radius.contrib.fluxcd.io]
+    resources: [radiusreleases]
+    verbs: [get, list, watch, create, patch]
+  - apiGroups: [radius.contrib.fluxcd.io]
+    resources: [radiusreleases/status]
+    verbs: [patch]
+  - apiGroups: [source.toolkit.fluxcd.io]
+    resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
+    verbs: [list, watch]
+  # For parametersFrom and envFrom. Only their metadata is listed and watched.
+  - apiGroups: ['']
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create, patch]
+  # Its UID is the default cluster ID.
+  - apiGroups: ['']
+    resources: [namespaces]
+    resourceNames: [kube-system]
+    verbs: [get]
+  # Kubernetes sees every path of Radius's API as this one subresource.
+  - apiGroups: [api.ucp.dev]
+    resources: [planes/local]
+    resourceNames: [radius]
+    verbs: [get, create, update, delete]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: flux-radius-controller
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: flux-radius-controller
+subjects:
+  - kind: ServiceAccount
+    name: flux-radius-controller
+    namespace: flux-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: flux-radius-controller
+  namespace: flux-system
+rules:
+  # For flux-radius-key. Kubernetes cannot limit a create by name.
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: flux-radius-controller
+  namespace: flux-system
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: flux-radius-controller
+subjects:
+  - kind: ServiceAccount
+    name: flux-radius-controller
+    namespace: flux-system

@@ -1,0 +1,1 @@
+{{ include "flux-radius.file" (dict "root" . "path" "files/rbac.yaml") }}

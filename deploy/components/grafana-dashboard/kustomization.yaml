@@ -1,0 +1,12 @@
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+configMapGenerator:
+  - name: flux-radius-dashboard
+    namespace: flux-system
+    files:
+      - flux-radius.json
+    options:
+      disableNameSuffixHash: true
+      labels:
+        # Grafana's sidecar loads the ConfigMaps that have this label.
+        grafana_dashboard: '1'
