@@ -4,12 +4,14 @@ import { DEFAULT_NAMESPACE } from '../api/names.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
 import { formatDuration, parseDuration } from '../pkg/runtime/duration.ts';
-import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { errorCode, errorMessage } from '../pkg/runtime/thrown.ts';
 import { DeadlineExceeded, withDeadline } from '../pkg/runtime/time.ts';
 import { log } from './output.ts';
 
 /** kustomize-controller undoes what a manager named `kubectl…` wrote, and leaves this one's alone. */
 export const FIELD_MANAGER = 'flux-radius';
+
+const NETWORK_ERRORS = new Set(['ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'ENOTFOUND', 'EAI_AGAIN']);
 
 export interface GlobalOptions {
   namespace?: string;
@@ -81,6 +83,8 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
       work({ kube, connection, namespace, signal }),
     );
   } catch (error) {
+    if (NETWORK_ERRORS.has(errorCode(error) ?? ''))
+      throw new Error(`the cluster cannot be reached: ${errorMessage(error)}`, { cause: error });
     if (!(error instanceof DeadlineExceeded) || error.ms !== options.timeout) throw error;
     throw new Error(`timed out after ${formatDuration(error.ms)}: --timeout allows longer`, { cause: error });
   } finally {

@@ -1,23 +1,15 @@
 #!/usr/bin/env node
-import { Command } from 'commander';
-import manifest from '../package.json' with { type: 'json' };
 import { errorMessage } from '../pkg/runtime/thrown.ts';
-import { addGlobalFlags } from './cluster.ts';
-import { buildCommand } from './commands/build.ts';
-
-const program = new Command('flux-radius')
-  .description('Run Radius applications from Bicep files in Git.')
-  .version(manifest.version)
-  .addCommand(buildCommand());
-
-addGlobalFlags(program);
+import { log } from './output.ts';
+import { run } from './program.ts';
 
 // A reader such as `head` may stop early.
 process.stdout.on('error', () => process.exit());
 
 try {
-  await program.parseAsync();
+  await run(process.argv.slice(2));
 } catch (error) {
-  console.error(`✗ ${errorMessage(error)}`);
+  // A command with several errors joins them like this.
+  for (const message of errorMessage(error).split('\n✗ ')) log.failure(message);
   process.exitCode = 1;
 }

@@ -6,7 +6,7 @@ const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
 /** Spells out what a terminal would obey. The form is also an escape in JSON and YAML strings. */
 export function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) =>
-    character === '\n' ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+    '\n\t'.includes(character) ? character : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 }
 
@@ -17,7 +17,7 @@ export function oneLine(text: string): string {
 
 /** Further lines are indented, so that a message cannot pose as a line of ours. */
 export function statusLine(symbol: string, message: string): string {
-  return `${symbol} ${printable(message.trimEnd().replaceAll('\t', ' ')).replaceAll('\n', '\n  ')}\n`;
+  return `${symbol} ${printable(message.trimEnd()).replaceAll('\n', '\n  ')}\n`;
 }
 
 function logger(symbol: string): (message: string) => void {

@@ -1,0 +1,45 @@
+import { CONTROLLER_NAME } from '../../api/names.ts';
+import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
+import type { Cluster } from '../cluster.ts';
+import { type Deployment, imageOf, readiness } from '../workloads.ts';
+import { type Finding, finding } from './finding.ts';
+
+const MISSING = `this cluster has no Deployment ${CONTROLLER_NAME}: run flux radius install`;
+
+export async function checkFluxControllers({ kube, signal }: Cluster, namespace: string): Promise<Finding[]> {
+  const selection = { namespace, labelSelector: 'app.kubernetes.io/part-of=flux' };
+  const { items } = await kube.list<Deployment>(DEPLOYMENT, selection, signal);
+  const controllers = items.filter(({ metadata }) => metadata.name !== CONTROLLER_NAME);
+  if (controllers.length > 0) return controllers.map(judge);
+  return [
+    finding(
+      'warning',
+      `no Flux controller found in "${namespace}" namespace: --flux-namespace names another`,
+    ),
+  ];
+}
+
+export async function checkController(cluster: Cluster): Promise<Finding> {
+  const controller = await findController(cluster);
+  return controller ? judge(controller) : finding('failure', MISSING);
+}
+
+/** The tag of its image, or the digest if it has no tag. */
+export async function controllerVersion(cluster: Cluster): Promise<string> {
+  const controller = await findController(cluster);
+  if (controller === undefined) throw new Error(MISSING);
+  const [tagged = '', digest] = imageOf(controller).split('@');
+  return /:([^:/]+)$/.exec(tagged)?.[1] ?? digest ?? 'latest';
+}
+
+/** A cluster has one, but not everyone may look in every namespace. */
+async function findController({ kube, namespace, signal }: Cluster): Promise<Deployment | undefined> {
+  const nearby = await kube.get<Deployment>(DEPLOYMENT, { namespace, name: CONTROLLER_NAME }, signal);
+  const anywhere = { fieldSelector: `metadata.name=${CONTROLLER_NAME}` };
+  return nearby ?? (await kube.list<Deployment>(DEPLOYMENT, anywhere, signal)).items[0];
+}
+
+function judge(deployment: Deployment): Finding {
+  const message = `${deployment.metadata.name}: ${readiness(deployment)}, ${imageOf(deployment)}`;
+  return finding(deployment.status?.readyReplicas ? 'success' : 'failure', message);
+}

@@ -1,0 +1,82 @@
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { dig, type JsonObject } from '../../pkg/json/json.ts';
+import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
+import type { Cluster } from '../cluster.ts';
+import { NOT_INSTALLED } from '../release/find.ts';
+import { type Finding, finding } from './finding.ts';
+
+const CRD: ResourceKind = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+};
+
+/** Each has a list of objects whose kind must be one that its schema names. */
+const NOTIFICATION_KINDS = [
+  {
+    apiVersion: 'notification.toolkit.fluxcd.io/v1beta3',
+    kind: 'Alert',
+    plural: 'alerts',
+    list: 'eventSources',
+  },
+  {
+    apiVersion: 'notification.toolkit.fluxcd.io/v1',
+    kind: 'Receiver',
+    plural: 'receivers',
+    list: 'resources',
+  },
+];
+
+interface Crd extends KubeObject {
+  spec: { versions: { name: string; served: boolean; schema: { openAPIV3Schema: JsonObject } }[] };
+}
+
+export function checkSourceCrds(cluster: Cluster): Promise<Finding[]> {
+  return Promise.all(
+    Object.values(SOURCE_KINDS).map(async (kind) => {
+      if (await servedSchema(cluster, kind)) return served(kind);
+      return kind === SOURCE_KINDS.GitRepository
+        ? finding('failure', `${versionedName(kind)} is missing: run flux install`)
+        : finding('warning', `${versionedName(kind)} is missing, so no release can use that kind of source`);
+    }),
+  );
+}
+
+export async function checkReleaseCrd(cluster: Cluster): Promise<Finding> {
+  return (await servedSchema(cluster, RADIUS_RELEASE))
+    ? served(RADIUS_RELEASE)
+    : finding('failure', NOT_INSTALLED);
+}
+
+export function checkNotificationCrds(cluster: Cluster): Promise<Finding[]> {
+  return Promise.all(
+    NOTIFICATION_KINDS.map(async (kind) => judgePatch(kind, await servedSchema(cluster, kind))),
+  );
+}
+
+export function judgePatch(
+  { kind, list }: { kind: string; list: string },
+  schema: JsonObject | undefined,
+): Finding {
+  if (schema === undefined)
+    return finding('warning', `there are no ${kind}s without notification-controller`);
+  const kinds = dig(schema, 'properties', 'spec', 'properties', list, 'items', 'properties', 'kind', 'enum');
+  return !Array.isArray(kinds) || kinds.includes(RADIUS_RELEASE.kind)
+    ? finding('success', `${kind}s can name a RadiusRelease`)
+    : finding('warning', `${kind}s cannot name a RadiusRelease until their CRD has the patch in deploy/flux`);
+}
+
+async function servedSchema({ kube, signal }: Cluster, kind: ResourceKind): Promise<JsonObject | undefined> {
+  const [name = '', version] = versionedName(kind).split('/');
+  const crd = await kube.get<Crd>(CRD, { name }, signal);
+  return crd?.spec.versions.find((each) => each.name === version && each.served)?.schema.openAPIV3Schema;
+}
+
+function served(kind: ResourceKind): Finding {
+  return finding('success', versionedName(kind));
+}
+
+function versionedName({ plural, apiVersion }: ResourceKind): string {
+  return `${plural}.${apiVersion}`;
+}

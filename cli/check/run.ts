@@ -1,0 +1,56 @@
+import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import type { Cluster } from '../cluster.ts';
+import { log } from '../output.ts';
+import { checkController, checkFluxControllers } from './controllers.ts';
+import { checkNotificationCrds, checkReleaseCrd, checkSourceCrds } from './crds.ts';
+import { type Finding, finding } from './finding.ts';
+import { checkBicep, checkKubernetes, checkRadius } from './prerequisites.ts';
+
+export interface CheckFlags {
+  pre?: boolean;
+  fluxNamespace: string;
+  bicepPath: string;
+}
+
+type Checks = Record<string, () => Promise<Finding | Finding[]>>;
+
+export async function runChecks(
+  cluster: Cluster,
+  { pre, fluxNamespace, bicepPath }: CheckFlags,
+): Promise<void> {
+  const findings: Finding[] = [];
+  const section = async (title: string, checks: Checks): Promise<void> => {
+    log.action(`checking ${title}`);
+    const results = await Promise.all(
+      Object.entries(checks).map(([subject, check]) =>
+        check().catch((error: unknown) =>
+          finding('failure', `${subject} cannot be checked: ${errorMessage(error)}`),
+        ),
+      ),
+    );
+    cluster.signal.throwIfAborted();
+    for (const { level, message } of results.flat()) log[level](message);
+    findings.push(...results.flat());
+  };
+
+  // If this cannot be asked, neither can anything else.
+  const kubernetes = await checkKubernetes(cluster);
+  await section('prerequisites', {
+    Kubernetes: () => Promise.resolve(kubernetes),
+    Radius: () => checkRadius(cluster),
+    Bicep: () => checkBicep(bicepPath, cluster.signal),
+  });
+  await section('Flux', {
+    "Flux's CRDs": () => checkSourceCrds(cluster),
+    "Flux's controllers": () => checkFluxControllers(cluster, fluxNamespace),
+  });
+  if (!pre) {
+    await section('flux-radius', {
+      'the RadiusRelease CRD': () => checkReleaseCrd(cluster),
+      'the controller': () => checkController(cluster),
+      'Alerts and Receivers': () => checkNotificationCrds(cluster),
+    });
+  }
+  if (findings.some(({ level }) => level === 'failure')) throw new Error('check failed');
+  log.success(pre ? 'prerequisites checks passed' : 'all checks passed');
+}

@@ -1,0 +1,23 @@
+import { Command } from 'commander';
+import { allNamespacesFlag, outputFlag, watchFlag } from '../flags.ts';
+import type { GetFlags } from '../release/get.ts';
+
+export function getCommand(): Command {
+  return new Command('get')
+    .description('List releases and their status')
+    .argument('[release]', 'only the one of this name')
+    .addOption(allNamespacesFlag())
+    .addOption(watchFlag())
+    .option('-l, --label-selector <selector>', 'only those with these labels, as in team=shop')
+    .option(
+      '--status-selector <selector>',
+      'only those with this condition, as in ready=false or ready!=true',
+    )
+    .option('--show-source', 'add a column for the source')
+    .option('--no-header', 'leave out the headings')
+    .addOption(outputFlag())
+    .action(async (name: string | undefined, flags: GetFlags, command: Command) => {
+      const { getReleases } = await import('../release/get.ts');
+      await getReleases(command, name, flags);
+    });
+}

@@ -1,0 +1,25 @@
+import { Command } from 'commander';
+import { CONTROLLER_NAME } from '../../api/names.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import { withCluster } from '../cluster.ts';
+import { type DataFormat, outputFlag } from '../flags.ts';
+import { print } from '../output.ts';
+
+export function versionCommand(): Command {
+  return new Command('version')
+    .description('Print the versions of this program and of the controller')
+    .option('--client', 'only that of this program, without a cluster')
+    .addOption(outputFlag().default('yaml'))
+    .action(async ({ client, output }: { client?: boolean; output: DataFormat }, command: Command) => {
+      const [{ formatData }, { controllerVersion }] = await Promise.all([
+        import('../data.ts'),
+        import('../check/controllers.ts'),
+      ]);
+      const versions: Record<string, string> = { [manifest.name]: `v${manifest.version}` };
+      try {
+        if (!client) versions[CONTROLLER_NAME] = await withCluster(command, controllerVersion);
+      } finally {
+        print(formatData(versions, output));
+      }
+    });
+}

@@ -1,0 +1,24 @@
+// Flags that several commands have.
+import { Option } from 'commander';
+
+export type DataFormat = 'json' | 'yaml';
+
+export function outputFlag(): Option {
+  return new Option('-o, --output <format>', 'print data in this format').choices(['json', 'yaml']);
+}
+
+export function allNamespacesFlag(): Option {
+  return new Option('-A, --all-namespaces', 'look in every namespace');
+}
+
+export function watchFlag(): Option {
+  return new Option('-w, --watch', 'go on printing changes');
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function commaSeparated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(',')];
+}

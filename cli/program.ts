@@ -1,0 +1,59 @@
+import { Command } from 'commander';
+import manifest from '../package.json' with { type: 'json' };
+import { addGlobalFlags } from './cluster.ts';
+import { buildCommand } from './commands/build.ts';
+import { checkCommand } from './commands/check.ts';
+import { completionCommand } from './commands/completion.ts';
+import { createCommand } from './commands/create.ts';
+import { deleteCommand } from './commands/delete.ts';
+import { eventsCommand } from './commands/events.ts';
+import { exportCommand } from './commands/export.ts';
+import { getCommand } from './commands/get.ts';
+import { initCommand } from './commands/init.ts';
+import { installCommand } from './commands/install.ts';
+import { reconcileCommand } from './commands/reconcile.ts';
+import { resumeCommand } from './commands/resume.ts';
+import { suspendCommand } from './commands/suspend.ts';
+import { treeCommand } from './commands/tree.ts';
+import { versionCommand } from './commands/version.ts';
+import { commandNamedIn, fromGoSyntax } from './go-flags.ts';
+import { log } from './output.ts';
+
+/** Each command loads what it needs only when it runs, so that help and completion are quick. */
+export function createProgram(): Command {
+  const program = addGlobalFlags(new Command('flux-radius'))
+    .description('Run Radius applications from Bicep files in Git. As a Flux plugin, this is `flux radius`.')
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (message) => log.failure(message.replace(/^error: /, '')) });
+  const commands = [
+    initCommand(),
+    buildCommand(),
+    createCommand(),
+    getCommand(),
+    treeCommand(),
+    eventsCommand(),
+    reconcileCommand(),
+    suspendCommand(),
+    resumeCommand(),
+    exportCommand(),
+    deleteCommand(),
+    installCommand(),
+    checkCommand(),
+    versionCommand(),
+    completionCommand(),
+  ];
+  for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
+  return program;
+}
+
+export async function run(words: string[]): Promise<void> {
+  const program = createProgram();
+  // Its words are an unfinished command line, which commander would refuse.
+  if (words[0] === '__complete') {
+    const { printCompletions } = await import('./completion/protocol.ts');
+    return printCompletions(program, words.slice(1));
+  }
+  // Not a global flag, so that a command can have a --version of its own.
+  if (commandNamedIn(program, words) === undefined) program.version(manifest.version, '-v, --version');
+  await program.parseAsync(fromGoSyntax(program, words), { from: 'user' });
+}

@@ -1,0 +1,55 @@
+import { createInterface } from 'node:readline';
+import type { Command } from 'commander';
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { deletesItsResources, groupOf, type RadiusRelease } from '../../api/release.ts';
+import { isGroupId } from '../../pkg/radius/ids.ts';
+import { withCluster } from '../cluster.ts';
+import { log } from '../output.ts';
+import { getRelease } from './find.ts';
+
+const PARENT_LABEL = 'kustomize.toolkit.fluxcd.io/name';
+
+export async function deleteRelease(command: Command, name: string, silent: boolean): Promise<void> {
+  const release = await withCluster(command, (cluster) => getRelease(cluster, name));
+  const { metadata } = release;
+  const consequence = consequenceOf(release);
+  log.warning(consequence);
+  const parent = metadata.labels?.[PARENT_LABEL];
+  if (parent) log.warning(`the Kustomization ${parent} will create it again unless it also leaves Git`);
+  // Outside withCluster: the time that a person takes does not count against --timeout.
+  if (!silent && !(await confirm(`Delete RadiusRelease ${name}?`)))
+    throw new Error('nothing was deleted: answer y, or pass --silent');
+
+  await withCluster(command, async (cluster) => {
+    const now = await getRelease(cluster, name);
+    if (now.metadata.uid !== metadata.uid || deletesItsResources(now) !== deletesItsResources(release))
+      throw new Error(`RadiusRelease ${name} has changed meanwhile, so nothing was deleted: try again`);
+    log.action(`deleting RadiusRelease ${name} in ${metadata.namespace} namespace`);
+    await cluster.kube.delete(RADIUS_RELEASE, metadata, cluster.signal);
+    log.success('RadiusRelease deleted');
+  });
+}
+
+/** What becomes of a release's resources when it is deleted. */
+export function consequenceOf(release: RadiusRelease): string {
+  const { spec, status } = release;
+  const count = status?.inventory?.entries.filter(({ id }) => !isGroupId(id)).length ?? 0;
+  if (count === 0) return 'it has no resources in Radius';
+  const resources = `its ${count === 1 ? 'resource' : `${count} resources`} in the Radius group ${groupOf(release)}`;
+  if (deletesItsResources(release)) {
+    const retained = spec.retain?.length ? `, except for ${spec.retain.join(', ')}` : '';
+    return `${resources} will be deleted${retained}`;
+  }
+  if (spec.suspend) return `${resources} will stay, because it is suspended`;
+  return `${resources} will stay, because ${spec.deletionPolicy === 'Orphan' ? 'deletionPolicy is Orphan' : 'prune is off'}`;
+}
+
+async function confirm(question: string): Promise<boolean> {
+  process.stderr.write(`${question} [y/N] `);
+  const lines = createInterface({ input: process.stdin });
+  const answer = await lines[Symbol.asyncIterator]().next();
+  lines.close();
+  process.stdin.destroy();
+  if (answer.done || !process.stdin.isTTY) process.stderr.write('\n');
+  return !answer.done && /^y(es)?$/i.test(answer.value.trim());
+}

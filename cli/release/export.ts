@@ -1,0 +1,28 @@
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import type { RadiusRelease } from '../../api/release.ts';
+import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import type { Cluster } from '../cluster.ts';
+import { formatStream } from '../data.ts';
+import { print } from '../output.ts';
+import { chooseReleases } from './find.ts';
+
+/** What tools leave on an object. In Git, a reconcile request would undo every later one. */
+const TRACES = new Set([RECONCILE_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration']);
+
+export async function exportReleases(cluster: Cluster, names: string[], all?: boolean): Promise<void> {
+  print(formatStream((await chooseReleases(cluster, names, all)).map(asWritten), 'yaml'));
+}
+
+function asWritten({
+  metadata: { name, namespace, labels, annotations },
+  spec,
+}: RadiusRelease): RadiusRelease {
+  const { apiVersion, kind } = RADIUS_RELEASE;
+  const metadata = { name, namespace, labels, annotations: withoutTraces(annotations) };
+  return { apiVersion, kind, metadata, spec };
+}
+
+function withoutTraces(annotations: Record<string, string> = {}): Record<string, string> | undefined {
+  const kept = Object.entries(annotations).filter(([key]) => !TRACES.has(key));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}

@@ -1,0 +1,115 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { type Json, parseJson } from '../../pkg/json/json.ts';
+import { parseDuration } from '../../pkg/runtime/duration.ts';
+import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { releaseManifest } from './manifest.ts';
+
+export interface CreateFlags {
+  source: string;
+  path: string;
+  interval: string;
+  include?: string[];
+  exclude?: string[];
+  templateSource?: string[];
+  group?: string;
+  environment?: string;
+  application?: string;
+  parameter?: string[];
+  parametersFrom?: string[];
+  env?: string[];
+  envFrom?: string[];
+  retryInterval?: string;
+  reconcileTimeout?: string;
+  prune?: boolean;
+  retain?: string[];
+  deletionPolicy?: string;
+  takeOwnership?: boolean;
+  label?: string[];
+}
+
+export function releaseFromFlags(name: string, namespace: string, flags: CreateFlags): RadiusRelease {
+  const { include, exclude, group, environment, application, retain, deletionPolicy, takeOwnership } = flags;
+  return releaseManifest(
+    { name, namespace, labels: pairs('--label', flags.label, String) },
+    {
+      sourceRef: sourceReference(flags.source),
+      path: insideSource(flags.path),
+      ...{ include, exclude },
+      templateSources: flags.templateSource?.map(templateSource),
+      ...{ group, environment, application },
+      parameters: pairs('--parameter', flags.parameter, parameterValue),
+      parametersFrom: flags.parametersFrom?.map(dataReference),
+      env: pairs('--env', flags.env, String),
+      envFrom: flags.envFrom?.map(dataReference),
+      interval: duration('--interval', flags.interval),
+      retryInterval: duration('--retry-interval', flags.retryInterval),
+      timeout: duration('--reconcile-timeout', flags.reconcileTimeout),
+      prune: flags.prune ?? false,
+      ...{ retain, deletionPolicy, takeOwnership },
+    },
+  );
+}
+
+/** `[Kind/]name[.namespace]`. As in flux, the last dot starts the namespace. */
+function sourceReference(text: string): { kind: string; name: string; namespace?: string } {
+  const { kind, name } = kindAndName(text, Object.keys(SOURCE_KINDS));
+  const dot = name.lastIndexOf('.');
+  return dot < 0 ? { kind, name } : { kind, name: name.slice(0, dot), namespace: name.slice(dot + 1) };
+}
+
+/** `[alias=]<source>[:path]`. */
+function templateSource(text: string): object {
+  const [, alias, source = '', path] = /^(?:([^=:]*)=)?([^:]*)(?::(.*))?$/s.exec(text) ?? [];
+  return { ...sourceReference(source), path: path && insideSource(path), alias };
+}
+
+function dataReference(text: string): { kind: string; name: string } {
+  if (!text.includes('/'))
+    throw new Error(`write ${JSON.stringify(text)} as Secret/<name> or ConfigMap/<name>`);
+  return kindAndName(text, ['Secret', 'ConfigMap']);
+}
+
+/** The kind may be in any letter case, and defaults to the first. */
+function kindAndName(text: string, kinds: string[]): { kind: string; name: string } {
+  const [, written = kinds[0] ?? '', name = ''] = /^(?:([^/]*)\/)?(.*)$/s.exec(text) ?? [];
+  return { kind: kinds.find((kind) => kind.toLowerCase() === written.toLowerCase()) ?? written, name };
+}
+
+function insideSource(path: string): string {
+  if (path.split('/').includes('..'))
+    throw new Error(`the path ${JSON.stringify(path)} must stay inside the source, without '..'`);
+  return path;
+}
+
+function duration(flag: string, text: string | undefined): string | undefined {
+  try {
+    if (text !== undefined && parseDuration(text) < 1000) throw new Error(`${text} is less than 1s`);
+    return text;
+  } catch (error) {
+    throw new Error(`${flag}: ${errorMessage(error)}`, { cause: error });
+  }
+}
+
+function pairs<T>(
+  flag: string,
+  texts: string[] | undefined,
+  read: (value: string) => T,
+): Record<string, T> | undefined {
+  const entry = (text: string): [string, T] => {
+    const equals = text.indexOf('=');
+    if (equals < 1) throw new Error(`${flag}: write ${JSON.stringify(text)} as NAME=VALUE`);
+    return [text.slice(0, equals), read(text.slice(equals + 1))];
+  };
+  return texts && Object.fromEntries(texts.map(entry));
+}
+
+/** JSON where it is JSON, else text. Bicep has no fractions, so `1.10` is text. */
+function parameterValue(text: string): Json {
+  try {
+    const value = parseJson(text);
+    return typeof value === 'number' && String(value) !== /^-?\d+$/.exec(text)?.[0] ? text : value;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,107 @@
+import type { Command } from 'commander';
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { type RadiusRelease, readyCondition, sourceKey, sourceName } from '../../api/release.ts';
+import { objectKey } from '../../pkg/kube/objects.ts';
+import { withCluster } from '../cluster.ts';
+import { type Columns, Listing, type ListingOptions, shortHashes } from '../listing.ts';
+import { log, print } from '../output.ts';
+import { watchChanges } from '../watch.ts';
+import { listReleases, notFound } from './find.ts';
+
+export interface GetFlags extends ListingOptions {
+  labelSelector?: string;
+  statusSelector?: string;
+  showSource?: boolean;
+}
+
+interface Summary {
+  namespace: string;
+  name: string;
+  source: string;
+  revision: string;
+  suspended: boolean;
+  ready: string;
+  reason: string;
+  message: string;
+}
+
+export async function getReleases(
+  command: Command,
+  name: string | undefined,
+  flags: GetFlags,
+): Promise<void> {
+  const isSelected = statusFilter(flags.statusSelector);
+  const listing = new Listing(columns(flags), flags);
+  const printed = new Map<string, string>();
+  // Most writes to a status change nothing that is shown.
+  const isNews = (summary: Summary): boolean => {
+    const [before, now] = [printed.get(objectKey(summary)), JSON.stringify(summary)];
+    printed.set(objectKey(summary), now);
+    return before !== now;
+  };
+  const show = (releases: RadiusRelease[]): void =>
+    print(
+      listing.format(releases.filter((each) => isNews(summarise(each)) && isSelected(each)).map(summarise)),
+    );
+
+  await withCluster(command, async (cluster) => {
+    const selection = {
+      namespace: flags.allNamespaces ? undefined : cluster.namespace,
+      labelSelector: flags.labelSelector,
+      fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
+    };
+    const listed = await listReleases(cluster, selection);
+    const mayBeEmpty = flags.watch ?? (flags.output !== undefined && name === undefined);
+    if (listed.length === 0 && !mayBeEmpty) throw notFound(selection.namespace, name);
+    show(listed);
+    if (!flags.watch) return;
+    await watchChanges(command, cluster, {
+      kind: RADIUS_RELEASE,
+      selections: [selection],
+      listed,
+      onChange: (release) => show([release]),
+      onDelete: ({ metadata }) => {
+        printed.delete(objectKey(metadata));
+        log.warning(`RadiusRelease ${objectKey(metadata)} has gone`);
+      },
+    });
+  });
+}
+
+/** Reads `type=status` or `type!=status`, in any letter case. */
+export function statusFilter(selector: string | undefined): (release: RadiusRelease) => boolean {
+  if (selector === undefined) return () => true;
+  const [, type, operator, status] = /^(\w+)(!?=)(\w+)$/.exec(selector.toLowerCase()) ?? [];
+  if (operator === undefined)
+    throw new Error(`--status-selector: write ${JSON.stringify(selector)} like ready=false or ready!=true`);
+  return (release) => {
+    const condition = release.status?.conditions?.find((each) => each.type.toLowerCase() === type);
+    return (condition?.status.toLowerCase() === status) === (operator === '=');
+  };
+}
+
+function summarise(release: RadiusRelease): Summary {
+  const { metadata, spec, status } = release;
+  const ready = readyCondition(release);
+  return {
+    namespace: metadata.namespace,
+    name: metadata.name,
+    source: sourceKey(sourceName(release, spec.sourceRef)),
+    revision: status?.lastAppliedRevision ?? '',
+    suspended: spec.suspend ?? false,
+    ready: ready?.status ?? 'False',
+    reason: ready?.reason ?? '',
+    message: ready?.message ?? 'waiting to be reconciled',
+  };
+}
+
+function columns({ showSource }: GetFlags): Columns<Summary> {
+  return {
+    NAME: ({ name }) => name,
+    ...(showSource && { SOURCE: ({ source }) => source }),
+    REVISION: ({ revision }) => shortHashes(revision),
+    SUSPENDED: ({ suspended }) => (suspended ? 'True' : 'False'),
+    READY: ({ ready }) => ready,
+    MESSAGE: ({ message }) => shortHashes(message),
+  };
+}

@@ -1,0 +1,57 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import { dig, digString } from '../../pkg/json/json.ts';
+import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
+import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
+import { shortId } from '../../pkg/radius/ids.ts';
+import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import type { Cluster } from '../cluster.ts';
+import { log } from '../output.ts';
+import { type Deployment, readiness } from '../workloads.ts';
+import type { TreeNode } from './tree.ts';
+
+const KUBERNETES_ID =
+  /^\/planes\/kubernetes\/[^/]+(?:\/namespaces\/([^/]+))?\/providers\/[^/]+\/([^/]+)\/([^/]+)$/i;
+
+/** What Radius made for each resource of a release, as far as it can be asked. */
+export async function readOutputs(
+  cluster: Cluster,
+  { status }: RadiusRelease,
+): Promise<Map<string, TreeNode[]>> {
+  const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
+  const outputs = new Map<string, TreeNode[]>();
+  const reads = await Promise.allSettled(
+    (status?.inventory?.entries ?? []).map(async (entry) => {
+      const live = await radius.get(entry, cluster.signal);
+      const listed = dig(live?.record, 'properties', 'status', 'outputResources');
+      const ids = (Array.isArray(listed) ? listed : []).flatMap((output) => digString(output, 'id') ?? []);
+      const nodes = await Promise.all(ids.map((id) => outputNode(cluster, id)));
+      outputs.set(
+        entry.id,
+        nodes.sort((a, b) => a.name.localeCompare(b.name)),
+      );
+    }),
+  );
+  cluster.signal.throwIfAborted();
+  const failure = reads.find((read) => read.status === 'rejected');
+  if (failure) log.warning(`workloads are missing from the tree: ${errorMessage(failure.reason)}`);
+  return outputs;
+}
+
+async function outputNode({ kube, signal }: Cluster, id: string): Promise<TreeNode> {
+  const [, namespace, kind, name] = KUBERNETES_ID.exec(id) ?? [];
+  if (kind === undefined || name === undefined)
+    return { role: 'workload', name: shortId(id), id, children: [] };
+  const replicas = (): Promise<string | undefined> =>
+    kube.get<Deployment>(DEPLOYMENT, { namespace, name }, signal).then(
+      (deployment) => (deployment ? readiness(deployment) : 'not found'),
+      // The right to see a release does not bring the right to see its workloads.
+      () => undefined,
+    );
+  return {
+    role: 'workload',
+    name: [kind, namespace, name].filter(Boolean).join('/'),
+    id,
+    status: kind === DEPLOYMENT.kind ? await replicas() : undefined,
+    children: [],
+  };
+}

@@ -1,0 +1,41 @@
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { type SourceName, sourcesOf } from '../../api/release.ts';
+import { type FluxSource, RECONCILE_ANNOTATION, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
+import type { Cluster } from '../cluster.ts';
+import { log } from '../output.ts';
+import { getRelease } from './find.ts';
+import { waitForRelease, waitUntilReady } from './wait.ts';
+
+export async function reconcile(cluster: Cluster, name: string, withSource: boolean): Promise<void> {
+  const release = await getRelease(cluster, name);
+  if (release.spec.suspend)
+    throw new Error(`RadiusRelease ${name} is suspended: flux radius resume lifts that`);
+  if (withSource) for (const source of sourcesOf(release)) await fetchSource(cluster, source);
+  await request(cluster, RADIUS_RELEASE, release.metadata);
+  await waitForRelease(cluster, release.metadata);
+}
+
+async function fetchSource(cluster: Cluster, source: SourceName): Promise<void> {
+  const kind = SOURCE_KINDS[source.kind];
+  const label = `${source.kind} ${source.name}`;
+  if (source.kind === 'ExternalArtifact')
+    return log.warning(`${label} takes no requests, so it is used as it is`);
+  const found = await cluster.kube.get<FluxSource>(kind, source, cluster.signal);
+  if (found === undefined) throw new Error(`${label} not found in "${source.namespace}" namespace`);
+  if (found.spec?.suspend) throw new Error(`${label} is suspended: resume it, or leave out --with-source`);
+  await request(cluster, kind, source);
+  const { status } = await waitUntilReady<FluxSource>(cluster, kind, source);
+  log.success(`fetched revision ${status?.artifact?.revision ?? ''}`);
+}
+
+async function request(
+  { kube, signal }: Cluster,
+  kind: ResourceKind,
+  name: Required<ObjectName>,
+): Promise<void> {
+  log.action(`annotating ${kind.kind} ${name.name} in ${name.namespace} namespace`);
+  const body = { metadata: { annotations: { [RECONCILE_ANNOTATION]: new Date().toISOString() } } };
+  await kube.patch(kind, name, { type: 'merge', body }, signal);
+  log.success(`${kind.kind} annotated`);
+}

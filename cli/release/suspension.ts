@@ -1,0 +1,45 @@
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import type { RadiusRelease } from '../../api/release.ts';
+import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import type { Cluster } from '../cluster.ts';
+import { log } from '../output.ts';
+import { chooseReleases } from './find.ts';
+import { waitForRelease } from './wait.ts';
+
+export async function suspend(cluster: Cluster, names: string[], { all }: { all?: boolean }): Promise<void> {
+  for (const release of await chooseReleases(cluster, names, all)) await setSuspended(cluster, release, true);
+}
+
+export async function resume(
+  cluster: Cluster,
+  names: string[],
+  { all, wait = names.length === 1 }: { all?: boolean; wait?: boolean },
+): Promise<void> {
+  const releases = await chooseReleases(cluster, names, all);
+  // All before any wait, since one release may need another.
+  for (const release of releases) await setSuspended(cluster, release, false);
+  if (!wait) return;
+
+  let failures = 0;
+  for (const { metadata } of releases) {
+    await waitForRelease(cluster, metadata).catch((error: unknown) => {
+      if (cluster.signal.aborted || releases.length === 1) throw error;
+      log.failure(errorMessage(error));
+      failures++;
+    });
+  }
+  if (failures > 0) throw new Error(`reconciliation failed for ${failures} of ${releases.length} releases`);
+}
+
+async function setSuspended(
+  { kube, signal }: Cluster,
+  { metadata }: RadiusRelease,
+  isSuspended: boolean,
+): Promise<void> {
+  const [doing, done] = isSuspended ? ['suspending', 'suspended'] : ['resuming', 'resumed'];
+  log.action(`${doing} RadiusRelease ${metadata.name} in ${metadata.namespace} namespace`);
+  // Null removes the field, which leaves the spec as Git has it.
+  const body = { spec: { suspend: isSuspended || null } };
+  await kube.patch(RADIUS_RELEASE, metadata, { type: 'merge', body }, signal);
+  log.success(`RadiusRelease ${done}`);
+}
