@@ -1,7 +1,7 @@
 const typescript = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext' } }] },
+  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext', experimental: { keepImportAttributes: true } } }] },
   modulePathIgnorePatterns: ['<rootDir>/.stack', '<rootDir>/dist'],
 };
 

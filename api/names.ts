@@ -26,3 +26,6 @@ export const SourceLabel = {
   /** Also an annotation, for a path with a slash. */
   path: `${API_GROUP}/path`,
 } as const;
+
+/** On a release made from a labelled source, while it is suspended because of that source. It says why. */
+export const SUSPENDED_WITH_SOURCE = `${API_GROUP}/suspended-with-source`;

@@ -12,4 +12,5 @@ export const Reason = {
   ProgressingWithRetry: 'ProgressingWithRetry',
   ReconciliationSucceeded: 'ReconciliationSucceeded',
   BuildWarning: 'BuildWarning',
+  LabelsIgnored: 'LabelsIgnored',
 } as const;

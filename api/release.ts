@@ -1,4 +1,4 @@
-import type { SourceKind } from '../pkg/flux/sources.ts';
+import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeObject, ObjectMeta } from '../pkg/kube/objects.ts';
 import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
 import { ConditionType } from './reasons.ts';
@@ -39,6 +39,15 @@ export function sourcesOf(release: RadiusRelease): SourceName[] {
   const { sourceRef, templateSources = [] } = release.spec;
   const names = [sourceRef, ...templateSources].map((reference) => sourceName(release, reference));
   return [...new Map(names.map((name) => [sourceKey(name), name])).values()];
+}
+
+/** The labelled source that the release was made from, if it is not hand-written. */
+export function generatingSource({ metadata }: RadiusRelease): (SourceName & { uid: string }) | undefined {
+  const { namespace, name, ownerReferences } = metadata;
+  const owner = ownerReferences?.find(
+    (each) => each.controller && each.name === name && Object.hasOwn(SOURCE_KINDS, each.kind),
+  );
+  return owner && { kind: owner.kind as SourceKind, namespace, name, uid: owner.uid };
 }
 
 export function readyCondition(release: RadiusRelease): Condition | undefined {

@@ -13,6 +13,7 @@ export interface ListenAddress {
 export interface Options {
   kubeconfig?: string;
   radiusUrl?: string;
+  eventsAddr?: string;
   bicepPath: string;
   clusterId?: string;
   concurrent: number;
@@ -40,6 +41,11 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
     .version(manifest.version)
     .option('--kubeconfig <file>', "the cluster (default: $KUBECONFIG, ~/.kube/config or the pod's account)")
     .option('--radius-url <url>', "Radius's base URL (default: through the Kubernetes API server)", httpUrl)
+    .option(
+      '--events-addr <url>',
+      "notification-controller's URL (default: no alerts)",
+      (text) => text && httpUrl(text),
+    )
     .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
     .option(
       '--cluster-id <id>',

@@ -1,7 +1,9 @@
 import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
 import { CONTROLLER_NAME } from '../api/names.ts';
 import { openCompiler, warmUp } from '../pkg/bicep/open-compiler.ts';
 import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
+import { Notifier } from '../pkg/flux/notifier.ts';
 import { plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import { KubeConnection } from '../pkg/kube/connection.ts';
@@ -84,6 +86,8 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     options.radiusUrl === undefined
       ? undefined
       : resources.adopt(plainTransport(options.radiusUrl), (open) => open.close());
+  const logError = (message: string) => (error: unknown) =>
+    log.error({ error: errorMessage(error) }, message);
   const services: Services = {
     ...{ options, identity, kube, watches, compiler, metrics, log },
     radius: new RadiusClient({
@@ -99,12 +103,16 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       signal: lifetime.signal,
       onLookup: (hit) => metrics.lookup('artifact', hit),
     }),
-    events: new EventRecorder(
-      kube,
-      CONTROLLER_NAME,
-      (error) => log.error({ error: errorMessage(error) }, 'an event was not recorded'),
-      lifetime.signal,
-    ),
+    events: new EventRecorder(kube, CONTROLLER_NAME, logError('an event was not recorded'), lifetime.signal),
+    notifier: options.eventsAddr
+      ? new Notifier({
+          url: options.eventsAddr,
+          controller: CONTROLLER_NAME,
+          instance: hostname(),
+          onError: logError('an alert was not delivered'),
+          signal: lifetime.signal,
+        })
+      : undefined,
   };
 
   queue.start();
@@ -114,9 +122,10 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
 
   log.info({ running: queue.active }, 'Stopping');
   await queue.stop(options.gracefulShutdownTimeout);
-  await withDeadline(FLUSH_MS, lifetime.signal, (signal) =>
-    unlessAborted(services.events.flush(), signal),
-  ).catch(() => undefined);
+  const flushed = Promise.all([services.events.flush(), services.notifier?.flush()]);
+  await withDeadline(FLUSH_MS, lifetime.signal, (signal) => unlessAborted(flushed, signal)).catch(
+    () => undefined,
+  );
   // Before the connections close under the watches.
   lifetime.abort(new Error('shutting down'));
 }

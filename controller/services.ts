@@ -1,5 +1,6 @@
 import type { Compiler } from '../pkg/bicep/compiler.ts';
 import type { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
+import type { Notifier } from '../pkg/flux/notifier.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { RadiusApi } from '../pkg/radius/api.ts';
 import type { EventRecorder } from '../pkg/runtime/event-recorder.ts';
@@ -19,6 +20,8 @@ export interface Services {
   artifacts: ArtifactCache;
   compiler: Compiler;
   events: EventRecorder;
+  /** Absent without --events-addr. */
+  notifier: Notifier | undefined;
   metrics: Metrics;
   log: Logger;
 }

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { SourceLabel } from '../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../pkg/kube/objects.ts';
 import type { RetriedReason } from '../pkg/runtime/failure.ts';
+import { asksForRelease } from './labelled-source/desired.ts';
 import type { Watches } from './watches.ts';
 
 /** What a release with one of these reasons waits for may come from any other release. */
@@ -40,6 +42,15 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
   for (const [kind, informer] of watches.sources) {
     informer.onChange((before, after) => {
       if (!isDeepStrictEqual(contentOf(before), contentOf(after))) notifyReaders(kind, after ?? before);
+      if (
+        after &&
+        [before, after].some(asksForRelease) &&
+        !isDeepStrictEqual(labellingOf(before), labellingOf(after))
+      ) {
+        enqueue(objectKey(after.metadata));
+      }
+      if (after && !before)
+        for (const { metadata } of sourcesWithTemplatesIn(after, watches)) enqueue(objectKey(metadata));
     });
   }
   for (const [kind, informer] of watches.data)
@@ -75,7 +86,26 @@ function offerOf(release: RadiusRelease | undefined): unknown[] {
   ];
 }
 
+/** With the reconcile request, so that `flux reconcile source` reaches the releases even if nothing is new. */
 function contentOf(source: FluxSource | undefined): unknown[] {
   const { digest, revision } = source?.status?.artifact ?? {};
-  return [source?.metadata.uid, digest, revision];
+  return [source?.metadata.uid, digest, revision, source?.status?.lastHandledReconcileAt];
+}
+
+function labellingOf(source: FluxSource | undefined): unknown[] {
+  const { uid, labels, annotations } = source?.metadata ?? {};
+  return [uid, labels, annotations?.[SourceLabel.path], source?.spec?.suspend];
+}
+
+/** A label gives only the name of a template source, whose kind is not known until it exists. */
+function sourcesWithTemplatesIn(
+  { metadata: { namespace, name } }: FluxSource,
+  watches: Watches,
+): Iterable<FluxSource> {
+  return watches.sources
+    .values()
+    .flatMap((informer) => informer.values())
+    .filter(
+      ({ metadata }) => metadata.labels?.[SourceLabel.templates] === name && metadata.namespace === namespace,
+    );
 }

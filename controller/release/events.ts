@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Reason } from '../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
@@ -6,43 +7,59 @@ import { shortId } from '../../pkg/radius/ids.ts';
 import type { ObjectEvent } from '../../pkg/runtime/event-recorder.ts';
 import { byGravity } from '../../pkg/runtime/failure.ts';
 import { allFailures, type Outcome } from './outcome.ts';
-import { hasNewInput } from './report.ts';
+
+export interface ReleaseEvent extends ObjectEvent {
+  /** The verdict on a commit. Flux takes every error for one, and keeps a success from chat. */
+  verdict?: 'success' | 'failure';
+}
 
 const MAX_LINES = 50;
 
 /** These pass by themselves, so they are no cause for alarm. */
 const ORDINARY_WAITS = new Set(['ArtifactFailed', 'DependencyNotReady']);
 
-/** What a run tells people. A run that finds nothing new says nothing. */
-export function eventsOf(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ObjectEvent[] {
-  const events: ObjectEvent[] = [];
+/** What a run tells people. A run that finds nothing new says nothing, even if it was asked for. */
+export function eventsOf(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
   const known = new Set(warningsOf(before.status));
-  const warnings = warningsOf(status).filter((warning) => !known.has(warning));
-  if (warnings.length > 0)
-    events.push({ type: 'Warning', reason: Reason.BuildWarning, message: listing([...new Set(warnings)]) });
-  events.push(...changeEvents(outcome.changes));
-
-  const [previous, ready] = [readyCondition(before), readyCondition({ ...before, status })];
-  const [gravest] = byGravity(allFailures(outcome));
-  const isNews =
-    hasNewInput(before, outcome) ||
-    previous?.reason !== ready?.reason ||
-    previous?.message !== ready?.message;
-  if (ready && (isNews || gravest?.kind === 'failed')) {
-    const isCalm =
-      gravest === undefined || (gravest.kind === 'waiting' && ORDINARY_WAITS.has(gravest.reason));
-    events.push({ type: isCalm ? 'Normal' : 'Warning', reason: ready.reason, message: ready.message });
-  }
-  return events;
+  const warnings = [...new Set(warningsOf(status))].filter((warning) => !known.has(warning));
+  const warning: ReleaseEvent = { type: 'Warning', reason: Reason.BuildWarning, message: listing(warnings) };
+  return [
+    ...(warnings.length > 0 ? [warning] : []),
+    ...changeEvents(outcome.changes),
+    ...verdictEvents(before, outcome, status),
+  ];
 }
 
-export function changeEvents(changes: Change[]): ObjectEvent[] {
+export function changeEvents(changes: Change[]): ReleaseEvent[] {
   if (changes.length === 0) return [];
   const lines = changes.map(
     ({ id, action, cause }) => `${shortId(id)} ${action}${cause === undefined ? '' : `: ${cause}`}`,
   );
-  const leftBehind = changes.some(({ isUnwanted }) => isUnwanted);
-  return [{ type: leftBehind ? 'Warning' : 'Normal', reason: Reason.Progressing, message: listing(lines) }];
+  const type = changes.some(({ isUnwanted }) => isUnwanted) ? 'Warning' : 'Normal';
+  return [{ type, reason: Reason.Progressing, message: listing(lines) }];
+}
+
+function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
+  const [previous, ready] = [readyCondition(before), readyCondition({ ...before, status })];
+  const [gravest] = byGravity(allFailures(outcome));
+  const facts = [previous, ready].map((each) => [each?.reason, each?.message, each?.observedGeneration]);
+  const isNews =
+    !isDeepStrictEqual(facts[0], facts[1]) || !isDeepStrictEqual(before.status?.sources, status.sources);
+  if (ready === undefined || !(isNews || gravest?.kind === 'failed')) return [];
+
+  const { reason, message } = ready;
+  if (gravest === undefined) {
+    const success: ReleaseEvent = { type: 'Normal', reason, message, verdict: 'success' };
+    // Chat hears of a success through its changes, and a mended file may bring none.
+    const isSilentRecovery = previous?.status === 'False' && outcome.changes.length === 0;
+    return isSilentRecovery
+      ? [{ type: 'Normal', reason, message: `Recovered from ${previous.reason}` }, success]
+      : [success];
+  }
+  const isCalm = gravest.kind === 'waiting' && ORDINARY_WAITS.has(reason);
+  return [
+    isCalm ? { type: 'Normal', reason, message } : { type: 'Warning', reason, message, verdict: 'failure' },
+  ];
 }
 
 function warningsOf(status: ReleaseStatus | undefined): string[] {

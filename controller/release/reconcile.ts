@@ -10,15 +10,16 @@ import { INVENTORY_VERSION } from '../../api/release-status.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import type { ObjectName } from '../../pkg/kube/objects.ts';
 import { formatDuration, parseDuration } from '../../pkg/runtime/duration.ts';
-import { type ObjectEvent, referenceTo } from '../../pkg/runtime/event-recorder.ts';
 import { asFailure, failed } from '../../pkg/runtime/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
+import { followLabels } from '../labelled-source/sync.ts';
 import type { Logger } from '../logger.ts';
 import type { Services } from '../services.ts';
 import { changeEvents, eventsOf } from './events.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
+import { publish } from './publish.ts';
 import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
 import { nextRun } from './schedule.ts';
 import { converge, dismantle } from './stages.ts';
@@ -28,12 +29,13 @@ const DONE: NextRun = { kind: 'none' };
 
 /** Decides whether a release is deployed, dismantled or left alone. */
 export async function reconcileRelease(
-  name: ObjectName,
+  name: Required<ObjectName>,
   services: Services,
   signal: AbortSignal,
 ): Promise<NextRun> {
   // Not from the cache, which may lack the inventory that the last run wrote.
-  const release = await services.kube.get<RadiusRelease>(RADIUS_RELEASE, name, signal);
+  const stored = await services.kube.get<RadiusRelease>(RADIUS_RELEASE, name, signal);
+  const release = await followLabels(name, stored, services, signal);
   if (release === undefined) {
     services.metrics.forget(name);
     return DONE;
@@ -67,9 +69,6 @@ async function runOnce(
   const log = loggerFor(release, services.log);
   const writer = new StatusWriter(services.kube, release);
   const outcome = initialOutcome(release);
-  const publish = (events: ObjectEvent[]): void => {
-    for (const event of events) services.events.record(referenceTo(RADIUS_RELEASE, release.metadata), event);
-  };
 
   await runStages(release, outcome, writer, services, shutdown);
   const failures = allFailures(outcome);
@@ -77,7 +76,7 @@ async function runOnce(
   if (isDismantled || (shutdown.aborted && failures.length > 0)) {
     // What a shutdown cut short has not failed, and the next start takes it up.
     if (!isDismantled) await writer.write(withProgress(writer.latest, outcome));
-    publish(changeEvents(outcome.changes));
+    publish(release, outcome, changeEvents(outcome.changes), services);
     log.info(
       { changes: outcome.changes },
       isDismantled ? 'Deleted the resources' : 'Interrupted by the shutdown',
@@ -87,7 +86,7 @@ async function runOnce(
 
   const status = finalStatus(release, writer.latest, outcome, new Date());
   await writer.write(status);
-  publish(eventsOf(release, outcome, status));
+  publish(release, outcome, eventsOf(release, outcome, status), services);
 
   const elapsed = performance.now() - started;
   const result =

@@ -76,3 +76,17 @@ export async function openSources(
     [Symbol.dispose]: () => held.dispose(),
   };
 }
+
+const RADIUS_GITOPS_CONFIG = 'radius-gitops-config.yaml';
+
+/** Radius's own controller deploys every GitRepository that has its config file, and cannot be told not to. */
+export async function rivalWarnings(names: SourceName[], sources: OpenSources): Promise<string[]> {
+  const warnings: string[] = [];
+  for (const name of names.filter(({ kind }) => kind === 'GitRepository')) {
+    if (!(await sources.get(name).tree.file(RADIUS_GITOPS_CONFIG))) continue;
+    warnings.push(
+      `${sourceKey(name)} has ${RADIUS_GITOPS_CONFIG} at its root, so Radius's own controller deploys it too: follow docs/migration.md, or rename the file`,
+    );
+  }
+  return warnings;
+}

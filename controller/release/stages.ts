@@ -9,7 +9,7 @@ import { ownershipOf } from './neighbours.ts';
 import { allFailures, type FileOutcome, type Outcome } from './outcome.ts';
 import { pruneRelease } from './prune.ts';
 import { renderRelease } from './render.ts';
-import { currentArtifacts, type OpenSources, openSources } from './sources.ts';
+import { currentArtifacts, type OpenSources, openSources, rivalWarnings } from './sources.ts';
 import { readValues } from './values.ts';
 
 export interface Run {
@@ -40,7 +40,7 @@ export async function converge(run: Run): Promise<void> {
     renderRelease(release, { ...values, artifacts, sources, observer }, services),
   );
   outcome.chosen = rendering.chosen;
-  outcome.warnings = rendering.warnings;
+  outcome.warnings = [...rendering.warnings, ...(await rivalWarnings(artifacts, sources))];
 
   const ledger: Ledger = { changes: outcome.changes, failedResources: new Set(), failures: new Map() };
   const onDeclared = (ids: string[], isComplete: boolean): void => {

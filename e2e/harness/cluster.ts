@@ -72,6 +72,16 @@ export class Cluster {
       });
   }
 
+  /** Runs the controller with more flags, until the result is disposed of. */
+  async restartController(...flags: string[]): Promise<AsyncDisposable> {
+    const restart = async (args: string[]): Promise<void> => {
+      await this.stack.stop('controller', 'SIGKILL');
+      await this.stack.start('controller', args);
+    };
+    await restart(flags);
+    return { [Symbol.asyncDispose]: () => restart([]) };
+  }
+
   close(): void {
     this.#closing.abort();
     for (const transport of this.#transports) transport.close();

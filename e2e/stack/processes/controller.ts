@@ -23,6 +23,7 @@ export const controller: ProcessDefinition = {
         join(repository, 'controller/main.ts'),
         ...['--metrics-addr', state.address('controllerMetrics')],
         ...['--health-addr', state.address('controllerHealth')],
+        ...['--events-addr', state.url('events', '/')],
         ...['--bicep-path', state.program('bicep')],
       ],
       env: {
