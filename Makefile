@@ -27,7 +27,7 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --runInBand --selectProjects e2e
 
-bench: ## Time a change from new artifact to Ready
+bench: build ## Time a change from new artifact to Ready, and the start of the CLI
 	@$(STACK) node e2e/bench/main.ts
 
 build: ## Bundle the plugin and the controller into dist/

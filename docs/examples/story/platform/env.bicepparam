@@ -1,0 +1,1 @@
+using './env.bicep'
