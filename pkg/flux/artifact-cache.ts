@@ -1,7 +1,8 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { asFailure } from '../runtime/failure.ts';
+import { asFailure, failed, Failure } from '../runtime/failure.ts';
 import type { Limits } from '../runtime/limits.ts';
+import { errorMessage } from '../runtime/thrown.ts';
 import { unlessAborted, withDeadline } from '../runtime/time.ts';
 import type { FileTree } from '../source/tree.ts';
 import { download } from './download.ts';
@@ -56,7 +57,10 @@ export class ArtifactCache {
     this.#entries.set(key, entry);
 
     entry.leases++;
+    let isHeld = true;
     const release = (): void => {
+      if (!isHeld) return;
+      isHeld = false;
       entry.leases--;
       this.#evict();
     };
@@ -75,6 +79,9 @@ export class ArtifactCache {
     const unpacked = withDeadline(DOWNLOAD_TIMEOUT_MS, this.#options.signal, async (signal) => {
       await download(artifact, archive, limits.artifactBytes, signal);
       return unpack(archive, store, limits, signal);
+    }).catch((error: unknown) => {
+      if (error instanceof Failure) throw error;
+      throw failed('ArtifactFailed', `its artifact could not be downloaded: ${errorMessage(error)}`);
     });
     // The download holds a lease of its own, in case every caller gives up on it.
     const entry: Entry = { store, unpacked, bytes: 0, fileCount: 0, leases: 1 };

@@ -43,6 +43,8 @@ export class WorkQueue {
   /** Runs the key as soon as possible. Its input changed, so its back-off starts again. */
   add(key: string): void {
     this.#failures.delete(key);
+    clearTimeout(this.#timers.get(key));
+    this.#timers.delete(key);
     this.#due.delete(key);
     this.#changed.add(key);
     this.#dispatch();
@@ -68,8 +70,6 @@ export class WorkQueue {
         if (this.#state !== 'started' || this.#running.size >= this.#options.concurrency) return;
         if (this.#running.has(key)) continue;
         waiting.delete(key);
-        clearTimeout(this.#timers.get(key));
-        this.#timers.delete(key);
         // Deferred, so that the key counts as running before its run can add anything.
         this.#running.set(
           key,
@@ -102,6 +102,7 @@ export class WorkQueue {
         ? next.ms
         : Math.min(backoffDelay(this.#options.backoff, failures), next.maxMs ?? Infinity);
     const fire = (): void => {
+      this.#timers.delete(key);
       this.#due.add(key);
       this.#dispatch();
     };

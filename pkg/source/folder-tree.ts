@@ -10,6 +10,7 @@ export async function folderTree(folder: string): Promise<FileTree> {
   const root = await realpath(folder);
 
   async function inspect(path: string): Promise<Stats | undefined> {
+    if (path.split('/').includes('.git')) return undefined;
     const absolute = join(root, path);
     try {
       return (await realpath(absolute)) === absolute ? await stat(absolute) : undefined;

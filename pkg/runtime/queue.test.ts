@@ -1,0 +1,117 @@
+import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
+import { WorkQueue } from './queue.ts';
+import { sleep } from './time.ts';
+
+beforeEach(() => void jest.useFakeTimers({ now: 0 }));
+afterEach(() => void jest.useRealTimers());
+const pass = (ms) => jest.advanceTimersByTimeAsync(ms);
+
+/** `runs` holds `key@time` for each start. */
+function startQueue({ takesMs = 0, concurrency = 2, next = () => ({ kind: 'none' }) } = {}) {
+  const [runs, errors] = [[], []];
+  const queue = new WorkQueue({
+    concurrency,
+    backoff: { minMs: 100, maxMs: 400 },
+    onError: (key, error) => errors.push(`${key}: ${error.message}`),
+    async run(key, signal) {
+      runs.push(`${key}@${Date.now()}`);
+      if (takesMs > 0) await sleep(takesMs, signal);
+      return next(key, runs.length);
+    },
+  });
+  return { queue, runs, errors, add: (...keys) => keys.forEach((key) => queue.add(key)) };
+}
+
+function started(options, ...keys) {
+  const harness = startQueue(options);
+  harness.add(...keys);
+  harness.queue.start();
+  return harness;
+}
+
+test('runs nothing before it starts, and then each waiting key once', async () => {
+  const { queue, runs, add } = startQueue();
+  add('a', 'b', 'a');
+  await pass(5);
+  expect(queue.depth).toBe(2);
+  queue.start();
+  await pass(1000);
+  expect(runs).toEqual(['a@5', 'b@5']);
+});
+
+test('runs no more keys at once than it may', async () => {
+  const { queue, runs } = started({ takesMs: 10 }, 'a', 'b', 'c');
+  expect([queue.active, queue.depth]).toEqual([2, 1]);
+  await pass(100);
+  expect(runs).toEqual(['a@0', 'b@0', 'c@10']);
+});
+
+test('a key added during its run runs once more afterwards, and holds up no other', async () => {
+  const { runs, add } = started({ takesMs: 10 }, 'a');
+  await pass(5);
+  add('a', 'a', 'b');
+  await pass(100);
+  expect(runs).toEqual(['a@0', 'b@5', 'a@10']);
+});
+
+test('backs off up to its bound, and starts again after a change', async () => {
+  const { runs, add } = started({ next: () => ({ kind: 'backoff' }) }, 'a');
+  await pass(1150);
+  add('a');
+  await pass(100);
+  expect(runs).toEqual(['a@0', 'a@100', 'a@300', 'a@700', 'a@1100', 'a@1150', 'a@1250']);
+});
+
+test('a result can lower the bound, and a success ends the back-off', async () => {
+  const next = (_key, count) => (count === 3 ? { kind: 'after', ms: 1000 } : { kind: 'backoff', maxMs: 150 });
+  const { runs } = started({ next }, 'a');
+  await pass(1400);
+  expect(runs).toEqual(['a@0', 'a@100', 'a@250', 'a@1250', 'a@1350']);
+});
+
+test('a run that throws is reported and backs off', async () => {
+  const next = () => Promise.reject(new Error('broken'));
+  const { runs, errors } = started({ next }, 'a');
+  await pass(100);
+  expect(runs).toEqual(['a@0', 'a@100']);
+  expect(errors).toEqual(['a: broken', 'a: broken']);
+});
+
+test('a change replaces the timer, even while the key waits for a free worker', async () => {
+  const next = (key) => (key === 'a' ? { kind: 'after', ms: 50 } : { kind: 'none' });
+  const { runs, add } = started({ concurrency: 1, takesMs: 100, next }, 'a', 'b');
+  await pass(120);
+  add('a');
+  await pass(240);
+  expect(runs).toEqual(['a@0', 'b@100', 'a@200', 'a@350']);
+});
+
+test('a changed key goes before one whose timer fired', async () => {
+  const { runs, add } = started(
+    { concurrency: 1, takesMs: 100, next: () => ({ kind: 'after', ms: 10 }) },
+    'a',
+    'b',
+  );
+  await pass(150);
+  add('c');
+  await pass(160);
+  expect(runs).toEqual(['a@0', 'b@100', 'c@200', 'a@300']);
+});
+
+test('a delay too long for a timer does not fire at once', async () => {
+  const { runs } = started({ next: () => ({ kind: 'after', ms: 2 ** 40 }) }, 'a');
+  await pass(60_000);
+  expect(runs).toEqual(['a@0']);
+});
+
+test.each([
+  ['lets a run finish', 500, 100, []],
+  ['aborts a run that outlasts its patience', 30, 30, ['a: shutting down']],
+])('a shutdown %s, and starts nothing more', async (_name, graceMs, stoppedAt, expectedErrors) => {
+  const options = { concurrency: 1, takesMs: 100, next: () => ({ kind: 'backoff' }) };
+  const { queue, runs, errors } = started(options, 'a', 'b');
+  const stopped = queue.stop(graceMs).then(() => [Date.now(), jest.getTimerCount()]);
+  await pass(1000);
+  expect(await stopped).toEqual([stoppedAt, 0]);
+  expect([runs, errors]).toEqual([['a@0'], expectedErrors]);
+});
