@@ -3,7 +3,7 @@ import { failed, type Failure, stalled } from '../runtime/failure.ts';
 import { formatDuration } from '../runtime/duration.ts';
 import { limitExceeded } from '../runtime/limits.ts';
 import { describePlace, type SourceFile } from '../source/tree.ts';
-import { type Diagnostic, formatDiagnostic, translateDiagnostics } from './diagnostics.ts';
+import { type Diagnostic, formatDiagnostic, translateDiagnostics, withUserNames } from './diagnostics.ts';
 import { buildFailed, type Document, DocumentReader } from './document.ts';
 import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './mend.ts';
 import { RESTORE_FAILED, type RunnerOptions, type RunResult, StageRunner } from './stage-runner.ts';
@@ -48,7 +48,7 @@ export class Compiler implements AsyncDisposable {
 
   async compile(request: CompileRequest, signal: AbortSignal): Promise<Compiled> {
     const [stage, first] = await this.#runWithFallback(request, signal);
-    let { output, diagnostics } = this.#read(request.document, stage, first);
+    let { output, diagnostics } = this.#read(request, stage, first);
 
     const misplaced = diagnostics.filter(({ code, message }) => isMisplacedExtensions(code, message));
     if (output === undefined && misplaced.length > 0) {
@@ -63,7 +63,7 @@ export class Compiler implements AsyncDisposable {
       diagnostics = diagnostics.filter((diagnostic) => !misplaced.includes(diagnostic));
       if (!diagnostics.some(({ level }) => level === 'Error')) {
         const second = await this.#runner.run(stage, request.attempt, signal);
-        ({ output, diagnostics } = this.#read(request.document, stage, second));
+        ({ output, diagnostics } = this.#read(request, stage, second));
       }
     }
 
@@ -97,12 +97,15 @@ export class Compiler implements AsyncDisposable {
   }
 
   #read(
-    document: Document,
+    { document, variables }: CompileRequest,
     stage: Stage,
     result: RunResult,
   ): { output: JsonObject | undefined; diagnostics: Diagnostic[] } {
     if (result.kind === 'answered') {
-      return { output: result.output, diagnostics: translateDiagnostics(result.diagnostics, stage) };
+      return {
+        output: result.output,
+        diagnostics: translateDiagnostics(result.diagnostics, stage, variables),
+      };
     }
     const [file, limit] = [describePlace(document), formatDuration(this.#options.timeoutMs)];
     if (stage.usesRegistry) {
@@ -116,7 +119,7 @@ export class Compiler implements AsyncDisposable {
       : buildFailed(
           document,
           0,
-          `Bicep crashed on this file or one that it uses (${result.cause}): simplify it`,
+          `Bicep crashed on this file or one that it uses (${withUserNames(result.cause, stage.files)}): simplify it`,
         );
   }
 }

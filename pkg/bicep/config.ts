@@ -7,8 +7,14 @@ import { decodeText } from './text.ts';
 /** In one folder, the first wins. */
 const CONFIG_NAMES = ['bicepconfig.json', '.bicepconfig'];
 
-/** Older Bicep needs these for Radius; newer Bicep ignores them. */
-const REQUIRED_FEATURES = { extensibility: true, extensionRegistry: true, extendableParamFiles: true };
+const REQUIRED_FEATURES = {
+  // Older Bicep needs these for Radius; newer Bicep ignores them.
+  extensibility: true,
+  extensionRegistry: true,
+  extendableParamFiles: true,
+  // Symbolic names lead from a compiled resource back to its line.
+  symbolicNameCodegen: true,
+};
 
 /** Features that run programs or fetch from places that the scanner does not see. */
 const REFUSED_FEATURES = /^(localDeploy|dynamicTypeLoading|testFramework)$/i;

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { type Failure, stalled } from '../runtime/failure.ts';
 import { describePlace, type Place, type SourceFile } from '../source/tree.ts';
-import { ScanError } from './lexer.ts';
+import { ScanError, tokenize } from './lexer.ts';
 import { type Scan, scan } from './scan.ts';
-import { decodeText, describeOffset } from './text.ts';
+import { decodeText, describeOffset, isMisencoded } from './text.ts';
 
 /** A text file in a source. */
 export interface TextFile extends Place {
@@ -25,6 +25,20 @@ export function buildFailed(file: TextFile, offset: number, message: string): Fa
   return stalled('BuildFailed', `${locate(file, offset)}: ${message}`);
 }
 
+/** Bicep would deploy a replacement character for each byte that it cannot read. In a comment that is harmless. */
+function checkEncoding(bytes: Buffer, text: string): void {
+  if (/^\0|^.\0/s.test(text))
+    throw new ScanError(
+      0,
+      'this is not text, or is UTF-16 without a byte order mark: save the file as UTF-8',
+    );
+  if (!isMisencoded(bytes)) return;
+  for (const { start, end } of tokenize(text)) {
+    const at = text.slice(start, end).indexOf('\ufffd');
+    if (at >= 0) throw new ScanError(start + at, 'this character is not UTF-8: save the file as UTF-8');
+  }
+}
+
 const CACHED_CHARACTERS = 8_000_000;
 
 /** Reads and scans each content once. */
@@ -37,8 +51,10 @@ export class DocumentReader {
   async read({ source, path }: Place, file: SourceFile): Promise<Document> {
     let scanned = this.#scans.get(file.digest);
     if (scanned === undefined) {
-      const text = decodeText(await file.read());
+      const bytes = await file.read();
+      const text = decodeText(bytes);
       try {
+        checkEncoding(bytes, text);
         scanned = { text, scan: scan(text) };
       } catch (error) {
         throw error instanceof ScanError

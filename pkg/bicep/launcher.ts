@@ -3,11 +3,16 @@ import { readFile, rm, writeFile } from 'node:fs/promises';
 
 /** All that Bicep is given of the environment. PATH is for wrapper scripts. */
 const PASSED_VARIABLES =
-  /^(DOTNET_\w+|SSL_CERT_(FILE|DIR)|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|PATH|TMPDIR)$/;
+  /^(DOTNET_\w+|SSL_CERT_(FILE|DIR)|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|PATH)$/;
 
 export async function writeLauncher(launcher: string, bicepPath: string, home: string): Promise<void> {
   const variables = Object.keys(process.env).filter((name) => PASSED_VARIABLES.test(name));
-  const environment = [`HOME=${quote(home)}`, ...variables.map((name) => `\${${name}+${name}="$${name}"}`)];
+  // Bicep leaves files in both of these folders.
+  const environment = [
+    `HOME=${quote(home)}`,
+    `TMPDIR=${quote(home)}`,
+    ...variables.map((name) => `\${${name}+${name}="$${name}"}`),
+  ];
   const script = [
     '#!/bin/sh',
     // The library makes this call, and blocks on it, whenever its child exits: the moment to forget

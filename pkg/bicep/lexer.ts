@@ -21,10 +21,14 @@ interface OpenString {
   start: number;
   /** For a multi-line string, how many `$` open an interpolation (0: none does). */
   dollars?: number;
+  /** How many objects are open in its current interpolation. */
+  objects: number;
 }
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\', "'": "'", $: '$' };
-const TRIVIA = /[ \t]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
+// Bicep drops a byte order mark, so a second one must not hide the statement behind it.
+const TRIVIA =
+  /[ \t\ufeff]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
 const WORD = /[A-Za-z_]\w*/y;
 const NEWLINES = /[\r\n]+/y;
 const MULTILINE_OPENING = /\$*'''/y;
@@ -67,19 +71,18 @@ class Lexer {
       return this.#push('newline', start);
     }
     if (this.#take(MULTILINE_OPENING)) {
-      return this.#multilinePiece({ start, dollars: this.#offset - start - TRIPLE_QUOTE.length }, start);
+      const dollars = this.#offset - start - TRIPLE_QUOTE.length;
+      return this.#multilinePiece({ start, dollars, objects: 0 }, start);
     }
 
     const character = this.#text[this.#offset++];
-    if (character === "'") return this.#piece({ start }, start);
+    if (character === "'") return this.#piece({ start, objects: 0 }, start);
     const enclosing = this.#open.at(-1);
-    if (character === '{' && enclosing) {
-      throw new ScanError(
-        start,
-        'Bicep cannot read an object inside a string interpolation: move it to a variable',
-      );
+    if (character !== '}' || enclosing?.objects !== 0) {
+      if (enclosing && character === '{') enclosing.objects++;
+      if (enclosing && character === '}') enclosing.objects--;
+      return this.#push('symbol', start);
     }
-    if (character !== '}' || !enclosing) return this.#push('symbol', start);
     this.#open.pop();
     if (enclosing.dollars === undefined) this.#piece(enclosing, start);
     else this.#multilinePiece(enclosing, start);

@@ -1,6 +1,6 @@
 import { type Document, buildFailed, locate } from './document.ts';
 import { enclosingObject } from './scan.ts';
-import { type Edit, stringLiteral } from './text.ts';
+import { type Edit, type Span, stringLiteral } from './text.ts';
 
 /** Changes to the staged copy of one file, and what its author should be told about them. */
 export interface Mending {
@@ -47,13 +47,22 @@ export function answerVariableReads(document: Document, variables: ReadonlyMap<s
   return document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
     const value = variables.get(name.value);
     if (value !== undefined) return { start, end, text: stringLiteral(value) };
-    if (hasDefault) return { start: name.start, end: name.end, text: stringLiteral(NEVER_SET) };
+    if (hasDefault) return neverSet(name);
     throw buildFailed(
       document,
       start,
       `the variable ${JSON.stringify(name.value)} is not set: add it to the release's env or envFrom, or give the call a default`,
     );
   });
+}
+
+/** Only a parameter file may read a variable. In a template the call stays, for Bicep to reject. */
+export function blankVariableReads(document: Document): Edit[] {
+  return document.scan.variableReads.map(({ name }) => neverSet(name));
+}
+
+function neverSet({ start, end }: Span): Edit {
+  return { start, end, text: stringLiteral(NEVER_SET) };
 }
 
 /**

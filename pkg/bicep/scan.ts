@@ -42,6 +42,7 @@ export interface Scan {
 }
 
 const DECLARATIONS = new Set(['param', 'var', 'resource', 'module', 'output', 'func']);
+const EXTENSION_KEYWORDS = new Set(['extension', 'provider', 'import']);
 const LOADERS = new Set(['loadTextContent', 'loadFileAsBase64', 'loadJsonContent', 'loadYamlContent']);
 const REFUSED_FUNCTIONS = new Set(['loadDirectoryFileInfo', 'readEnvVar', 'readCliArg', 'externalInput']);
 const BUILT_IN_EXTENSION = /^(kubernetes|az|sys|microsoftGraph)@[\d.]+$/;
@@ -58,9 +59,14 @@ export function scan(text: string): Scan {
     assignments: new Map(),
     resourceTypes: [],
   };
+  let parentheses = 0;
   for (const [index, token] of tokens.entries()) {
+    if (isSymbol(token, '(')) parentheses++;
+    if (isSymbol(token, ')')) parentheses--;
     if (token.kind !== 'word') continue;
     const [previous, next] = [tokens[index - 1], tokens[index + 1]];
+    // Such as `provider string` in a function's parameters. It names no path, so skipping it is safe.
+    if (parentheses > 0 && EXTENSION_KEYWORDS.has(token.value) && next?.kind === 'word') continue;
     // Bicep resumes at any new line after an error, so nesting does not rule a statement out.
     if (previous === undefined || previous.kind === 'newline' || isSymbol(previous, ')')) {
       scanStatement(token, next, tokens[index + 2], result);
@@ -89,7 +95,7 @@ function scanStatement(
   } else if (isQuoted(first)) {
     if (keyword.value === 'using') result.usings.push(plainPath(first));
     if (keyword.value === 'extends') result.references.push({ kind: 'extends', ...plainPath(first) });
-    if (['extension', 'provider', 'import'].includes(keyword.value)) {
+    if (EXTENSION_KEYWORDS.has(keyword.value)) {
       const reference = plainPath(first);
       if (!BUILT_IN_EXTENSION.test(reference.path))
         result.references.push({ kind: 'extension', ...reference });

@@ -30,6 +30,11 @@ interface Remembered {
 export const RESTORE_FAILED = 'BCP192';
 const CACHED_CHARACTERS = 16_000_000;
 
+/** For an expression such as `first([])`, Bicep writes the word `undefined`, which is not JSON. */
+function parseOutput(text: string): JsonObject {
+  return parseJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null')) as JsonObject;
+}
+
 /** Runs Bicep on stages, one at a time so that a crash has one culprit, and once for each content. */
 export class StageRunner {
   readonly #options: RunnerOptions;
@@ -83,7 +88,7 @@ export class StageRunner {
         if (!stage.usesRegistry) this.#results.set(key, { result: raw, size: 0, attempt });
         return raw;
       }
-      const output = raw.output === undefined ? undefined : (parseJson(raw.output) as JsonObject);
+      const output = raw.output === undefined ? undefined : parseOutput(raw.output);
       const result: RunResult = { kind: 'answered', output, diagnostics: raw.diagnostics };
       // Bicep itself would remember a failed restore for half an hour.
       if (raw.diagnostics.some(({ code }) => code === RESTORE_FAILED)) await this.#process.stop();

@@ -10,7 +10,7 @@ import {
 } from '../source/tree.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import { buildFailed, type Document, type DocumentReader, locate, type TextFile } from './document.ts';
-import { answerVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
+import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
 import type { Reference } from './scan.ts';
 import { type Edit, stringLiteral } from './text.ts';
 
@@ -20,6 +20,7 @@ const DEFAULT_EXTENSIONS = new Map([
   ['aws', `${RADIUS_REGISTRY}aws:0.60`],
 ]);
 const REGISTRY_REFERENCE = /^br[:/]/;
+const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
 const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
 
 export interface StagedFile {
@@ -108,7 +109,11 @@ class Stager {
     });
 
     file.edits.push(...document.scan.usings.map(({ start, end }) => ({ start, end, text: 'none' })));
-    file.edits.push(...answerVariableReads(document, this.#options.variables));
+    file.edits.push(
+      ...(isParameters
+        ? answerVariableReads(document, this.#options.variables)
+        : blankVariableReads(document)),
+    );
     if (!isParameters) await this.#addExtensions(document, file, folder);
     for (const reference of document.scan.references) {
       const target = await this.#follow(document, reference);
@@ -135,9 +140,9 @@ class Stager {
         'template specs need Azure credentials: publish the module to a registry',
       );
     }
+    if (kind === 'extension') return this.#addArchive(from, start, path);
     const [place, content] = await findReferenced(from, start, path);
     if (kind === 'data') return this.#addCopy(place, content, '.txt');
-    if (kind === 'extension') return this.#addCopy(place, content, '.tgz');
     if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json');
     if (extensionOf(place.path) !== '.bicep' && !isParameterFile(place.path)) {
       throw buildFailed(
@@ -175,7 +180,7 @@ class Stager {
 
     const offset = (): number => (config ? settingOffset(config, 'extensions', name) : 0);
     if (config && !REGISTRY_REFERENCE.test(target)) {
-      return `../${this.#addCopy(...(await findReferenced(config, offset(), target)), '.tgz').name}`;
+      return `../${(await this.#addArchive(config, offset(), target)).name}`;
     }
     if (radiusTypes && target.startsWith(`${RADIUS_REGISTRY}radius:`)) {
       if (config && configured !== undefined && offline) {
@@ -201,6 +206,17 @@ class Stager {
     };
     this.#folders.set(config?.path, folder);
     return folder;
+  }
+
+  /** Bicep crashes on an archive that is none, such as the pointer that Git LFS leaves. */
+  async #addArchive(from: TextFile, offset: number, path: string): Promise<StagedFile> {
+    const [place, content] = await findReferenced(from, offset, path);
+    if ((await content.read()).subarray(0, 2).equals(GZIP_MARK)) return this.#addCopy(place, content, '.tgz');
+    throw buildFailed(
+      from,
+      offset,
+      `${describePlace(place)} is not a .tgz archive: commit the output of bicep publish-extension, without Git LFS`,
+    );
   }
 
   #addCopy(place: Place, content: SourceFile, ending: string): StagedFile {

@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 export interface Span {
   start: number;
   end: number;
@@ -9,9 +11,17 @@ export interface Edit extends Span {
 
 /** Decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark. */
 export function decodeText(bytes: Buffer): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+/** Whether decoding had to replace bytes, as in a file saved in a Windows code page. */
+export function isMisencoded(bytes: Buffer): boolean {
+  return encodingOf(bytes) === 'utf-8' && !isUtf8(bytes);
+}
+
+function encodingOf(bytes: Buffer): string {
   const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  const encoding = mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(bytes);
+  return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
 }
 
 const LINE_BREAK = /\r\n?|\n/g;

@@ -1,0 +1,81 @@
+import { readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { afterEach, expect, jest, test } from '@jest/globals';
+import { LIMITS } from '../runtime/limits.ts';
+import { failureOf } from '../runtime/testing/failure-of.ts';
+import { openCompiler } from './open-compiler.ts';
+import { openTestCompiler } from './testing/test-compiler.ts';
+
+afterEach(() => void jest.useRealTimers());
+
+async function recordedPid({ folder }) {
+  const [name] = (await readdir(folder))
+    .filter((each) => each.endsWith('.pid'))
+    .sort()
+    .reverse();
+  const pid = Number(await readFile(join(folder, name), 'utf8'));
+  expect(pid).toBeGreaterThan(1);
+  return pid;
+}
+
+/** A process that stays ends the test at its time limit. */
+async function untilGone(pid) {
+  try {
+    while (process.kill(pid, 0)) await setTimeout(10);
+  } catch (error) {
+    expect(error.code).toBe('ESRCH');
+  }
+}
+
+test('a process is kept warm, replaced when it dies or freezes, and ended with the compiler', async () => {
+  await using bicep = await openTestCompiler();
+  const compile = async (value) => {
+    const { output } = await bicep.compile({ 'main.bicep': `output a int = ${value}` });
+    expect(output.outputs.a.value).toBe(value);
+    return recordedPid(bicep);
+  };
+  const first = await compile(1);
+  expect(await compile(2)).toBe(first);
+
+  process.kill(first, 'SIGKILL');
+  const second = await compile(3);
+
+  process.kill(second, 'SIGSTOP');
+  jest.useFakeTimers({ doNotFake: ['nextTick', 'queueMicrotask', 'setImmediate'] });
+  const compiling = compile(4);
+  while (jest.getTimerCount() === 0) await setTimeout(10);
+  jest.advanceTimersByTime(LIMITS.compileMs);
+  jest.useRealTimers();
+  const third = await compiling;
+  expect(new Set([first, second, third]).size).toBe(3);
+  await untilGone(second);
+
+  await bicep.compiler[Symbol.asyncDispose]();
+  await untilGone(third);
+});
+
+test.each([
+  ['is missing', 'exec /no/such/bicep', /not found|No such file/],
+  ['exits at once', 'exit 0', /could not be started/],
+])('a Bicep that %s is an outage, with a remedy', async (_name, command, cause) => {
+  await using bicep = await openTestCompiler(command);
+  const { kind, reason, message } = await failureOf(bicep.compile({ 'main.bicep': '' }));
+  expect([kind, reason]).toEqual(['failed', 'CompilerUnavailable']);
+  expect(message).toMatch(cause);
+  expect(message).toContain('name it with --bicep-path');
+});
+
+test('Bicep is given only the variables that it needs', async () => {
+  await using bicep = await openTestCompiler('env >"$HOME/seen"');
+  await failureOf(bicep.compile({ 'main.bicep': '' }));
+  const seen = await readFile(join(bicep.folder, 'seen'), 'utf8');
+  expect(seen).toMatch(/^PATH=/m);
+  expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_OPTIONS)=/m);
+});
+
+test('types that cannot be read are reported at the start', async () => {
+  await expect(openCompiler({ bicepPath: 'bicep', folder: '', typesPath: '/no/such.tgz' })).rejects.toThrow(
+    'FLUX_RADIUS_TYPES names /no/such.tgz, which cannot be read (ENOENT)',
+  );
+});

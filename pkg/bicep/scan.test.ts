@@ -1,0 +1,125 @@
+import { expect, test } from '@jest/globals';
+import * as fc from 'fast-check';
+import { ScanError } from './lexer.ts';
+import { scan } from './scan.ts';
+import { describeOffset } from './text.ts';
+
+const references = (text) => scan(text).references.map(({ kind, path }) => `${kind} ${path}`);
+
+test.each([
+  ["module m 'p' = {}", 'module'],
+  ["@batchSize(1)\r\nmodule /* c */ m\t'p' = []", 'module'],
+  ["\ufeffmodule m 'p' = {}", 'module'],
+  ["var a = {\nmodule m 'p' = {}", 'module'],
+  ["test t 'p' = {}", 'module'],
+  ["import { a } from 'p'", 'import'],
+  ["import {\n  a as b\n} from 'p'", 'import'],
+  ["import * as all from '\\u{70}'", 'import'],
+  ["extends 'p'", 'extends'],
+  ["extension 'p' as own", 'extension'],
+  ["provider 'p'", 'extension'],
+  ["var a = loadTextContent('p')", 'data'],
+  ["var a = sys.loadJsonContent(\n  'p',\n  '$.x'\n)", 'data'],
+  ["var a = 'x${'y${loadYamlContent('p')}'}'", 'data'],
+  ["var a = '${string({ b: {}, c: loadFileAsBase64('p') })}'", 'data'],
+  ["var a = $'''\n${loadTextContent('p')}'''", 'data'],
+  ["var a = $$'''${no} $${loadTextContent('p')}'''", 'data'],
+  ["var a = ['//', '\\\\', '''b'''', loadTextContent('p')]", 'data'],
+  ["#disable-next-line a-rule // it's fine\nmodule m 'p' = {}", 'module'],
+])('finds the path in %j', (text, kind) => {
+  expect(references(text)).toEqual([`${kind} p`]);
+});
+
+test.each([
+  "// module m 'p' = {}",
+  "/*\nmodule m 'p' = {}\n*/",
+  "var a = '''\nmodule m 'p' = {}\n${loadTextContent('p')}'''",
+  "var a = 'loadTextContent(\\'p\\') \\${loadTextContent(\\'p\\')}'",
+  "var a = '${string({})} loadTextContent(p)'",
+  "var a = {\n  module: 'p'\n  from: 'p'\n  using: 'p'\n}",
+  "param from 'p' | 'q'",
+  "extension 'kubernetes@1.0.0'",
+  'func f(\n  provider string,\n  extension string\n) string => provider',
+])('finds nothing in %j', (text) => {
+  expect(scan(text)).toMatchObject({ references: [], usings: [], extensions: [] });
+});
+
+test('finds using, extensions, variables and declarations', () => {
+  const text =
+    "// c\nusing './a.bicep'\nimport radius as r\nextension aws\nparam p = sys.readEnvironmentVariable('A', f(1))";
+  const { usings, extensions, variableReads, declarations, assignments } = scan(text);
+  expect(usings).toMatchObject([{ path: './a.bicep' }]);
+  expect(extensions).toMatchObject([
+    { name: 'radius', outdated: true },
+    { name: 'aws', outdated: false },
+  ]);
+  expect(variableReads).toMatchObject([
+    { name: { value: 'A' }, hasDefault: true, start: text.indexOf('sys'), end: text.length },
+  ]);
+  expect([declarations.get('param p'), assignments.get('p')]).toEqual([
+    text.indexOf('p ='),
+    text.indexOf('sys'),
+  ]);
+  expect(scan('using none').usings).toEqual([{ start: 6, end: 10 }]);
+});
+
+test.each([
+  ["var a = 'b\n'", '1:9: this string is never closed'],
+  ["var a = '${f(\n1)}'", '1:9: this string is never closed'],
+  ["var a = '${{}'", '1:14: this string is never closed'],
+  ["\nvar a = '''b", '2:9: this string is never closed'],
+  ["var a = $'''${'''b'''}'''", '1:9: this string is never closed'],
+  ['/* a', '1:1: this comment is never closed'],
+  ["using '.\\app.bicep'", '1:9: this escape sequence is not valid'],
+  ["var a = '\\u{110000}'", '1:10: this escape sequence is not valid'],
+  ["module m '${a}.bicep' = {}", '1:10: this path cannot be checked'],
+  ['var a = loadTextContent(path)', '1:25: the first argument of loadTextContent() cannot be checked'],
+  ["var a = loadTextContent('a' ?? 'b')", '1:25: the first argument'],
+  ["param a = readEnvironmentVariable('${b}')", '1:35: the first argument'],
+  ["param a = readEnvironmentVariable('b', (", '1:34: this bracket is never closed'],
+  ["var a = loadDirectoryFileInfo('.')", '1:9: loadDirectoryFileInfo() is not supported'],
+])('refuses %j', (text, expected) => {
+  expect.assertions(1);
+  try {
+    scan(text);
+  } catch ({ offset, message }) {
+    expect(`${describeOffset(text, offset)}: ${message}`).toContain(expected);
+  }
+});
+
+test('any text is scanned, or refused at a place within it', () => {
+  const pieces = [
+    "'",
+    "'''",
+    '$',
+    '${',
+    '{',
+    '}',
+    '(',
+    ')',
+    '\\',
+    '/*',
+    '*/',
+    '//',
+    '\n',
+    ' ',
+    ',',
+    'a',
+    'module ',
+    'from ',
+    'using ',
+    'loadTextContent(',
+    'readEnvironmentVariable(',
+  ];
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom(...pieces), maxLength: 20 }), (text) => {
+      try {
+        for (const { start, end } of scan(text).references) expect(text.slice(start, end)).toMatch(/^'.*'$/);
+      } catch (error) {
+        if (!(error instanceof ScanError)) throw error;
+        expect(error.offset).toBeLessThan(text.length);
+      }
+    }),
+    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 2000) },
+  );
+});

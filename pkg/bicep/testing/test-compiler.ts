@@ -1,0 +1,60 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createScratch } from '../../runtime/scratch.ts';
+import { memoryFile, memoryTree } from '../../source/memory-tree.ts';
+import type { Source } from '../../source/tree.ts';
+import type { Compiled, Compiler } from '../compiler.ts';
+import { openCompiler } from '../open-compiler.ts';
+
+export type Files = Record<string, string | Buffer>;
+
+export interface TestCompiler extends AsyncDisposable {
+  compiler: Compiler;
+  folder: string;
+  /** Whether the cache had the answer, for each compile so far. */
+  lookups: boolean[];
+  /** Compiles the first of the files. */
+  compile(files: Files, variables?: Record<string, string>): Promise<Compiled>;
+}
+
+/** A port on which nothing listens, so that Bicep reaches no registry. */
+export const CLOSED_PROXY = 'http://127.0.0.1:9';
+
+export function memorySource(files: Files, prefix = ''): Source {
+  return { tree: memoryTree(files), describe: (path) => prefix + path };
+}
+
+export function radiusTypes(): Promise<Buffer> {
+  return readFile(process.env.FLUX_RADIUS_TYPES ?? 'FLUX_RADIUS_TYPES is not set');
+}
+
+/** The real Bicep, off the network. `command` stands in for it. */
+export async function openTestCompiler(command = 'exec bicep "$@"'): Promise<TestCompiler> {
+  await using cleanup = new AsyncDisposableStack();
+  const folder = cleanup.use(await createScratch('bicep-test')).path;
+  // Jest gives each test file a copy of process.env, which a child process does not inherit.
+  const bicepPath = join(folder, 'offline bicep');
+  const script = `#!/bin/sh\nunset NO_PROXY no_proxy\nexport HTTPS_PROXY=${CLOSED_PROXY} https_proxy=${CLOSED_PROXY}\n${command}\n`;
+  await writeFile(bicepPath, script, { mode: 0o700 });
+
+  const lookups: boolean[] = [];
+  const typesPath = process.env.FLUX_RADIUS_TYPES;
+  const onLookup = (hit: boolean): void => void lookups.push(hit);
+  const compiler = cleanup.use(await openCompiler({ bicepPath, folder, typesPath, onLookup }));
+  const held = cleanup.move();
+  return {
+    compiler,
+    folder,
+    lookups,
+    async compile(files, variables = {}) {
+      const [[path, content] = ['', '']] = Object.entries(files);
+      const document = await compiler.documents.read(
+        { source: memorySource(files), path },
+        memoryFile(content),
+      );
+      const request = { document, variables: new Map(Object.entries(variables)), attempt: '' };
+      return compiler.compile(request, new AbortController().signal);
+    },
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  };
+}
