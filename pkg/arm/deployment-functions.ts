@@ -15,6 +15,8 @@ export interface Site {
   label: string;
   /** Inside a resource or output loop. */
   loopIndex?: number;
+  /** How often `newGuid()` has been called here. Each call needs its own answer. */
+  guids: number;
 }
 
 type DeploymentFunction = (site: Site, args: Value[]) => Value;
@@ -39,7 +41,7 @@ const FUNCTIONS = new Map<string, DeploymentFunction>(
       withInstance(scope, symbol, (instance) => instance.module().outputs()),
     invokeresourcemethod: ({ scope }, [symbol, method, args]) =>
       callMethod(scope, symbol, text(method), Array.isArray(args) ? args[0] : undefined),
-    newguid: ({ scope, label }) => scope.context.newGuid(label),
+    newguid: (site) => site.scope.context.newGuid(`${site.label} ${site.guids++}`),
     utcnow: utcNow,
   } satisfies Record<string, DeploymentFunction>),
 );

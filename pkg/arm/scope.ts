@@ -5,6 +5,7 @@ import { callDeploymentFunction, type Site } from './deployment-functions.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
 import type { Facts } from './facts.ts';
+import { WorkBudget } from './functions/limits.ts';
 import { Instance } from './instance.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
@@ -52,9 +53,12 @@ export class Scope {
   readonly definitions: Map<string, ResourceDefinition>;
   readonly #memo = new Map<string, { value: Value; pass: number | undefined } | typeof EVALUATING>();
   readonly #instances = new Map<string, Instance[]>();
+  readonly #root: Scope;
+  #work: { pass: number; budget: WorkBudget } | undefined;
   #callDepth = 0;
 
-  constructor(template: Template, context: DeploymentContext, invocation: Invocation) {
+  constructor(template: Template, context: DeploymentContext, invocation: Invocation, root?: Scope) {
+    this.#root = root ?? this;
     this.template = template;
     this.context = context;
     this.invocation = invocation;
@@ -108,7 +112,7 @@ export class Scope {
 
   /** The scope of a module that this template calls. */
   nested(template: Template, invocation: Invocation): Scope {
-    return new Scope(template, this.context, invocation);
+    return new Scope(template, this.context, invocation, this.#root);
   }
 
   /** The instances of a declaration: one, or as many as its loop has items. */
@@ -144,8 +148,8 @@ export class Scope {
   }
 
   evaluate(json: Json, label: string, loopIndex?: number): Value {
-    const site: Site = { scope: this, label: this.invocation.keyPrefix + label, loopIndex };
-    return evaluate(json, { call: (name, args) => this.#call(site, name, args) });
+    const site: Site = { scope: this, label: this.invocation.keyPrefix + label, loopIndex, guids: 0 };
+    return evaluate(json, { call: (name, args) => this.#call(site, name, args) }, this.#budget());
   }
 
   /** Computes a value once for each `key` of an origin's kind; once per pass, while part of it is unknown. */
@@ -165,6 +169,14 @@ export class Scope {
       this.#memo.delete(slot);
       throw error;
     }
+  }
+
+  /** One for each pass over a whole deployment, or functions and modules could multiply the work without bound. */
+  #budget(): WorkBudget {
+    const { pass } = this.context.facts;
+    const root = this.#root;
+    if (root.#work?.pass !== pass) root.#work = { pass, budget: new WorkBudget() };
+    return root.#work.budget;
   }
 
   #output(name: string, definition: OutputDefinition): Value {
@@ -212,6 +224,8 @@ export class Scope {
   #callUserFunction(site: Site, { parameters = [], output }: FunctionDefinition, args: Value[]): Value {
     if (this.#callDepth >= MAX_CALL_DEPTH)
       throw new EvaluationError(`functions are nested over ${MAX_CALL_DEPTH} deep`);
+    // Checking the arguments walks them.
+    this.#budget().read(args);
     const values = Object.fromEntries(
       parameters.map((parameter, index) => {
         const value = concealSecure(this.template, parameter, args[index] ?? null);
@@ -226,7 +240,7 @@ export class Scope {
         : this.#call(site, name, inner);
     this.#callDepth++;
     try {
-      return concealSecure(this.template, output, evaluate(output.value, { call }));
+      return concealSecure(this.template, output, evaluate(output.value, { call }, this.#budget()));
     } finally {
       this.#callDepth--;
     }

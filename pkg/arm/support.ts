@@ -1,9 +1,10 @@
-import type { Json } from '../json/json.ts';
+import { dig, digString, isJsonObject, type Json } from '../json/json.ts';
 import { isDeploymentFunction } from './deployment-functions.ts';
+import { isCopyLoopList } from './expression/copy-loop.ts';
 import { UnsupportedError } from './expression/errors.ts';
 import { isBuiltIn } from './expression/evaluate.ts';
 import { calledFunctions } from './expression/parse.ts';
-import { blaming, type Origin } from './template-error.ts';
+import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
   isModule,
   nestedTemplate,
@@ -24,6 +25,8 @@ const supported = new WeakSet<Template>();
 /** Throws for the first construct that the evaluator cannot run, whether or not a deployment would reach it. */
 export function checkSupport(template: Template, modules: string[] = []): void {
   if (supported.has(template)) return;
+  const lacking = missingPart(template as Json);
+  if (lacking) throw new TemplateError({ modules, kind: 'resource', name: 'template' }, 'invalid', lacking);
   const userFunctions = (template.functions ?? []).flatMap(({ namespace, members }) =>
     Object.entries(members).map(([name, definition]) => ({ namespace, name, definition })),
   );
@@ -46,6 +49,7 @@ export function checkSupport(template: Template, modules: string[] = []): void {
   check('resource', '', () =>
     LANGUAGE_VERSIONS.test(languageVersion) ? undefined : `the template language version ${languageVersion}`,
   );
+  check('resource', '', () => (template.asserts === undefined ? undefined : 'an assert statement'));
   for (const [symbol, definition] of resourceDefinitions(template)) {
     if (!isModule(definition)) {
       const { condition, copy, dependsOn, properties } = definition;
@@ -63,12 +67,28 @@ export function checkSupport(template: Template, modules: string[] = []): void {
   }
   for (const [name, { defaultValue }] of Object.entries(parameters))
     check('param', name, () => unknownFunction(defaultValue));
-  for (const [name, value] of Object.entries(variables)) check('var', name, () => unknownFunction(value));
+  const { copy: loops = null, ...plain } = variables;
+  for (const loop of isCopyLoopList(loops) ? loops : []) check('var', loop.name, () => unknownFunction(loop));
+  for (const [name, value] of Object.entries(plain)) check('var', name, () => unknownFunction(value));
   for (const [name, { value, copy }] of Object.entries(outputs))
     check('output', name, () => unknownFunction(value ?? copy));
   for (const { name, definition } of userFunctions)
     check('func', name, () => unknownFunction(definition.output.value));
   supported.add(template);
+}
+
+/** Bicep passes on hand-written ARM JSON nearly unchecked. */
+function missingPart(template: Json): string | undefined {
+  const members = (json: Json | undefined): Json[] =>
+    typeof json === 'object' && json ? Object.values(json) : [];
+  if (members(dig(template, 'resources')).some((resource) => !digString(resource, 'type')))
+    return 'a resource has no type: give it one';
+  const isComplete = (namespace: Json): boolean =>
+    isJsonObject(dig(namespace, 'members')) &&
+    members(dig(namespace, 'members')).every((member) => isJsonObject(dig(member, 'output')));
+  return members(dig(template, 'functions')).every(isComplete)
+    ? undefined
+    : 'a function has no members or no output: add them';
 }
 
 function foreignResource(

@@ -25,6 +25,12 @@ export function blaming<T>(origin: Origin, work: () => T): T {
     return work();
   } catch (error) {
     if (error instanceof UnsupportedError) throw new TemplateError(origin, 'unsupported', error.construct);
+    if (error instanceof RangeError && error.message.includes('call stack'))
+      throw new TemplateError(
+        origin,
+        'limit',
+        'its chain of declarations is too long to evaluate: shorten it',
+      );
     throw error instanceof EvaluationError ? new TemplateError(origin, 'invalid', error.message) : error;
   }
 }

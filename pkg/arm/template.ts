@@ -13,6 +13,7 @@ export interface Template {
   /** By symbolic name, or an array in a template that has no `languageVersion`. */
   resources?: Record<string, ResourceDefinition> | ResourceDefinition[];
   outputs?: Record<string, OutputDefinition>;
+  asserts?: JsonObject;
 }
 
 export interface TypeDefinition {

@@ -4,6 +4,7 @@ import type { ParameterDefinition, Template, TypeDefinition } from './template.t
 import { conceal, isValueObject, type Value } from './value.ts';
 
 const MAX_ALIASES = 100;
+const TYPED_PARTS = ['items', 'prefixItems', 'properties', 'additionalProperties', 'discriminator'] as const;
 
 /** The definition that a `$ref` such as `#/definitions/shape/properties/size` points to. */
 export function referencedType(template: Template, reference: string): TypeDefinition {
@@ -47,6 +48,8 @@ export function concealSecure(
   if (typeof declared !== 'object' || value === null) return value;
   const type = resolveType(template, declared);
   if (type.type?.toLowerCase().startsWith('secure')) return conceal(value);
+  // A copy would multiply the parts that a value shares.
+  if (!TYPED_PARTS.some((key) => type[key])) return value;
   if (Array.isArray(value)) {
     return value.map((item, index) => concealSecure(template, type.prefixItems?.[index] ?? type.items, item));
   }

@@ -46,6 +46,8 @@ function isAllowed({ values }: { values: Json[] }, data: Json): boolean {
 
 /** Validators by the text of their schema: templates mostly declare the same few types. */
 const validators = new LRUCache<string, ValidateFunction>({ max: 500 });
+/** A user-defined function checks its arguments on every call. */
+const validatorsByType = new WeakMap<TypeDefinition, { template: Template; validate: ValidateFunction }>();
 
 /**
  * What is wrong with a value of a declared type, as in `at /port must be an int, not a string`.
@@ -63,6 +65,8 @@ export function typeProblem(template: Template, type: TypeDefinition, value: Val
 }
 
 function validatorFor(template: Template, type: TypeDefinition): ValidateFunction {
+  const seen = validatorsByType.get(type);
+  if (seen?.template === template) return seen.validate;
   const $defs: Record<string, SchemaObject> = {};
   const schema = { ...toSchema(template, type, $defs), $defs };
   const key = stringifyJson(schema);
@@ -71,6 +75,7 @@ function validatorFor(template: Template, type: TypeDefinition): ValidateFunctio
     validate = createAjv().compile(schema);
     validators.set(key, validate);
   }
+  validatorsByType.set(type, { template, validate });
   return validate;
 }
 

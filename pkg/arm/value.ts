@@ -48,12 +48,20 @@ export function* leaves(value: Value): Generator<Exclude<Value, Value[] | ValueO
   else yield value;
 }
 
+/** This runs for every value, and nested generators are far slower. */
+function holds(value: Value, kind: typeof Unknown | typeof Secret): boolean {
+  if (Array.isArray(value)) return value.some((item) => holds(item, kind));
+  return isValueObject(value)
+    ? Object.values(value).some((item) => holds(item, kind))
+    : value instanceof kind;
+}
+
 export function hasUnknown(value: Value): boolean {
-  return leaves(value).some((leaf) => leaf instanceof Unknown);
+  return holds(value, Unknown);
 }
 
 export function hasSecret(value: Value): boolean {
-  return leaves(value).some((leaf) => leaf instanceof Secret);
+  return holds(value, Secret);
 }
 
 function toJson(value: Value, replace: (opaque: Unknown | Secret) => Json): Json {

@@ -29,8 +29,8 @@ interface Scope {
 }
 
 /** Evaluates every expression and expands every property loop in a part of a template. */
-export function evaluate(json: Json, host: Host): Value {
-  const scope: Scope = { host, budget: new WorkBudget(), lambdaVariables: new Map(), loopIndexes: new Map() };
+export function evaluate(json: Json, host: Host, budget: WorkBudget = new WorkBudget()): Value {
+  const scope: Scope = { host, budget, lambdaVariables: new Map(), loopIndexes: new Map() };
   return refusing('the value', () => checkSize(evaluateJson(json, scope)));
 }
 

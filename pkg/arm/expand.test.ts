@@ -1,0 +1,148 @@
+// Templates in shapes that only a newer Bicep, or a person, writes.
+import { expect, test } from '@jest/globals';
+import { expand } from './expand.ts';
+import { Facts } from './facts.ts';
+import { Scope } from './scope.ts';
+import { checkSupport } from './support.ts';
+import { mask } from './value.ts';
+
+const TYPE = 'Applications.Core/extenders';
+const id = (name) => `/planes/radius/local/resourceGroups/g/providers/${TYPE}/${name}`;
+const moduleId = (name) => `resourceId('Microsoft.Resources/deployments', ${name})`;
+
+const resource = (name, value = null, more = {}) => ({
+  extension: 'r',
+  type: `${TYPE}@2023-10-01-preview`,
+  properties: { name, value },
+  ...more,
+});
+const symbolic = (resources, more = {}) => ({
+  languageVersion: '2.0',
+  extensions: { r: { name: 'Radius' } },
+  resources,
+  ...more,
+});
+
+/** A module that declares a resource, named and valued as given, and puts out its ID and a secret. */
+function module(name, value = null, more = {}) {
+  const template = symbolic(
+    { r: resource("[parameters('name')]", "[parameters('value')]") },
+    {
+      parameters: { name: { type: 'string' }, value: { nullable: true } },
+      outputs: {
+        id: { type: 'string', value: "[reference('r').id]" },
+        key: { type: 'securestring', value: 'hunter2' },
+      },
+    },
+  );
+  const properties = {
+    expressionEvaluationOptions: { scope: 'inner' },
+    parameters: { name: { value: name }, value: { value } },
+    template,
+  };
+  return { type: 'Microsoft.Resources/deployments', apiVersion: '2025-04-01', name, properties, ...more };
+}
+
+function run(template, facts = new Facts()) {
+  checkSupport(template);
+  const invocation = { name: () => 'root', argument: () => undefined, modules: [], keyPrefix: '' };
+  const steps = expand(new Scope(template, { group: 'g', facts }, invocation));
+  const bodies = steps.filter(({ kind }) => kind === 'resource').map((step) => mask(step.body()));
+  return { steps, values: Object.fromEntries(bodies.map(({ name, value }) => [name, value])) };
+}
+
+const loop = { copy: { name: 'loop', count: 2 } };
+const LOOP_NAME = "[format('m{0}', copyIndex())]";
+
+test('without a language version, modules are an array and go by their IDs', () => {
+  const read = `[reference(${moduleId("'m1'")}, '2025-04-01').outputs.id.value]`;
+  const { steps, values } = run({
+    resources: [
+      module('last', read, { dependsOn: [`[${moduleId("'first'")}]`, 'loop'] }),
+      module('first'),
+      module(LOOP_NAME, null, loop),
+    ],
+  });
+  expect(values).toEqual({ last: id('m1'), first: null, m0: null, m1: null });
+  expect(steps[0].after).toEqual(['#1', 'loop']);
+});
+
+test('of two modules with one name, the one that is deployed answers', () => {
+  const read = `[listOutputsWithSecureValues(${moduleId("'m'")}, '2025-04-01').id]`;
+  const { values } = run({
+    resources: [module('m', null, { condition: false }), module('m'), module('last', read)],
+  });
+  expect(values.last).toBe(id('m'));
+});
+
+test.each([
+  ["listOutputsWithSecureValues('loop[1]', '2025-04-01')", { id: id('m1'), key: '(secure)' }],
+  ["map(references('loop'), lambda('m', lambdaVariables('m').outputs.id.value))", [id('m0'), id('m1')]],
+  ["map(references('items', 'full'), lambda('r', lambdaVariables('r').id))", [id('i1')]],
+  ["resourceInfo('db')", { id: id('db'), name: 'db', type: TYPE, apiVersion: '2023-10-01-preview' }],
+  ["reference('db').properties.host", 'h'],
+  [`reference(resourceId('${TYPE}', 'db'), '2023-10-01-preview').host`, 'h'],
+  [`reference(resourceId('${TYPE}', 'db'), '2023-10-01-preview', 'Full').properties.host`, 'h'],
+  ["listSecrets('db', '2023-10-01-preview').password", '(secure)'],
+  ["tryGet(if(false(), reference('db'), null()), 'properties')", null],
+  ['resourceGroup().name', 'g'],
+])('%s', (expression, expected) => {
+  const facts = new Facts();
+  facts.tell({ id: id('db') }, { properties: { host: 'h' } });
+  facts.tell({ id: id('db'), method: { name: 'listSecrets', input: {} } }, { password: 'hunter2' });
+  const template = symbolic({
+    db: resource('db'),
+    items: resource("[format('i{0}', copyIndex())]", null, {
+      copy: { name: 'items', count: 2 },
+      condition: '[equals(copyIndex(), 1)]',
+    }),
+    loop: module(LOOP_NAME, null, loop),
+    web: resource('web', `[${expression}]`),
+  });
+  expect(run(template, facts).values.web).toEqual(expected);
+});
+
+const withValue = (value, more) => symbolic({ web: resource('web', value) }, more);
+const withModule = (properties) =>
+  symbolic({ m: { ...module('m'), properties: { ...module('m').properties, ...properties } } });
+const recursive = [{ namespace: 'n', members: { f: { output: { type: 'int', value: '[n.f()]' } } } }];
+const longChain = Object.fromEntries(
+  Array.from({ length: 20_000 }, (_item, index) => [`v${index}`, `[variables('v${index + 1}')]`]),
+);
+
+test.each([
+  ['unsupported', 'the template language version 3.0', { languageVersion: '3.0' }],
+  ['unsupported', 'an assert statement', withValue(1, { asserts: { a: false } })],
+  ['unsupported', 'the resource setting "@options"', symbolic({ a: resource('a', 1, { '@options': {} }) })],
+  ['unsupported', 'without "extension radius"', { resources: [{ type: TYPE }] }],
+  ['unsupported', 'a linked template', withModule({ template: undefined })],
+  ['unsupported', 'outer scope', withModule({ expressionEvaluationOptions: undefined })],
+  ['unsupported', 'a Key Vault reference', withModule({ parameters: { name: { reference: {} } } })],
+  ['unsupported', 'outside Radius', withValue("[reference('/subscriptions/a', '1')]")],
+  ['invalid', 'does not declare', symbolic({ a: resource('a', 1, { dependsOn: ['gone'] }) })],
+  [
+    'invalid',
+    'condition is false',
+    symbolic({ m: module('m', 1, { condition: false }), a: resource('a', "[reference('m')]") }),
+  ],
+  [
+    'invalid',
+    '"a" depends on itself',
+    withValue("[variables('a')]", { variables: { a: "[variables('a')]" } }),
+  ],
+  ['invalid', 'nested over 64 deep', withValue('[n.f()]', { functions: recursive })],
+  [
+    'limit',
+    'limit of 5000 resources',
+    symbolic(
+      Object.fromEntries(
+        [...'abcdefg'].map((name) => [name, resource(name, 1, { copy: { name, count: 800 } })]),
+      ),
+    ),
+  ],
+  ['limit', 'too long to evaluate', withValue("[variables('v0')]", { variables: longChain })],
+])('is refused as %s: %s', (problem, message, template) => {
+  expect(() => run(template)).toThrow(
+    expect.objectContaining({ problem, message: expect.stringContaining(message) }),
+  );
+});
