@@ -35,13 +35,13 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   for (const [alias, folder] of options.templateSource ?? [])
     templateSources.push({ alias, ...(await checkouts.place(folder)) });
 
+  using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
   await using compiler = await openCompiler({
     bicepPath,
     folder: scratch.path,
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });
-  using interruption = interruptible();
   const rendering = await render({
     ...{ ...place, include, exclude, templateSources, compiler, group },
     values: (options.parameter ?? []).map(([name, text]) => ({
@@ -65,10 +65,14 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   return { resources: errors.length > 0 ? [] : preview(rendering), warnings, errors };
 }
 
-/** Lets Ctrl-C unwind, so that Bicep is stopped and the staged copies are removed. */
+/** Lets Ctrl-C or a kill unwind, so that Bicep is stopped and the staged copies are removed. */
 function interruptible(): Disposable & { signal: AbortSignal } {
   const controller = new AbortController();
   const interrupt = (): void => controller.abort(new Error('interrupted'));
-  process.once('SIGINT', interrupt);
-  return { signal: controller.signal, [Symbol.dispose]: () => void process.off('SIGINT', interrupt) };
+  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+  for (const name of signals) process.once(name, interrupt);
+  return {
+    signal: controller.signal,
+    [Symbol.dispose]: () => signals.forEach((name) => process.off(name, interrupt)),
+  };
 }

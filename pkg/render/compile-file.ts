@@ -5,6 +5,7 @@ import { buildFailed, type Document } from '../bicep/document.ts';
 import { isParameterFile, type StagedFile } from '../bicep/stage.ts';
 import { stringLiteral } from '../bicep/text.ts';
 import { stalled } from '../runtime/failure.ts';
+import { errorMessage } from '../runtime/thrown.ts';
 import { memoryFile } from '../source/memory-tree.ts';
 import { describePlace, extensionOf, type Place } from '../source/tree.ts';
 import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
@@ -85,19 +86,29 @@ async function compileTemplate(place: Place, options: CompileOptions): Promise<C
   return { template: output, templateFile: files[0], warnings };
 }
 
+const MISSING_PARAMETERS = /BCP035: .* required properties: "(.*)"\./;
+
 /** Bicep reads ARM JSON and registries only for a module, so a caller is made up beside `place`. */
 async function compileAsModule(
   { source, path }: Place,
   target: string,
   options: CompileOptions,
 ): Promise<CompiledTemplate> {
-  const caller = memoryFile(`module target ${stringLiteral(target)} = { name: 'target', params: any({}) }\n`);
   const describe = (file: string): string => source.describe(file === `${path}.bicep` ? path : file);
-  const document = await options.compiler.documents.read(
-    { source: { ...source, describe }, path: `${path}.bicep` },
-    caller,
-  );
-  const { output, files } = await options.compiler.compile({ ...options, document }, options.signal);
+  const call = async (names: string[]): Promise<Compiled> => {
+    const params = names.map((name) => `${stringLiteral(name)}: any('')`).join(', ');
+    const document = await options.compiler.documents.read(
+      { source: { ...source, describe }, path: `${path}.bicep` },
+      memoryFile(`module target ${stringLiteral(target)} = { name: 'target', params: { ${params} } }\n`),
+    );
+    return options.compiler.compile({ ...options, document }, options.signal);
+  };
+  // A caller must pass each required parameter, and only Bicep's complaint tells which those are.
+  const { output, files } = await call([]).catch((error: unknown) => {
+    const [, names] = MISSING_PARAMETERS.exec(errorMessage(error)) ?? [];
+    if (names === undefined) throw error;
+    return call(names.split('", "'));
+  });
   const [module] = resourceDefinitions(output).values();
   return {
     template: (module && nestedTemplate(module)) ?? {},

@@ -28,6 +28,11 @@ export function createDeployment(
   name: string,
 ): Deployment {
   const explain = (thrown: unknown): Failure => templateFailure(file, bound, thrown);
+  try {
+    checkSupport(file.template);
+  } catch (error) {
+    throw explain(error);
+  }
   const scope = new Scope(file.template, context, {
     name: () => name,
     argument: (parameter) => bound.get(parameter)?.value,
@@ -35,14 +40,10 @@ export function createDeployment(
     keyPrefix: '',
   });
 
-  const checks = [
-    () => checkSupport(file.template),
-    ...Object.keys(file.template.parameters ?? {}).map((parameter) => () => scope.parameter(parameter)),
-  ];
   const failures: Failure[] = [];
-  for (const check of checks) {
+  for (const parameter of Object.keys(file.template.parameters ?? {})) {
     try {
-      check();
+      scope.parameter(parameter);
     } catch (error) {
       const failure = explain(error);
       if (failure.reason !== 'InvalidParameters') throw failure;

@@ -45,7 +45,8 @@ export async function discover(
     );
   }
 
-  const files = await source.tree.list(path);
+  // tar on macOS puts each file's attributes in a second file, named ._<file>.
+  const files = (await source.tree.list(path)).filter((file) => !/(^|\/)\._[^/]*$/.test(file));
   const parameterFiles = files.filter(isParameterFile);
   const [isIncluded, isExcluded] = [matcher(include.length > 0 ? include : ['**']), matcher(exclude)];
   const paths = parameterFiles.filter((file) => {
@@ -64,9 +65,17 @@ export async function discover(
 }
 
 function matcher(globs: string[]): (path: string) => boolean {
+  // In a list, a negation would not take back what another glob has matched.
+  const negated = globs.find((glob) => /^!(?!\()/.test(glob));
+  if (negated !== undefined) {
+    throw stalled(
+      'PathNotFound',
+      `the glob ${JSON.stringify(negated)} is negated: choose files with include, and leave them out with exclude`,
+    );
+  }
   const patterns = globs
-    .map((glob) => glob.replace(/^(\.?\/)+/, '').replace(/\/$/, ''))
-    .filter((glob) => glob !== '');
+    .filter((glob) => glob !== '')
+    .map((glob) => glob.replace(/^(\.(\/|$)|\/)+/, '').replace(/\/$/, '') || '**');
   // A glob that matches a folder matches all that is in it.
   return picomatch(
     patterns.flatMap((glob) => [glob, `${glob}/**`]),

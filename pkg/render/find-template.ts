@@ -95,7 +95,9 @@ function distinct(places: Place[]): Place[] {
 /** macOS and Windows ignore letter case, so such a path works on its author's machine. */
 async function caseHint(tried: Place[]): Promise<string | undefined> {
   for (const { source, path } of tried) {
-    const actual = (await source.tree.list('')).find((file) => file.toLowerCase() === path.toLowerCase());
+    // A folder on disk may hold some that cannot be read, which is no reason to hide the real error.
+    const files = await source.tree.list('').catch(() => []);
+    const actual = files.find((file) => file.toLowerCase() === path.toLowerCase());
     if (actual !== undefined) return `match the letter case of ${source.describe(actual)}`;
   }
   return undefined;

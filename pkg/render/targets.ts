@@ -1,5 +1,5 @@
 import type { Step } from '../arm/expand.ts';
-import { Unknown, type Value } from '../arm/value.ts';
+import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { digString } from '../json/json.ts';
 import {
   CORE_NAMESPACES,
@@ -116,7 +116,7 @@ export class TargetChooser {
     if (id === undefined || !this.#isDeclared(id)) {
       const current = found && digString((await observer?.read(found))?.record, 'properties', 'environment');
       const environment =
-        givenEnvironment ??
+        (mayBeEnvironmentId(givenEnvironment) ? givenEnvironment : undefined) ??
         (named.environment === undefined ? current : undefined) ??
         (await this.environment());
       id =
@@ -169,6 +169,12 @@ export class TargetChooser {
   #isDeclared(id: string): boolean {
     return this.#declared.some((declared) => foldId(declared) === foldId(id));
   }
+}
+
+/** Some templates use a parameter named `environment` for a mere label, such as `prod`. */
+function mayBeEnvironmentId(value: Value | undefined): boolean {
+  const plain = value instanceof Secret ? value.reveal() : value;
+  return plain instanceof Unknown || (typeof plain === 'string' && isEnvironmentId(plain));
 }
 
 function applicationDeployment(id: string, environment: Value): Deployment {

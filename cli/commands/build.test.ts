@@ -1,0 +1,130 @@
+import { execFile } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { extender, radiusTemplate } from '../../pkg/bicep/testing/templates.ts';
+import { CLOSED_PROXY } from '../../pkg/bicep/testing/test-compiler.ts';
+import { createScratch } from '../../pkg/runtime/scratch.ts';
+
+const MAIN = fileURLToPath(new URL('../main.ts', import.meta.url));
+const PROVIDERS = (group) => `/planes/radius/local/resourceGroups/${group}/providers/Applications.Core`;
+
+/** Runs the command among the files, and checks that it leaves no temporary file. */
+async function build(files, args, whileRunning = async () => {}) {
+  await using work = await createScratch('work');
+  await using temporary = await createScratch('tmp');
+  for (const [path, content] of Object.entries(files)) {
+    await mkdir(dirname(join(work.path, path)), { recursive: true });
+    await writeFile(join(work.path, path), content, { mode: 0o700 });
+  }
+  const proxies = { HTTPS_PROXY: CLOSED_PROXY, https_proxy: CLOSED_PROXY, NO_PROXY: '', no_proxy: '' };
+  const options = { cwd: work.path, env: { ...process.env, ...proxies, TMPDIR: temporary.path } };
+  const { promise, resolve } = Promise.withResolvers();
+  const child = execFile(
+    process.execPath,
+    [MAIN, 'build', ...args.split(' ')],
+    options,
+    (error, stdout, stderr) => resolve({ status: error?.signal ?? error?.code ?? 0, stdout, stderr }),
+  );
+  await whileRunning(child, work.path);
+  const result = await promise;
+  expect(await readdir(temporary.path)).toEqual([]);
+  return result;
+}
+
+test('prints YAML, with what is secure or unknown masked, and warns apart from it', async () => {
+  const template = [
+    'param environment string',
+    '@secure()',
+    'param password string',
+    extender('web', "all: [environment, password, 'on']"),
+  ];
+  const { status, stdout, stderr } = await build(
+    { 'app.bicep': template.join('\n') },
+    'app.bicep --parameter password=a=b',
+  );
+  expect([status, stderr]).toEqual([
+    0,
+    expect.stringContaining('app.bicep:1:1: this file declares Radius resources'),
+  ]);
+  expect(parse(stdout, { version: '1.1' })).toEqual({
+    id: `${PROVIDERS('default')}/extenders/web`,
+    type: 'Applications.Core/extenders',
+    body: {
+      name: 'web',
+      location: 'global',
+      properties: { environment: 'e', all: ['(known after deployment)', '(secure)', 'on'] },
+    },
+  });
+});
+
+test('prints JSON from two checkouts, as each flag says', async () => {
+  const files = {
+    'params/.git': '',
+    'params/eu/a.prod.bicepparam':
+      "using '../../shop/app.bicep'\nparam stage = readEnvironmentVariable('STAGE')\nparam count = 1",
+    'params/eu/a.dev.bicepparam': 'broken',
+    'params/eu/old.prod.bicepparam': 'broken',
+    'checkout/.git': '',
+    'checkout/app.bicep': radiusTemplate(
+      ...['environment string', 'application string', 'stage string', 'count int'].map(
+        (each) => `param ${each}`,
+      ),
+      extender('web', 'all: [environment, application, stage, count]'),
+    ),
+  };
+  const { status, stdout, stderr } = await build(
+    files,
+    'params/eu -o json --template-source shop=checkout --include *.prod.* --exclude old.* --group g --environment prod --application store --env STAGE=live --parameter count=9223372036854775807',
+  );
+  expect([status, stderr]).toEqual([0, '']);
+  const [application, web] = JSON.parse(stdout);
+  expect(application.id).toBe(`${PROVIDERS('g')}/applications/store`);
+  expect(web.body.properties.all.slice(0, 3)).toEqual([
+    `${PROVIDERS('g')}/environments/prod`,
+    application.id,
+    'live',
+  ]);
+  expect(stdout).toContain('9223372036854775807');
+});
+
+test('reports every file that fails, with line and column, and prints no resource', async () => {
+  const files = {
+    'app.bicep': 'param n int\noutput n int = n',
+    'a.bicepparam': "using 'app.bicep'\nparam n = 'x'",
+    'b.bicepparam': "using 'gone.bicep'",
+  };
+  expect(await build(files, '.')).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(
+      /^✗ a.bicepparam:2:11: .* must be an int.*\n✗ b.bicepparam:1:7: .* not found/,
+    ),
+  });
+});
+
+test.each([
+  ['gone', 'gone does not exist'],
+  ['app.bicep --parameter count', 'NAME=VALUE'],
+  ['app.bicep --group a/b', 'cannot be a group'],
+  ['app.bicep --bicep-path ./gone', 'Bicep could not be started as "./gone"'],
+])('build %s fails', async (args, message) => {
+  expect(await build({ 'app.bicep': '' }, args)).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringContaining(message),
+  });
+});
+
+test('cleans up when it is told to stop', async () => {
+  const files = { 'app.bicep': '', slow: '#!/bin/sh\n: >started\nexec sleep 100' };
+  const result = await build(files, 'app.bicep --bicep-path ./slow', async (child, folder) => {
+    while (!existsSync(join(folder, 'started'))) await setTimeout(10);
+    child.kill('SIGTERM');
+  });
+  expect(result).toEqual({ status: 1, stdout: '', stderr: '✗ interrupted\n' });
+});
