@@ -15,6 +15,16 @@ export const builtInsOnDemand: Plugin = {
   },
 };
 
+/** Its CommonJS build hides its requires from a bundler, and its module build has no default export. */
+export const jsoncParser: Plugin = {
+  name: 'jsonc-parser',
+  setup(build) {
+    build.onLoad({ filter: /jsonc-parser[\\/]lib[\\/]umd[\\/]main\.js$/ }, () => ({
+      contents: "module.exports = { ...require('../esm/main.js') };",
+    }));
+  },
+};
+
 export function embedManifests(image: string | undefined): Plugin {
   return {
     name: 'embed-manifests',
@@ -22,6 +32,21 @@ export function embedManifests(image: string | undefined): Plugin {
       const values = JSON.stringify({ deployFiles: readDeployFiles('deploy'), releaseImage: image });
       build.onLoad({ filter: /cli[\\/]install[\\/]embedded\.ts$/ }, () => ({
         contents: `export const { deployFiles, releaseImage } = ${values};`,
+      }));
+    },
+  };
+}
+
+/** Carries a package's CommonJS bundle as a string, which V8 passes over much faster than code. */
+export function compiledOnDemand(name: string, code: string): Plugin {
+  return {
+    name: 'compiled-on-demand',
+    setup(build) {
+      build.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
+        path === name ? { path, namespace: 'on-demand' } : undefined,
+      );
+      build.onLoad({ filter: /./, namespace: 'on-demand' }, () => ({
+        contents: `require('node:vm').compileFunction(${JSON.stringify(code)}, ['module', 'exports'], { filename: '${name}' })(module, exports);`,
       }));
     },
   };
