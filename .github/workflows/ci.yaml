@@ -1,0 +1,46 @@
+name: CI
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+  workflow_call:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+      # The toolchain builds Radius and Flux from source, and links into Go's module cache.
+      - uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+        with:
+          path: |
+            ~/.cache/flux-radius
+            ~/go/pkg/mod
+          key: toolchain-${{ runner.os }}-${{ runner.arch }}-${{ hashFiles('e2e/toolchain/**') }}
+          restore-keys: toolchain-${{ runner.os }}-${{ runner.arch }}-
+      - run: bash .ci/run
+
+  image:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
+        with:
+          persist-credentials: false
+      - run: docker build --tag flux-radius-controller:ci .
+      - name: Compile the starter repository as the pod would, with no network
+        run: |
+          docker run --rm --read-only --network none --cap-drop ALL --tmpfs /tmp:exec \
+            --entrypoint sh flux-radius-controller:ci -ec '
+              flux-radius-controller --version
+              flux-radius init /tmp/starter
+              flux-radius build /tmp/starter/dev
+            '

@@ -1,0 +1,46 @@
+# syntax=docker/dockerfile:1
+ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+
+# Bicep 0.42.1 is the one that Radius 0.60 ships. The checksums are from Radius's build/tools.yaml.
+FROM scratch AS bicep-amd64
+ADD --chmod=755 --checksum=sha256:aed90eb2c69a6ee2bd70dc0d4354408ac4d04fd9911d3ec8e0cd74ad173e7139 \
+    https://github.com/Azure/bicep/releases/download/v0.42.1/bicep-linux-x64 /bicep
+
+FROM scratch AS bicep-arm64
+ADD --chmod=755 --checksum=sha256:b01ac3bb5259096dfbe548138a538d1c4e4a55e6f87f3827e2299fbc2d4e6796 \
+    https://github.com/Azure/bicep/releases/download/v0.42.1/bicep-linux-arm64 /bicep
+
+FROM bicep-${BUILDARCH} AS bicep-build
+FROM bicep-${TARGETARCH} AS bicep-target
+
+# The types and the bundles are the same for every platform, and .NET does not run under emulation.
+FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS types
+COPY --from=bicep-build /bicep /usr/local/bin/bicep
+# The commit of Radius v0.60.0.
+ADD https://github.com/radius-project/radius.git#694528df87202b3f092ad0a9e81adaebd4e49a8b:hack/bicep-types-radius/generated /types
+RUN DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 bicep publish-extension /types/index.json --target /radius.tgz
+
+FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS bundles
+WORKDIR /src
+COPY package.json package-lock.json ./
+RUN npm ci --ignore-scripts --no-audit --no-fund
+COPY . .
+RUN node scripts/bundle.ts
+
+# Not distroless: the controller starts Bicep through /bin/sh.
+FROM ${NODE_IMAGE}
+# .NET needs ICU, and OpenSSL for modules in a registry.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends ca-certificates libicu72 libssl3 \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=bicep-target /bicep /usr/local/bin/bicep
+COPY --from=types /radius.tgz /usr/local/share/flux-radius/radius.tgz
+COPY --from=bundles /src/LICENSE /src/dist/THIRD-PARTY-LICENSES.txt /usr/local/share/flux-radius/
+COPY --from=bundles /src/dist/flux-radius.js /usr/local/bin/flux-radius
+COPY --from=bundles /src/dist/flux-radius-controller.js /usr/local/bin/flux-radius-controller
+# /tmp is the only writable folder, and Bicep unpacks its native libraries under HOME.
+ENV FLUX_RADIUS_TYPES=/usr/local/share/flux-radius/radius.tgz \
+    HOME=/tmp \
+    DOTNET_EnableDiagnostics=0
+USER 65534:65534
+ENTRYPOINT ["flux-radius-controller"]
