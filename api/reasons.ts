@@ -4,6 +4,8 @@ export const ConditionType = {
   Ready: 'Ready',
   Reconciling: 'Reconciling',
   Stalled: 'Stalled',
+  Healthy: 'Healthy',
+  Drifted: 'Drifted',
 } as const;
 
 /** The reasons of conditions and events that are not failures. */
@@ -11,6 +13,8 @@ export const Reason = {
   Progressing: 'Progressing',
   ProgressingWithRetry: 'ProgressingWithRetry',
   ReconciliationSucceeded: 'ReconciliationSucceeded',
+  Succeeded: 'Succeeded',
+  DriftDetected: 'DriftDetected',
   BuildWarning: 'BuildWarning',
   LabelsIgnored: 'LabelsIgnored',
 } as const;

@@ -52,6 +52,35 @@ const ParametersReference = Type.Object(
   rules({ '!has(self.parameter) || has(self.key)': 'parameter needs a key' }),
 );
 
+const DriftDetection = Type.Object(
+  {
+    mode: Optional(
+      oneOf(['enabled', 'warn', 'disabled'], 'Whether drift is repaired, the default, or only reported.'),
+    ),
+    ignore: optionalList(
+      Type.Object({
+        paths: Type.Array(Type.String({ pattern: '^(/.*)?$', maxLength: 1024 }), {
+          maxItems: 100,
+          description: 'JSON pointers.',
+        }),
+        target: Optional(
+          Type.Object(
+            {
+              kind: Optional(text('A kind of workload, or a Radius type. It may be a glob.')),
+              name: Optional(text('A name. It may be a glob.')),
+              namespace: Optional(text('A namespace, or a Radius group. It may be a glob.')),
+            },
+            { description: 'What the paths apply to. Defaults to everything.' },
+          ),
+        ),
+      }),
+      'Fields that others may change.',
+      100,
+    ),
+  },
+  { description: 'What happens when resources or their workloads are changed by other means.' },
+);
+
 export const ReleaseSpec = Type.Object(
   {
     sourceRef: SourceReference,
@@ -103,12 +132,60 @@ export const ReleaseSpec = Type.Object(
     ),
     timeout: Optional(duration('How long one reconcile may take. Defaults to 15m.')),
     suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
+    dependsOn: optionalList(
+      Type.Object({
+        name: objectName('The name of a RadiusRelease.'),
+        namespace: Optional(objectName("Its namespace. Defaults to this release's.")),
+      }),
+      'Releases that must be ready before this one is reconciled.',
+      100,
+    ),
     prune: Type.Boolean({ description: 'Whether resources that leave the sources are deleted.' }),
     retain: optionalList(text('A glob.'), 'Globs of type/name for resources that are never deleted.', 100),
     deletionPolicy: Optional(
       oneOf(
         ['MirrorPrune', 'Delete', 'Orphan'],
         'What happens to the resources when the release is deleted. The default, MirrorPrune, follows prune.',
+      ),
+    ),
+    driftDetection: Optional(DriftDetection),
+    remediation: Optional(
+      Type.Object(
+        {
+          retries: Optional(
+            Type.Integer({
+              minimum: 0,
+              description: 'How often a failed rollout is tried again. Defaults to 0.',
+            }),
+          ),
+          rollback: Optional(
+            Type.Boolean({ description: 'Whether the last good version is then deployed again.' }),
+          ),
+        },
+        { description: 'When to give up on a failed rollout. Without it, the release retries for ever.' },
+      ),
+    ),
+    rollbackTo: Optional(
+      Type.Integer({ minimum: 1, description: 'Holds the release at this version of its history.' }),
+    ),
+    approvePlan: Optional(
+      Type.String({
+        pattern: '^(auto|manual|plan-[0-9a-f]+)$',
+        maxLength: 64,
+        description:
+          "With manual, a change waits until this is set to the pending plan's ID. Defaults to auto.",
+      }),
+    ),
+    writeOutputsTo: Optional(
+      Type.Object(
+        {
+          configMapName: Optional(objectName('A ConfigMap for the outputs that are not secure.')),
+          secretName: Optional(objectName('A Secret for all the outputs.')),
+        },
+        {
+          description: "Where the templates' outputs go, in the release's namespace.",
+          ...rules({ 'has(self.configMapName) || has(self.secretName)': 'name a ConfigMap or a Secret' }),
+        },
       ),
     ),
     takeOwnership: Optional(

@@ -41,6 +41,12 @@ const InventoryStatus = Type.Object(
         apiVersion: Type.String(),
         files: optionalList(Type.String(), 'The parameter files that declare it.'),
         fingerprint: optionalText('A keyed hash of what was last deployed.'),
+        record: optionalText("A keyed hash of Radius's record after that deployment."),
+        workloads: optionalList(
+          Type.Object({ key: Type.String(), digest: Type.String() }),
+          'Its workloads, each with a keyed hash.',
+        ),
+        secretFields: optionalList(Type.String(), 'JSON pointers of the fields that held secure values.'),
         departing: Optional(Type.Boolean({ description: 'No file declares it any more.' })),
       }),
     ),
@@ -55,12 +61,22 @@ const InventoryStatus = Type.Object(
   { description: 'The resources that the release must one day delete or let go of.' },
 );
 
+const HistoryEntry = Type.Object({
+  version: Type.Integer(),
+  revision: Type.String({ description: 'Of sourceRef.' }),
+  digest: Type.String({ description: 'A keyed hash of its files and values.' }),
+  deployedAt: Type.String({ format: 'date-time' }),
+});
+
 export const ReleaseStatus = Type.Object(
   {
     observedGeneration: Optional(
       Type.Integer({ format: 'int64', description: 'The last generation that became ready or stalled.' }),
     ),
-    conditions: optionalList(Condition, 'Ready, Reconciling and Stalled, as kstatus reads them.'),
+    conditions: optionalList(
+      Condition,
+      'Ready, Reconciling and Stalled, as kstatus reads them, and Healthy and Drifted.',
+    ),
     lastHandledReconcileAt: optionalText('The last value of the reconcile.fluxcd.io/requestedAt annotation.'),
     lastAppliedRevision: optionalText('The last revision of sourceRef that became ready.'),
     lastAttemptedRevision: optionalText('The last revision of sourceRef that was tried.'),
@@ -70,6 +86,28 @@ export const ReleaseStatus = Type.Object(
     deployments: optionalList(DeploymentStatus, 'One for each parameter file.'),
     warnings: optionalList(Type.String(), 'Warnings that concern no single file.'),
     inventory: Optional(InventoryStatus),
+    pendingPlan: Optional(
+      Type.Object(
+        {
+          id: Type.String({ description: 'The value of approvePlan that approves it.' }),
+          summary: Type.String(),
+          inputs: Type.String({ description: 'A keyed hash of the files and values that it was made from.' }),
+          covers: Type.Array(Type.String(), { description: 'A short hash of each of its changes.' }),
+        },
+        { description: 'The plan that waits for approval, or is approved and not yet complete.' },
+      ),
+    ),
+    history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
+    remediation: Optional(
+      Type.Object(
+        {
+          inputs: Type.String({ description: 'A keyed hash of the inputs that failed.' }),
+          failures: Type.Integer(),
+          message: Type.String({ description: 'Of the last failure.' }),
+        },
+        { description: 'The failed attempts that count against remediation.retries.' },
+      ),
+    ),
   },
   // Without this, kstatus takes a release that no controller has seen for a healthy one.
   { description: 'What the controller last did.', default: { observedGeneration: -1 } },
@@ -79,3 +117,4 @@ export type ReleaseStatus = Static<typeof ReleaseStatus>;
 export type SourceStatus = Static<typeof SourceStatus>;
 export type DeploymentStatus = Static<typeof DeploymentStatus>;
 export type InventoryStatus = Static<typeof InventoryStatus>;
+export type HistoryEntry = Static<typeof HistoryEntry>;

@@ -1,6 +1,7 @@
 import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
-import type { KubeObject, ObjectMeta } from '../pkg/kube/objects.ts';
+import type { KubeObject, ObjectMeta, OwnerReference } from '../pkg/kube/objects.ts';
 import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
+import { RADIUS_RELEASE } from './names.ts';
 import { ConditionType } from './reasons.ts';
 import type { ReleaseSpec, SourceReference } from './release-spec.ts';
 import type { ReleaseStatus } from './release-status.ts';
@@ -58,4 +59,9 @@ export function readyCondition(release: RadiusRelease): Condition | undefined {
 export function deletesItsResources({ spec }: RadiusRelease): boolean {
   const policy = spec.deletionPolicy ?? 'MirrorPrune';
   return !spec.suspend && (policy === 'Delete' || (policy === 'MirrorPrune' && spec.prune));
+}
+
+/** For what Kubernetes should delete along with the release. */
+export function ownerReferenceTo({ metadata: { name, uid = '' } }: RadiusRelease): OwnerReference {
+  return { apiVersion: RADIUS_RELEASE.apiVersion, kind: RADIUS_RELEASE.kind, name, uid, controller: true };
 }

@@ -5,7 +5,7 @@ import { type RadiusRelease, readyCondition } from '../api/release.ts';
 import type { ObjectName } from '../pkg/kube/objects.ts';
 import type { Change } from '../pkg/plan/context.ts';
 
-export type Stage = 'sources' | 'render' | 'deploy' | 'prune';
+export type Stage = 'sources' | 'render' | 'deploy' | 'verify' | 'prune';
 
 /** What is read at the time of a scrape. */
 export interface Gauges {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
+import { loadIdentity } from '../api/meaning/identity.ts';
 import { CONTROLLER_NAME } from '../api/names.ts';
 import { openCompiler, warmUp } from '../pkg/bicep/open-compiler.ts';
 import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
@@ -16,10 +17,10 @@ import { createScratch, removeAbandonedScratch } from '../pkg/runtime/scratch.ts
 import { errorMessage } from '../pkg/runtime/thrown.ts';
 import { unlessAborted, withDeadline } from '../pkg/runtime/time.ts';
 import { serve } from './endpoints.ts';
-import { loadIdentity } from './identity.ts';
 import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
+import { Readers } from './readers.ts';
 import { reconcileRelease } from './release/reconcile.ts';
 import type { Services } from './services.ts';
 import { connectTriggers } from './triggers.ts';
@@ -90,6 +91,8 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     log.error({ error: errorMessage(error) }, message);
   const services: Services = {
     ...{ options, identity, kube, watches, compiler, metrics, log },
+    releases: () => Promise.resolve([...watches.releases.values()]),
+    readers: new Readers((key) => queue.add(key)),
     radius: new RadiusClient({
       transport: direct ?? connection,
       pathPrefix: direct ? '' : AGGREGATED_PATH,

@@ -4,6 +4,8 @@ import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api
 import { type FluxSource, RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../pkg/kube/objects.ts';
 import type { RetriedReason } from '../pkg/runtime/failure.ts';
+import { rolloutGap } from '../pkg/workloads/rollout.ts';
+import type { Workload } from '../pkg/workloads/workload.ts';
 import { asksForRelease } from './labelled-source/desired.ts';
 import type { Watches } from './watches.ts';
 
@@ -16,7 +18,7 @@ const WAITS_FOR_OTHERS = new Set<string>([
 
 /** Turns changes in the cluster into the keys of the releases that have to run. */
 export function connectTriggers(watches: Watches, enqueue: (key: string) => void): void {
-  /** The releases that read each source, Secret and ConfigMap. */
+  /** The releases that read each source, Secret, ConfigMap and workload. */
   const readers = new Map<string, Set<string>>();
   const waiting = new Set<string>();
 
@@ -53,15 +55,26 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
         for (const { metadata } of sourcesWithTemplatesIn(after, watches)) enqueue(objectKey(metadata));
     });
   }
+  for (const [kind, informer] of watches.workloads) {
+    const stateOf = (workload: Workload | undefined): unknown[] => [
+      workload?.metadata.uid,
+      workload?.metadata.generation,
+      workload && !rolloutGap(kind, workload),
+    ];
+    informer.onChange((before, after) => {
+      if (!isDeepStrictEqual(stateOf(before), stateOf(after))) notifyReaders(kind, after ?? before);
+    });
+  }
   for (const [kind, informer] of watches.data)
     informer.onChange((before, after) => notifyReaders(kind, after ?? before));
 }
 
 function inputsOf(release: RadiusRelease): string[] {
-  const { metadata, spec } = release;
+  const { metadata, spec, status } = release;
   const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? [])];
   return [
     ...sourcesOf(release).map(sourceKey),
+    ...(status?.inventory?.entries ?? []).flatMap(({ workloads = [] }) => workloads.map(({ key }) => key)),
     ...data.map(({ kind, name }) => `${kind}/${metadata.namespace}/${name}`),
   ];
 }
@@ -79,7 +92,8 @@ function offerOf(release: RadiusRelease | undefined): unknown[] {
   return [
     release?.metadata.uid,
     release?.metadata.deletionTimestamp,
-    release?.spec.suspend,
+    release?.metadata.generation,
+    release && readyCondition(release)?.status === 'True',
     resources,
     claims,
     rendered,

@@ -5,6 +5,7 @@ import type { KubeClient } from '../pkg/kube/client.ts';
 import { CONFIG_MAP, type KubeObject, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../pkg/runtime/informer.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { type Workload, WORKLOAD_KINDS } from '../pkg/workloads/workload.ts';
 import type { Logger } from './logger.ts';
 
 /** The controller's caches of the cluster. */
@@ -13,6 +14,7 @@ export class Watches {
   readonly sources = new Map<SourceKind, Informer<FluxSource>>();
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
+  readonly workloads = new Map<string, Informer<Workload>>();
 
   constructor(kube: KubeClient, log: Logger) {
     const watch = <T extends KubeObject>(
@@ -26,6 +28,8 @@ export class Watches {
       });
     this.releases = watch(RADIUS_RELEASE);
     for (const kind of Object.values(SOURCE_KINDS)) this.sources.set(kind.kind as SourceKind, watch(kind));
+    for (const kind of WORKLOAD_KINDS)
+      this.workloads.set(kind.kind, watch(kind, { trim: withoutPodTemplate }));
     for (const kind of [SECRET, CONFIG_MAP])
       this.data.set(kind.kind, watch(kind, { metadataOnly: true, trim: versionOnly }));
   }
@@ -36,7 +40,12 @@ export class Watches {
 
   /** Follows the cluster until the signal aborts. Resolves when every cache is filled. */
   async start(signal: AbortSignal): Promise<void> {
-    const informers = [this.releases, ...this.sources.values(), ...this.data.values()];
+    const informers = [
+      this.releases,
+      ...this.sources.values(),
+      ...this.data.values(),
+      ...this.workloads.values(),
+    ];
     for (const informer of informers) void informer.run(signal);
     await Promise.all(informers.map(({ synced }) => synced));
   }
@@ -45,4 +54,14 @@ export class Watches {
 /** `kubectl apply` copies a Secret's content into an annotation. */
 function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: KubeObject): KubeObject {
   return { metadata: { namespace, name, uid, resourceVersion } };
+}
+
+/** A trigger needs only the counts. The template is large, and may hold secrets. */
+function withoutPodTemplate({ metadata, spec, status }: Workload): Workload {
+  const { template, ...rest } = spec ?? {};
+  return {
+    metadata: { ...versionOnly({ metadata }).metadata, generation: metadata.generation },
+    spec: rest,
+    status,
+  };
 }

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Reason } from '../../api/reasons.ts';
+import { ConditionType, Reason } from '../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
 import type { Change } from '../../pkg/plan/context.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
+import { findCondition } from '../../pkg/runtime/conditions.ts';
 import type { ObjectEvent } from '../../pkg/runtime/event-recorder.ts';
 import { byGravity } from '../../pkg/runtime/failure.ts';
 import { allFailures, type Outcome } from './outcome.ts';
@@ -16,7 +17,7 @@ export interface ReleaseEvent extends ObjectEvent {
 const MAX_LINES = 50;
 
 /** These pass by themselves, so they are no cause for alarm. */
-const ORDINARY_WAITS = new Set(['ArtifactFailed', 'DependencyNotReady']);
+const ORDINARY_WAITS = new Set(['ApprovalRequired', 'ArtifactFailed', 'DependencyNotReady']);
 
 /** What a run tells people. A run that finds nothing new says nothing, even if it was asked for. */
 export function eventsOf(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
@@ -25,6 +26,7 @@ export function eventsOf(before: RadiusRelease, outcome: Outcome, status: Releas
   const warning: ReleaseEvent = { type: 'Warning', reason: Reason.BuildWarning, message: listing(warnings) };
   return [
     ...(warnings.length > 0 ? [warning] : []),
+    ...driftEvents(before, status),
     ...changeEvents(outcome.changes),
     ...verdictEvents(before, outcome, status),
   ];
@@ -39,13 +41,22 @@ export function changeEvents(changes: Change[]): ReleaseEvent[] {
   return [{ type, reason: Reason.Progressing, message: listing(lines) }];
 }
 
+function driftEvents(before: RadiusRelease, status: ReleaseStatus): ReleaseEvent[] {
+  const [earlier, message] = [before.status, status].map(
+    (each) => findCondition(each?.conditions, ConditionType.Drifted)?.message,
+  );
+  return message === undefined || message === earlier
+    ? []
+    : [{ type: 'Warning', reason: Reason.DriftDetected, message }];
+}
+
 function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
   const [previous, ready] = [readyCondition(before), readyCondition({ ...before, status })];
   const [gravest] = byGravity(allFailures(outcome));
   const facts = [previous, ready].map((each) => [each?.reason, each?.message, each?.observedGeneration]);
   const isNews =
     !isDeepStrictEqual(facts[0], facts[1]) || !isDeepStrictEqual(before.status?.sources, status.sources);
-  if (ready === undefined || !(isNews || gravest?.kind === 'failed')) return [];
+  if (ready === undefined || ready.status === 'Unknown' || !(isNews || gravest?.kind === 'failed')) return [];
 
   const { reason, message } = ready;
   if (gravest === undefined) {

@@ -1,10 +1,11 @@
+import type { SourceArtifact } from '../../api/meaning/world.ts';
 import type { RadiusRelease } from '../../api/release.ts';
-import { INVENTORY_VERSION, type InventoryStatus } from '../../api/release-status.ts';
+import { INVENTORY_VERSION, type InventoryStatus, type ReleaseStatus } from '../../api/release-status.ts';
 import type { Change } from '../../pkg/plan/context.ts';
 import { Inventory } from '../../pkg/plan/inventory.ts';
 import type { Targets } from '../../pkg/render/targets.ts';
+import type { Condition } from '../../pkg/runtime/conditions.ts';
 import type { Failure } from '../../pkg/runtime/failure.ts';
-import type { SourceArtifact } from './sources.ts';
 
 export interface FileOutcome {
   path: string;
@@ -15,12 +16,17 @@ export interface FileOutcome {
 }
 
 /** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
-export interface Outcome {
+export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' | 'remediation'> {
   /** Each of these is absent until its stage has run. */
   artifacts?: SourceArtifact[];
   files?: FileOutcome[];
   chosen?: Targets;
   warnings?: string[];
+  health?: Pick<Condition, 'status' | 'message'>;
+  /** Drift that was left as it is. */
+  drift?: string[];
+  /** The version that `rollbackTo` names. */
+  heldAt?: { version: number; revision: string };
 
   inventory: Inventory;
   /** The IDs that the files declare, whether or not the inventory has them. */
@@ -36,6 +42,9 @@ export interface Outcome {
 export function initialOutcome({ status }: RadiusRelease): Outcome {
   const { entries, claims = [], rendered } = status?.inventory ?? {};
   return {
+    history: status?.history,
+    pendingPlan: status?.pendingPlan,
+    remediation: status?.remediation,
     inventory: new Inventory(entries),
     declared: claims,
     rendered,

@@ -47,7 +47,7 @@ export function publish(
 
 function metadataOf(
   { metadata, status }: RadiusRelease,
-  { artifacts = [] }: Outcome,
+  { artifacts = [], heldAt }: Outcome,
   { verdict }: ReleaseEvent,
 ): Notification['metadata'] {
   const [main, ...templates] = artifacts;
@@ -58,8 +58,11 @@ function metadataOf(
       ? [metadata.generation, ...artifacts.map(({ artifact }) => artifact.digest)]
       : [metadata.resourceVersion];
   return {
-    revision: main?.artifact.revision ?? (metadata.deletionTimestamp && status?.lastAppliedRevision),
-    originRevision: main?.artifact.metadata?.[ORIGIN_REVISION],
+    revision:
+      heldAt?.revision ??
+      main?.artifact.revision ??
+      (metadata.deletionTimestamp && status?.lastAppliedRevision),
+    originRevision: heldAt ? undefined : main?.artifact.metadata?.[ORIGIN_REVISION],
     templateRevisions:
       templates.map(({ kind, name, artifact }) => `${kind}/${name} ${artifact.revision}`).join(', ') ||
       undefined,

@@ -8,7 +8,7 @@ import {
 } from '../../api/release.ts';
 import { INVENTORY_VERSION } from '../../api/release-status.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
-import type { ObjectName } from '../../pkg/kube/objects.ts';
+import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
 import { formatDuration, parseDuration } from '../../pkg/runtime/duration.ts';
 import { asFailure, failed } from '../../pkg/runtime/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
@@ -38,6 +38,7 @@ export async function reconcileRelease(
   const release = await followLabels(name, stored, services, signal);
   if (release === undefined) {
     services.metrics.forget(name);
+    services.readers.forget(objectKey(name));
     return DONE;
   }
   const { metadata, spec, status } = release;
@@ -70,7 +71,13 @@ async function runOnce(
   const writer = new StatusWriter(services.kube, release);
   const outcome = initialOutcome(release);
 
+  const key = objectKey(release.metadata);
+  services.readers.forget(key);
   await runStages(release, outcome, writer, services, shutdown);
+  services.readers.notify(
+    key,
+    outcome.changes.map(({ id }) => id),
+  );
   const failures = allFailures(outcome);
   const isDismantled = release.metadata.deletionTimestamp !== undefined && failures.length === 0;
   if (isDismantled || (shutdown.aborted && failures.length > 0)) {
@@ -111,7 +118,7 @@ async function runOnce(
       details,
       result === 'success' ? `Reconciliation finished in ${formatDuration(elapsed)}` : ready?.message,
     );
-  return nextRun(release, failures, services.options);
+  return nextRun(release, failures, services.options, ready?.status === 'Unknown');
 }
 
 /** Never throws: whatever goes wrong ends up in the outcome. */

@@ -23,7 +23,7 @@ export function hasNewInput(release: RadiusRelease, outcome: Outcome): boolean {
   return (
     readyCondition(release)?.observedGeneration !== metadata.generation ||
     (requestedAt !== undefined && requestedAt !== status?.lastHandledReconcileAt) ||
-    (outcome.artifacts !== undefined && !isDeepStrictEqual(sourceStatuses(outcome), status?.sources))
+    (outcome.artifacts !== undefined && !isDeepStrictEqual(sourceStatuses(outcome), status?.sources ?? []))
   );
 }
 
@@ -39,11 +39,13 @@ export function progressStatus(
   const message = release.metadata.deletionTimestamp
     ? 'Deleting the resources'
     : `Reconciling revision: ${status.lastAttemptedRevision ?? ''}`;
-  const conditions: ConditionState[] = [
-    { type: ConditionType.Reconciling, status: 'True', reason: Reason.Progressing, message },
-    { type: ConditionType.Ready, status: 'Unknown', reason: Reason.Progressing, message },
-  ];
-  return withConditions(release, status, conditions, now);
+  // What was healthy before says nothing about the rollout that starts now.
+  return withConditions(
+    release,
+    status,
+    [...progressing(message), ...kept(latest, ConditionType.Drifted)],
+    now,
+  );
 }
 
 /** The status after a run. */
@@ -61,55 +63,95 @@ export function finalStatus(
     warnings: outcome.warnings ? nonEmpty(outcome.warnings) : latest.warnings,
   };
 
+  const summary = summaryConditions(release, status, outcome);
+  const isReady = summary.some(({ type, status: value }) => type === ConditionType.Ready && value === 'True');
+  // kstatus only believes Stalled for the generation that has been observed.
+  if (isReady || summary.some(({ type }) => type === ConditionType.Stalled))
+    status.observedGeneration = generation;
+  if (isReady) status.lastAppliedRevision = status.lastAttemptedRevision;
+  return withConditions(
+    release,
+    status,
+    [...summary, ...healthy(latest, outcome), ...drifted(latest, outcome)],
+    now,
+  );
+}
+
+/** Ready, after Reconciling or Stalled if one applies. */
+function summaryConditions(
+  { metadata }: RadiusRelease,
+  status: ReleaseStatus,
+  outcome: Outcome,
+): ConditionState[] {
   const failures = byGravity(allFailures(outcome));
   const [gravest] = failures;
-  if (gravest === undefined) {
-    const lastAppliedRevision = status.lastAttemptedRevision;
-    const message = `Applied revision: ${lastAppliedRevision ?? ''}`;
-    const ready: ConditionState = {
-      type: ConditionType.Ready,
-      status: 'True',
-      reason: Reason.ReconciliationSucceeded,
-      message,
-    };
-    return withConditions(
-      release,
-      { ...status, lastAppliedRevision, observedGeneration: generation },
-      [ready],
-      now,
-    );
+  if (gravest) {
+    const { reason } = gravest;
+    const escape = metadata.deletionTimestamp
+      ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'
+      : '';
+    const message = summarise(failures, MESSAGES_IN_CONDITION, outcome.secrets) + escape;
+    const cause =
+      gravest.kind === 'stalled'
+        ? { type: ConditionType.Stalled, reason }
+        : { type: ConditionType.Reconciling, reason: Reason.ProgressingWithRetry };
+    return [
+      { ...cause, status: 'True', message },
+      { type: ConditionType.Ready, status: 'False', reason, message },
+    ];
   }
+  if (outcome.health?.status === 'Unknown')
+    return progressing(`Waiting for ${redact(outcome.health.message, outcome.secrets)}`);
+  const held = outcome.heldAt ? `, held at version ${outcome.heldAt.version} by rollbackTo` : '';
+  const message = `Applied revision: ${status.lastAttemptedRevision ?? ''}${held}`;
+  return [{ type: ConditionType.Ready, status: 'True', reason: Reason.ReconciliationSucceeded, message }];
+}
 
-  const { reason } = gravest;
-  const escape = release.metadata.deletionTimestamp
-    ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'
-    : '';
-  const message = summarise(failures, MESSAGES_IN_CONDITION, outcome.secrets) + escape;
-  const notReady: ConditionState = { type: ConditionType.Ready, status: 'False', reason, message };
-  if (gravest.kind === 'stalled') {
-    // kstatus only believes Stalled for the generation that has been observed.
-    const stalled: ConditionState = { type: ConditionType.Stalled, status: 'True', reason, message };
-    return withConditions(release, { ...status, observedGeneration: generation }, [stalled, notReady], now);
-  }
-  const retrying: ConditionState = {
-    type: ConditionType.Reconciling,
-    status: 'True',
-    reason: Reason.ProgressingWithRetry,
-    message,
-  };
-  return withConditions(release, status, [retrying, notReady], now);
+function progressing(message: string): ConditionState[] {
+  return [
+    { type: ConditionType.Reconciling, status: 'True', reason: Reason.Progressing, message },
+    { type: ConditionType.Ready, status: 'Unknown', reason: Reason.Progressing, message },
+  ];
+}
+
+function healthy(latest: ReleaseStatus, { health, secrets }: Outcome): ConditionState[] {
+  if (health === undefined) return kept(latest, ConditionType.Healthy);
+  const reason = { True: Reason.Succeeded, Unknown: Reason.Progressing, False: 'HealthCheckFailed' }[
+    health.status
+  ];
+  return [
+    {
+      type: ConditionType.Healthy,
+      status: health.status,
+      reason,
+      message: redact(health.message, secrets) || 'All workloads have rolled out',
+    },
+  ];
+}
+
+function drifted(latest: ReleaseStatus, { drift }: Outcome): ConditionState[] {
+  if (drift === undefined) return kept(latest, ConditionType.Drifted);
+  const message = drift.toSorted().join('\n');
+  return message === ''
+    ? []
+    : [{ type: ConditionType.Drifted, status: 'True', reason: Reason.DriftDetected, message }];
+}
+
+function kept({ conditions = [] }: ReleaseStatus, type: string): ConditionState[] {
+  return conditions.filter((condition) => condition.type === type);
 }
 
 /** What must be stored even if the run goes no further. */
 export function withProgress(latest: ReleaseStatus, outcome: Outcome): ReleaseStatus {
-  const { artifacts, chosen } = outcome;
+  const { artifacts, chosen, heldAt, history, pendingPlan, remediation } = outcome;
   return {
     ...latest,
     ...(artifacts && {
       sources: sourceStatuses(outcome),
-      lastAttemptedRevision: artifacts[0]?.artifact.revision,
+      lastAttemptedRevision: heldAt?.revision ?? artifacts[0]?.artifact.revision,
     }),
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
+    ...{ history, pendingPlan, remediation },
     inventory: inventoryStatus(outcome),
   };
 }

@@ -5,10 +5,19 @@ import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { jitter } from '../../pkg/runtime/time.ts';
 import type { Options } from '../options.ts';
 
+const ROLLOUT_CHECK_MS = 5000;
+
 type Timing = Pick<Options, 'requeueDependency' | 'intervalJitterPercentage'>;
 
 /** A stalled file does not stop the clock: the release's other files still need their checks. */
-export function nextRun({ spec }: RadiusRelease, failures: Failure[], timing: Timing): NextRun {
+export function nextRun(
+  { spec }: RadiusRelease,
+  failures: Failure[],
+  timing: Timing,
+  isRollingOut = false,
+): NextRun {
+  // A pod that cannot start changes nothing that the workload's watch would see.
+  if (isRollingOut) return { kind: 'backoff', maxMs: ROLLOUT_CHECK_MS };
   const interval = parseDuration(spec.interval);
   const retried = failures.filter(({ kind }) => kind !== 'stalled');
   if (retried.length === 0)

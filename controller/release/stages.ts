@@ -1,104 +1,70 @@
-import { groupOf, type RadiusRelease, sourcesOf } from '../../api/release.ts';
-import type { Ledger, SaveIntent } from '../../pkg/plan/apply.ts';
-import type { Context } from '../../pkg/plan/context.ts';
-import { deploy } from '../../pkg/plan/deploy.ts';
-import { Observer } from '../../pkg/radius/observer.ts';
-import type { Rendering } from '../../pkg/render/render.ts';
-import type { Services } from '../services.ts';
-import { ownershipOf } from './neighbours.ts';
-import { allFailures, type FileOutcome, type Outcome } from './outcome.ts';
-import { pruneRelease } from './prune.ts';
-import { renderRelease } from './render.ts';
-import { currentArtifacts, type OpenSources, openSources, rivalWarnings } from './sources.ts';
-import { readValues } from './values.ts';
+import { contextOf } from '../../api/meaning/plan.ts';
+import { pruneRelease } from '../../api/meaning/prune.ts';
+import { readValues } from '../../api/meaning/values.ts';
+import { asFailure } from '../../pkg/runtime/failure.ts';
+import { checkDependencies } from './dependencies.ts';
+import { inputsOfVersion } from './history.ts';
+import { Remediation } from './remediation.ts';
+import { rollOut } from './rollout.ts';
+import type { Run } from './run.ts';
+import { availableArtifacts, currentArtifacts, openSources } from './sources.ts';
 
-export interface Run {
-  release: RadiusRelease;
-  services: Services;
-  outcome: Outcome;
-  /** Aborts at the release's timeout. */
-  signal: AbortSignal;
-  /** Told once the artifacts are known. */
-  onStart: () => void;
-  saveIntent: SaveIntent;
-}
-
-/** From the sources to Radius. */
+/** From the sources, or from the history, to Radius. */
 export async function converge(run: Run): Promise<void> {
   const { release, services, outcome, signal } = run;
-  const { metrics } = services;
+  if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
+
   const artifacts = (outcome.artifacts = currentArtifacts(release, services));
   run.onStart();
+  checkDependencies(release, artifacts, (name) => services.watches.releases.get(name));
 
-  using sources = await metrics.stage('sources', () => openSources(release, artifacts, services, signal));
-  const values = await readValues(release, services.kube, signal);
-  outcome.secrets = values.secrets;
-
-  const context = contextOf(run);
-  const { observer } = context;
-  const rendering = await metrics.stage('render', () =>
-    renderRelease(release, { ...values, artifacts, sources, observer }, services),
+  using leases = new DisposableStack();
+  const sources = await services.metrics.stage('sources', () =>
+    openSources(artifacts, leases, services, signal),
   );
-  outcome.chosen = rendering.chosen;
-  outcome.warnings = [...rendering.warnings, ...(await rivalWarnings(artifacts, sources))];
+  const inputs = { release, sources, ...(await readValues(release, services.kube, signal)) };
 
-  const ledger: Ledger = { changes: outcome.changes, failedResources: new Set(), failures: new Map() };
-  const onDeclared = (ids: string[], isComplete: boolean): void => {
-    outcome.declared = isComplete ? ids : [...outcome.declared, ...ids];
-    const digests = artifacts.map(({ artifact }) => artifact.digest);
-    outcome.rendered = isComplete ? { generation: release.metadata.generation ?? 0, digests } : undefined;
-  };
-  const fingerprintKey = services.identity.key;
-  await metrics.stage('deploy', () =>
-    deploy({ ...context, rendering, ledger, fingerprintKey, onDeclared, saveIntent: run.saveIntent }),
-  );
-  outcome.files = fileOutcomes(rendering, ledger, sources);
-  for (const [{ path }, failures] of ledger.failures)
-    if (path === undefined) outcome.failures.push(...failures);
+  const remediation = new Remediation(run, inputs);
+  if (!remediation.isExhausted) remediation.count(await rollOut(run, inputs, 'present'));
+  if (remediation.isExhausted) await giveUp(run, remediation);
+}
 
-  // A resource that seems to have left may be one that a broken file still declares, or has yet to replace.
-  if (allFailures(outcome).length > 0 || outcome.rendered === undefined) return;
-  const selection = {
-    tree: sources.get(release.spec.sourceRef).tree,
-    paths: new Set(rendering.files.map(({ path }) => path)),
-  };
-  const inputs = { ...context, artifacts, selection, changes: outcome.changes };
-  outcome.failures.push(...(await metrics.stage('prune', () => pruneRelease(release, inputs, services))));
+/** It needs no source, since a source that has gone wrong may be the very reason for it. */
+async function holdAtVersion(run: Run, version: number): Promise<void> {
+  const { release, services, outcome } = run;
+  outcome.artifacts = availableArtifacts(release, services);
+  outcome.remediation = undefined;
+  const revision = release.status?.history?.find((entry) => entry.version === version)?.revision;
+  outcome.heldAt = revision === undefined ? undefined : { version, revision };
+  run.onStart();
+  await rollOut(run, await inputsOfVersion(run, version), 'requested rollback');
+}
+
+async function giveUp(run: Run, remediation: Remediation): Promise<void> {
+  const { outcome } = run;
+  if (remediation.fallback !== undefined) {
+    // From here on the outcome is that of the rollback. The failure lives on in the verdict.
+    Object.assign(outcome, { failures: [], files: undefined });
+    try {
+      await rollOut(run, await inputsOfVersion(run, remediation.fallback), 'automatic rollback');
+    } catch (error) {
+      outcome.failures.push(asFailure(error));
+    }
+  }
+  outcome.failures.unshift(remediation.verdict());
 }
 
 /** Deletes the resources of a release that is being deleted. It needs no source and no Secret. */
-export async function dismantle(run: Run): Promise<void> {
-  const { release, services, outcome } = run;
-  for (const { id } of outcome.inventory.entries()) outcome.inventory.update(id, { departing: true });
+export async function dismantle({ release, services, outcome, signal }: Run): Promise<void> {
+  const { inventory, changes } = outcome;
+  for (const { id } of inventory.entries()) inventory.update(id, { departing: true });
   outcome.declared = [];
-  const artifacts = sourcesOf(release).flatMap((name) => {
-    const artifact = services.watches.source(name)?.status?.artifact;
-    return artifact ? [{ ...name, artifact }] : [];
-  });
-  const inputs = { ...contextOf(run), artifacts, changes: outcome.changes };
+  const inputs = {
+    ...contextOf(release, services, { inventory, signal }),
+    artifacts: availableArtifacts(release, services),
+    changes,
+  };
   outcome.failures.push(
     ...(await services.metrics.stage('prune', () => pruneRelease(release, inputs, services))),
   );
-}
-
-function contextOf({ release, services, outcome, signal }: Run): Context {
-  return {
-    observer: new Observer(services.radius, signal),
-    inventory: outcome.inventory,
-    ownership: ownershipOf(release, services, signal),
-    group: groupOf(release),
-  };
-}
-
-function fileOutcomes({ files }: Rendering, { failures }: Ledger, sources: OpenSources): FileOutcome[] {
-  return files.map(({ path, template, warnings, deployment, failure }) => {
-    const source = template && sources.nameOf(template.source);
-    return {
-      path,
-      template: template?.path,
-      source: source && `${source.kind}/${source.name}`,
-      warnings,
-      failures: failure ? [failure] : ((deployment && failures.get(deployment)) ?? []),
-    };
-  });
 }

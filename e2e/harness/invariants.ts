@@ -27,6 +27,8 @@ export function brokenInvariants({ metadata, status }: RadiusRelease): string[] 
     ),
     'Reconciling and Stalled exclude each other': !(reconciling && stalled),
     'Ready=True excludes Reconciling and Stalled': !(isReady && (reconciling ?? stalled)),
+    'Ready=True means Healthy=True':
+      !isReady || (findCondition(conditions, 'Healthy')?.status ?? 'True') === 'True',
     'what is not Ready is Reconciling or Stalled': isReady || (reconciling ?? stalled) !== undefined,
     'Stalled means Ready=False, with its reason and message':
       !stalled ||

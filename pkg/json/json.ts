@@ -64,3 +64,15 @@ export function digString(value: Json | undefined, ...keys: string[]): string | 
   const found = dig(value, ...keys);
   return typeof found === 'string' ? found : undefined;
 }
+
+/** The object under a chain of keys, or an empty one. */
+export function digObject(value: Json | undefined, ...keys: string[]): JsonObject {
+  const found = dig(value, ...keys);
+  return isJsonObject(found) ? found : {};
+}
+
+/** The array under a chain of keys, or an empty one. */
+export function digArray(value: Json | undefined, ...keys: string[]): Json[] {
+  const found = dig(value, ...keys);
+  return Array.isArray(found) ? found : [];
+}

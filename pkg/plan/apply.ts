@@ -7,7 +7,7 @@ import { declaringFiles, isResourceNode, type Node, type ResourceNode, walk } fr
 import { createGroup, recordGroup } from './group.ts';
 import { UNCERTAIN } from './inventory.ts';
 import { checkAgreement, isWriter, type Plan } from './plan.ts';
-import { writeResource } from './write.ts';
+import { type WriteRequest, writeResource } from './write.ts';
 
 /** What a run has done so far. It is filled as things happen, so it is whole even if the run is cut short. */
 export interface Ledger {
@@ -25,6 +25,10 @@ type Progress = 'done' | 'later' | Deployment;
 
 export const CONCURRENT_OPERATIONS = 20;
 
+export function emptyLedger(changes: Change[] = []): Ledger {
+  return { changes, failedResources: new Set(), failures: new Map() };
+}
+
 export function recordFailure({ failures }: Ledger, deployment: Deployment, failure: Failure): void {
   const known = failures.get(deployment) ?? [];
   if (!known.some(({ message }) => message === failure.message))
@@ -32,13 +36,12 @@ export function recordFailure({ failures }: Ledger, deployment: Deployment, fail
 }
 
 /** Carries out a plan. Returns the nodes that could not be evaluated yet. */
-export async function applyPlan(
+export function applyPlan(
   plan: Plan,
   context: DeployContext,
   ledger: Ledger,
   saveIntent: SaveIntent,
 ): Promise<Node[]> {
-  for (const [node, failure] of plan.failures) recordFailure(ledger, node.deployment, failure);
   return new Application(plan, context, ledger).run(saveIntent);
 }
 
@@ -47,8 +50,7 @@ class Application {
   readonly #context: DeployContext;
   readonly #ledger: Ledger;
   readonly #limit = pLimit(CONCURRENT_OPERATIONS);
-  /** A mistake that only a new commit can mend stops its whole file before any write. */
-  readonly #stalled = new Set<Deployment>();
+  readonly #failed: Set<Node>;
   /** The resources that are due and not attempted yet, each with the fingerprint that it had. */
   readonly #due = new Map<ResourceNode, string | undefined>();
   readonly #undecided: Node[] = [];
@@ -57,16 +59,10 @@ class Application {
     this.#plan = plan;
     this.#context = context;
     this.#ledger = ledger;
-    for (const [deployment, failures] of ledger.failures) {
-      if (failures.some(({ kind }) => kind === 'stalled')) this.#stalled.add(deployment);
-    }
-
-    const blocked = new Set<Node>();
-    for (const node of plan.graph.nodes.filter((each) => !this.#isSettled(each))) {
-      if (this.#hasFailed(node) || node.after.keys().some((other) => blocked.has(other))) blocked.add(node);
-      else if (isResourceNode(node) && plan.actions.has(node)) {
-        this.#due.set(node, context.inventory.get(node.step.id)?.fingerprint);
-      }
+    this.#failed = failedNodes(plan, ledger);
+    const blocked = blockedNodes(plan, context, ledger);
+    for (const [node, { isDue }] of plan.assessments) {
+      if (isDue && !blocked.has(node)) this.#due.set(node, context.inventory.get(node.step.id)?.fingerprint);
     }
   }
 
@@ -84,7 +80,7 @@ class Application {
   async #recordIntent(saveIntent: SaveIntent): Promise<void> {
     const { inventory } = this.#context;
     const isNew = (node: ResourceNode): boolean =>
-      this.#plan.actions.get(node) === 'create' || !inventory.get(node.step.id);
+      !this.#plan.assessments.get(node)?.live || !inventory.get(node.step.id);
     const isGroupMissing = this.#due.keys().some(isNew) && (await recordGroup(this.#context));
 
     for (const [{ step }, fingerprint] of this.#due) {
@@ -93,6 +89,7 @@ class Application {
         ...new Set([...(inventory.get(id)?.files ?? []), ...declaringFiles(this.#plan.graph, id)]),
       ];
       inventory.set({
+        ...inventory.get(id),
         id,
         apiVersion,
         files,
@@ -105,8 +102,8 @@ class Application {
 
   async #visit(node: Node, earlier: Progress[]): Promise<Progress> {
     const { deployment } = node;
-    if (this.#isSettled(node)) return 'done';
-    if (this.#hasFailed(node)) return deployment;
+    if (isSettled(node, this.#plan, this.#context)) return 'done';
+    if (this.#failed.has(node)) return deployment;
     const blocker = earlier.find((progress) => typeof progress !== 'string');
     if (blocker) {
       const failure = waiting('DependencyNotReady', `${nameOf(deployment)} waits for ${nameOf(blocker)}`);
@@ -133,24 +130,38 @@ class Application {
       await checkAgreement(node, this.#plan.graph, this.#context);
       return true;
     }
-    const request = { node, stored: this.#due.get(node), onAttempt: () => this.#due.delete(node) };
-    const action = await this.#limit(writeResource, request, this.#context);
-    if (action === 'created' || action === 'updated') this.#ledger.changes.push({ id: node.step.id, action });
-    return action !== 'unknown';
+    const request: WriteRequest = {
+      node,
+      stored: this.#due.get(node),
+      onAttempt: () => this.#due.delete(node),
+      onChange: (change) => this.#ledger.changes.push(change),
+    };
+    return this.#limit(writeResource, request, this.#context);
   }
+}
 
-  #isSettled(node: Node): boolean {
-    return (
-      isResourceNode(node) &&
-      isWriter(node, this.#plan.graph) &&
-      this.#context.resolver.isSettled(node.step.id)
-    );
+/** The nodes that have failed, or wait for one that has. None of them will be written. */
+export function blockedNodes(plan: Plan, context: DeployContext, ledger: Ledger): Set<Node> {
+  const [failed, blocked] = [failedNodes(plan, ledger), new Set<Node>()];
+  for (const node of plan.graph.nodes.filter((each) => !isSettled(each, plan, context))) {
+    if (failed.has(node) || node.after.keys().some((other) => blocked.has(other))) blocked.add(node);
   }
+  return blocked;
+}
 
-  #hasFailed(node: Node): boolean {
-    const failedEarlier = isResourceNode(node) && this.#ledger.failedResources.has(foldId(node.step.id));
-    return failedEarlier || this.#plan.failures.has(node) || this.#stalled.has(node.deployment);
-  }
+function failedNodes(plan: Plan, { failures, failedResources }: Ledger): Set<Node> {
+  // A mistake that only a new commit can mend stops its whole file before any write.
+  const isStalled = ({ deployment }: Node): boolean =>
+    failures.get(deployment)?.some(({ kind }) => kind === 'stalled') ?? false;
+  const failedEarlier = (node: Node): boolean =>
+    isResourceNode(node) && failedResources.has(foldId(node.step.id));
+  return new Set(
+    plan.graph.nodes.filter((node) => plan.failures.has(node) || isStalled(node) || failedEarlier(node)),
+  );
+}
+
+function isSettled(node: Node, { graph }: Plan, { resolver }: DeployContext): boolean {
+  return isResourceNode(node) && isWriter(node, graph) && resolver.isSettled(node.step.id);
 }
 
 function nameOf({ path }: Deployment): string {

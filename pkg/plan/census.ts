@@ -1,4 +1,4 @@
-import { dig, digString, isJsonObject, type JsonObject } from '../json/json.ts';
+import { dig, digArray, digObject, digString, type JsonObject } from '../json/json.ts';
 import { foldId, groupId, parseResourceId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { mentionedIds } from './graph.ts';
@@ -27,9 +27,7 @@ export class Census {
   constructor(records: JsonObject[]) {
     for (const record of records) {
       const id = digString(record, 'id') ?? '';
-      const { status, referencedBy, ...properties } = isJsonObject(record.properties)
-        ? record.properties
-        : ({} as JsonObject);
+      const { status, referencedBy, ...properties } = digObject(record, 'properties');
       for (const target of new Set(mentionedIds(properties))) {
         append(this.#dependents, target, { id, record, relation: 'refers to it' });
       }
@@ -55,8 +53,7 @@ export class Census {
 
 /** What Radius deletes along with a resource. */
 export function managedOutputs(record: JsonObject): string[] {
-  const outputs = dig(record, 'properties', 'status', 'outputResources');
-  return (Array.isArray(outputs) ? outputs : [])
+  return digArray(record, 'properties', 'status', 'outputResources')
     .filter((output) => dig(output, 'radiusManaged') !== false)
     .flatMap((output) => digString(output, 'id') ?? [])
     .map(foldId);

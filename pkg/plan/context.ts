@@ -1,15 +1,19 @@
 import { TemplateError } from '../arm/template-error.ts';
+import type { JsonObject } from '../json/json.ts';
 import { shortId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, failed, Failure } from '../runtime/failure.ts';
+import type { Workloads } from '../workloads/workloads.ts';
+import type { DriftPolicy } from './drift.ts';
 import type { Node } from './graph.ts';
-import type { Inventory } from './inventory.ts';
+import type { Inventory, InventoryEntry } from './inventory.ts';
 import type { Ownership } from './ownership.ts';
 import type { Resolver } from './resolver.ts';
 
 /** What the stages of one reconcile share. */
 export interface Context {
   observer: Observer;
+  workloads: Pick<Workloads, 'read' | 'forget' | 'reclaim' | 'trouble'>;
   inventory: Inventory;
   ownership: Ownership;
   group: string;
@@ -18,13 +22,24 @@ export interface Context {
 export interface DeployContext extends Context {
   resolver: Resolver;
   fingerprintKey: Buffer;
+  drift: DriftPolicy;
+  /** The properties that resources will have once they are written, by folded ID. */
+  predicted: Map<string, JsonObject>;
+  /** The entries that no rendered file declares. */
+  undeclared: InventoryEntry[];
+  findings: {
+    /** Drift that was left as it is. */
+    drift: string[];
+    /** An environment or pack needs another write after the prune. */
+    keepsRecipes: boolean;
+  };
 }
 
 /** Something that happened to a resource. */
 export interface Change {
   id: string;
   action: 'created' | 'updated' | 'deleted' | 'let go';
-  /** Why it was let go. */
+  /** Why it was let go, or the drift that it repairs. */
   cause?: string;
   /** It was let go although it should have been deleted. */
   isUnwanted?: boolean;

@@ -3,47 +3,47 @@ import type { Rendering } from '../render/render.ts';
 import { stalled } from '../runtime/failure.ts';
 import { applyPlan, type Ledger, recordFailure, type SaveIntent } from './apply.ts';
 import type { Context, DeployContext } from './context.ts';
+import type { DriftPolicy } from './drift.ts';
 import { buildGraph, declaringFiles, type Graph } from './graph.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Resolver } from './resolver.ts';
 
-export interface DeployRequest extends Context {
+export interface PlanRequest extends Context {
   rendering: Rendering;
   fingerprintKey: Buffer;
+  drift: DriftPolicy;
   ledger: Ledger;
-  saveIntent: SaveIntent;
+  /** The rendering is an old one, so what it lacks has not left the sources. */
+  isRollback?: boolean;
   /** Told what the files declare, before any write. `isComplete` means that they can declare nothing else. */
   onDeclared: (ids: string[], isComplete: boolean) => void;
+}
+
+export function deployContext(request: PlanRequest): DeployContext {
+  const resolver = new Resolver(request.rendering.facts, request.observer);
+  return {
+    ...request,
+    resolver,
+    predicted: new Map(),
+    undeclared: [],
+    findings: { drift: [], keepsRecipes: false },
+  };
 }
 
 /**
  * Plans and applies. A name, condition or loop may depend on what an earlier resource turns out to be,
  * so this goes in rounds; most releases need one. Failures go in the ledger, each with its deployment.
  */
-export async function deploy(request: DeployRequest): Promise<void> {
-  const { rendering, ledger, observer } = request;
-  const resolver = new Resolver(rendering.facts, observer);
-  const context: DeployContext = { ...request, resolver };
-
+export async function deploy(request: PlanRequest, saveIntent: SaveIntent): Promise<DeployContext> {
+  const context = deployContext(request);
+  const { ledger } = request;
   for (;;) {
-    const before = resolver.progress;
-    const graph = buildGraph(rendering.deployments, rendering.facts);
-    for (const [deployment, failure] of graph.failures) recordFailure(ledger, deployment, failure);
-    const plan = await makePlan(graph, context);
-    const isDecided = graph.nodes.every(({ step }) => step.kind !== 'undecided');
-    // Reading alone may decide more, and all that can be planned is planned before anything is written.
-    if (!isDecided && resolver.progress > before) continue;
+    const plan = await planAll(request, context);
+    const planned = context.resolver.progress;
+    const undecided = await applyPlan(plan, context, ledger, saveIntent);
+    if (undecided.length > 0 && context.resolver.progress > planned) continue;
 
-    const isComplete =
-      isDecided && graph.failures.size === 0 && rendering.files.every(({ failure }) => !failure);
-    recordDeclarations(plan, isComplete, request);
-    const planned = resolver.progress;
-    const undecided = await applyPlan(plan, context, ledger, request.saveIntent);
-    if (undecided.length === 0) return;
-    if (resolver.progress > planned) continue;
-    if (ledger.failures.size > 0) return;
-
-    for (const { deployment, step } of undecided) {
+    for (const { deployment, step } of ledger.failures.size > 0 ? [] : undecided) {
       const message = `"${step.origin.name}" reads a resource that in turn needs it: remove one of the two references`;
       recordFailure(
         ledger,
@@ -51,24 +51,43 @@ export async function deploy(request: DeployRequest): Promise<void> {
         stalled('BuildFailed', `${deployment.locate(step.origin)}: ${message}`),
       );
     }
-    return;
+    return context;
+  }
+}
+
+/** Plans all that can be planned without a write, and marks in the inventory what is declared and what departs. */
+export async function planAll(request: PlanRequest, context: DeployContext): Promise<Plan> {
+  const { rendering, ledger, inventory } = request;
+  for (;;) {
+    const before = context.resolver.progress;
+    const graph = buildGraph(rendering.deployments, rendering.facts);
+    context.undeclared = inventory.entries().filter(({ id }) => !isDeclared(graph, id));
+    const plan = await makePlan(graph, context);
+    const isDecided = graph.nodes.every(({ step }) => step.kind !== 'undecided');
+    for (const { step } of plan.used) inventory.remove(step.id);
+    // Reading alone may decide more.
+    if (!isDecided && context.resolver.progress > before) continue;
+
+    for (const [deployment, failure] of graph.failures) recordFailure(ledger, deployment, failure);
+    for (const [{ deployment }, failure] of plan.failures) recordFailure(ledger, deployment, failure);
+    const isWhole = graph.failures.size === 0 && rendering.files.every(({ failure }) => !failure);
+    recordDeclarations(plan, isDecided && isWhole && !request.isRollback, request);
+    return plan;
   }
 }
 
 function recordDeclarations(
-  { graph, actions, failures }: Plan,
+  { graph, assessments, failures }: Plan,
   isComplete: boolean,
-  request: DeployRequest,
+  request: PlanRequest,
 ): void {
   const { inventory } = request;
   const ids: string[] = [];
   for (const [writer] of graph.declarations.values()) {
-    const isUsed =
-      actions.get(writer) === 'use' ||
-      (writer.deployment.onlyIfAbsent && !actions.has(writer) && !inventory.get(writer.step.id));
+    const { id } = writer.step;
     // Someone else has it now, so it is no longer ours to delete.
-    if (isUsed || failures.get(writer)?.reason === 'OwnershipConflict') inventory.remove(writer.step.id);
-    if (!isUsed) ids.push(writer.step.id);
+    if (failures.get(writer)?.reason === 'OwnershipConflict') inventory.remove(id);
+    if (!writer.deployment.onlyIfAbsent || assessments.has(writer) || inventory.get(id)) ids.push(id);
   }
 
   for (const { id, files = [] } of inventory.entries()) {

@@ -1,101 +1,156 @@
-import { createHmac } from 'node:crypto';
 import { findMember } from '../arm/template.ts';
-import { canonicalJson, dig, digString, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import {
+  dig,
+  digArray,
+  digObject,
+  digString,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+} from '../json/json.ts';
 import type { Address } from '../radius/api.ts';
-import { foldedType, parseResourceId } from '../radius/ids.ts';
+import { foldedType, foldId, parseResourceId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
+import { DEFAULT_PACK } from './default-pack.ts';
+import { keyedDigest } from './digest.ts';
 import { missingDependency } from './resolver.ts';
 
 /** The types whose secrets Radius hands to a container that connects to them. */
 const HAS_SECRETS = /^applications\.(datastores\/|messaging\/|core\/extenders$)/;
 
-/** The resources that Radius reads when it deploys one. */
+/** A body, and all that Radius reads when it deploys it. */
+export const PARTS = ['body', 'application', 'environment', 'recipe', 'connections'] as const;
+export type Part = (typeof PARTS)[number];
+
+/** A digest of each part, or undefined for one that waits for another resource's deployment. */
+export type Fingerprint = (string | undefined)[];
+
 export interface Surroundings {
   observer: Observer;
   /** Whether a resource is still to be written, so that its record says nothing yet. */
   isPending: (id: string) => boolean;
+  /** The properties that a pending environment, application or recipe pack will have, by folded ID. */
+  predicted?: Map<string, JsonObject>;
 }
 
 class NotKnownYet extends Error {}
 
-/**
- * Sums up a body and all that Radius reads when it deploys it, or gives undefined while part of that
- * is pending. It is keyed, because bodies hold secrets that a plain hash would let anyone guess at.
- */
-export async function fingerprint(
+export function fingerprint(
   key: Buffer,
   { id, apiVersion }: Address,
   body: JsonObject,
   surroundings: Surroundings,
-): Promise<string | undefined> {
-  try {
-    const [placement, connections] = await Promise.all([
-      readPlacement(id, body, surroundings),
-      readConnections(body, surroundings),
-    ]);
-    const summary = canonicalJson({ apiVersion, body, ...placement, connections });
-    return createHmac('sha256', key).update(summary).digest('base64url').slice(0, 22);
-  } catch (error) {
-    if (error instanceof NotKnownYet) return undefined;
-    throw error;
-  }
+): Promise<Fingerprint> {
+  const application = (): Promise<JsonObject> =>
+    readSettings(dig(body, 'properties', 'application'), surroundings);
+  const environment = async (): Promise<JsonObject> =>
+    readSettings(dig(body, 'properties', 'environment') ?? (await application()).environment, surroundings);
+  const readers: Record<Part, () => Promise<Json>> = {
+    body: () => Promise.resolve([apiVersion, body]),
+    application,
+    // A change to another type's recipe must not redeploy this resource.
+    environment: () => environment().then(({ recipes, recipePacks, recipeParameters, ...rest }) => rest),
+    recipe: async () => (usesRecipe(body) ? readRecipe(id, body, await environment(), surroundings) : null),
+    connections: () => readConnections(body, surroundings),
+  };
+  return Promise.all(
+    PARTS.map(async (part) => {
+      try {
+        return keyedDigest(key, await readers[part](), part === 'body' ? 16 : 8);
+      } catch (error) {
+        if (error instanceof NotKnownYet) return undefined;
+        throw error;
+      }
+    }),
+  );
 }
 
-async function readPlacement(id: string, body: JsonObject, surroundings: Surroundings): Promise<JsonObject> {
-  const application = await readProperties(digString(body, 'properties', 'application'), surroundings);
-  const environmentId = digString(body, 'properties', 'environment') ?? digString(application, 'environment');
-  // A change to another type's recipe must not redeploy this resource.
-  const { recipes, recipePacks, recipeParameters, ...environment } = await readProperties(
-    environmentId,
-    surroundings,
-  );
+/** As it is stored, or undefined while a part is unknown. */
+export function formatFingerprint(parts: Fingerprint): string | undefined {
+  return parts.includes(undefined) ? undefined : parts.join('.');
+}
 
-  const forType = (byType: Json | undefined): Json =>
-    (isJsonObject(byType) ? findMember(byType, foldedType(id))?.[1] : undefined) ?? null;
+/** The parts that are known to differ from a stored fingerprint. All do, if that is absent or uncertain. */
+export function changedParts(parts: Fingerprint, stored: string | undefined): Part[] {
+  const before = stored?.split('.') ?? [];
+  return before.length === PARTS.length
+    ? PARTS.filter((_part, index) => (parts[index] ?? before[index]) !== before[index])
+    : ['body'];
+}
+
+/** Radius takes nothing from a container's record, so a new image does not ripple through its callers. */
+export function connectionSources(body: JsonObject): string[] {
+  return Object.values(digObject(body, 'properties', 'connections'))
+    .flatMap((connection) => digString(connection, 'source') ?? [])
+    .filter((source) => parseResourceId(source) !== undefined && !foldedType(source).endsWith('/containers'))
+    .sort();
+}
+
+function usesRecipe(body: JsonObject): boolean {
+  return digString(body, 'properties', 'resourceProvisioning') !== 'manual';
+}
+
+async function readRecipe(
+  id: string,
+  body: JsonObject,
+  environment: JsonObject,
+  surroundings: Surroundings,
+): Promise<Json> {
+  const forType = (holder: JsonObject, field: string): Json | undefined =>
+    findMember(digObject(holder, field), foldedType(id))?.[1];
   const packs = await Promise.all(
-    (Array.isArray(recipePacks) ? recipePacks : []).map((pack) => readProperties(pack, surroundings)),
+    digArray(environment, 'recipePacks').map((pack) => readSettings(pack, surroundings)),
   );
-  const isManual = digString(body, 'properties', 'resourceProvisioning') === 'manual';
-  const recipe = [
-    dig(forType(recipes), digString(body, 'properties', 'recipe', 'name') ?? 'default') ?? null,
-    forType(recipeParameters),
-    ...packs.map((pack) => forType(pack.recipes)).filter((found) => found !== null),
+  return [
+    dig(forType(environment, 'recipes'), digString(body, 'properties', 'recipe', 'name') ?? 'default') ??
+      null,
+    forType(environment, 'recipeParameters') ?? null,
+    ...packs.flatMap((pack) => forType(pack, 'recipes') ?? []),
   ];
-  return { application, environment, recipe: isManual ? null : recipe };
 }
 
 function readConnections(body: JsonObject, surroundings: Surroundings): Promise<Json[]> {
-  const connections = dig(body, 'properties', 'connections');
-  const sources = Object.values(isJsonObject(connections) ? connections : {})
-    .flatMap((connection) => digString(connection, 'source') ?? [])
-    // Radius takes nothing from a container's record, so a new image does not ripple through its callers.
-    .filter((source) => !foldedType(source).endsWith('/containers'));
   return Promise.all(
-    sources
-      .sort()
-      .map(async (source) => [
-        await readProperties(source, surroundings),
-        HAS_SECRETS.test(foldedType(source)) ? await surroundings.observer.secrets(source) : null,
-      ]),
+    connectionSources(body).map(async (source) => {
+      const { provisioningState, status, ...properties } = await readProperties(source, surroundings);
+      const { outputResources, recipe, ...computed } = digObject(status);
+      const secrets = HAS_SECRETS.test(foldedType(source))
+        ? await surroundings.observer.secrets(source)
+        : null;
+      return [properties, computed, secrets];
+    }),
   );
 }
 
-/** A resource's properties without Radius's bookkeeping. Empty for anything but a Radius ID. */
-async function readProperties(
-  id: Json | undefined,
-  { observer, isPending }: Surroundings,
-): Promise<JsonObject> {
+/** What the author of an environment, application or pack set, the same before and after Radius stores it. */
+async function readSettings(id: Json | undefined, surroundings: Surroundings): Promise<JsonObject> {
   if (typeof id !== 'string' || parseResourceId(id) === undefined) return {};
-  if (isPending(id)) throw new NotKnownYet();
-  const live = await observer.read(id);
-  if (live === undefined) throw missingDependency(id);
-
-  const { provisioningState, status, referencedBy, ...properties } = objectAt(live.record, 'properties');
-  const { outputResources, recipe, ...computed } = isJsonObject(status) ? status : ({} as JsonObject);
-  return { ...properties, status: computed };
+  const predicted = surroundings.isPending(id) ? surroundings.predicted?.get(foldId(id)) : undefined;
+  const { provisioningState, status, referencedBy, ...settings } =
+    predicted ?? (await readProperties(id, surroundings));
+  return digObject(withoutDefaults(settings));
 }
 
-function objectAt(value: JsonObject, key: string): JsonObject {
-  const found = value[key];
-  return isJsonObject(found) ? found : {};
+async function readProperties(id: string, { observer, isPending }: Surroundings): Promise<JsonObject> {
+  if (isPending(id)) throw new NotKnownYet();
+  const record =
+    (await observer.read(id))?.record ??
+    (foldId(id) === foldId(DEFAULT_PACK.id) ? DEFAULT_PACK.body : undefined);
+  if (record === undefined) throw missingDependency(id);
+  return digObject(record, 'properties');
+}
+
+/** Radius fills in false and empty values. In a recipe's parameters they are the author's own. */
+export function withoutDefaults(value: Json): Json | undefined {
+  if (Array.isArray(value))
+    return value.length === 0 ? undefined : value.map((item) => withoutDefaults(item) ?? null);
+  if (!isJsonObject(value)) return value === false || value === '' || value === null ? undefined : value;
+  const members = Object.entries(value).flatMap(([key, member]): [string, Json][] => {
+    const kept =
+      /parameters$/i.test(key) && Object.keys(digObject(member)).length > 0
+        ? member
+        : withoutDefaults(member);
+    return kept === undefined ? [] : [[key, kept]];
+  });
+  return members.length === 0 ? undefined : Object.fromEntries(members);
 }

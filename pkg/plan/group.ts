@@ -1,5 +1,7 @@
+import type { JsonObject } from '../json/json.ts';
 import type { Address } from '../radius/api.ts';
 import { CORE_API_VERSION, groupId } from '../radius/ids.ts';
+import type { Observer } from '../radius/observer.ts';
 import type { Context } from './context.ts';
 import { ownerOf, withOwnerTag } from './ownership.ts';
 
@@ -16,19 +18,20 @@ export async function recordGroup({ observer, inventory, ownership, group }: Con
   return live === undefined;
 }
 
-export async function createGroup({ observer, ownership, group }: Context): Promise<void> {
-  const address = groupAddress(group);
+export function createGroup({ observer, ownership, group }: Context): Promise<void> {
+  return createIfAbsent(groupAddress(group), withOwnerTag({ location: 'global' }, ownership.owner), observer);
+}
+
+/** For what releases share, so that any of them may be the first. */
+export async function createIfAbsent(address: Address, body: JsonObject, observer: Observer): Promise<void> {
+  const exists = async (): Promise<boolean> =>
+    (await observer.read(address.id, address.apiVersion)) !== undefined;
+  if (await exists()) return;
   try {
-    await observer.radius.put(
-      address,
-      withOwnerTag({ location: 'global' }, ownership.owner),
-      undefined,
-      observer.signal,
-    );
-    observer.forget(address.id);
+    await observer.radius
+      .put(address, body, undefined, observer.signal)
+      .finally(() => observer.forget(address.id));
   } catch (error) {
-    // Another release of the group may have been quicker.
-    observer.forget(address.id);
-    if ((await observer.read(address.id, address.apiVersion)) === undefined) throw error;
+    if (!(await exists())) throw error;
   }
 }

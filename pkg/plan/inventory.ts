@@ -7,6 +7,11 @@ export interface InventoryEntry {
   files?: string[];
   /** Of what was last deployed. Absent if no deployment ever succeeded, and `UNCERTAIN` while one is due. */
   fingerprint?: string;
+  /** Digests of Radius's record and of the workloads right after that deployment, to find drift by. */
+  record?: string;
+  workloads?: { key: string; digest: string }[];
+  /** JSON pointers of the fields that held secrets, so that no plan shows their old values. */
+  secretFields?: string[];
   /** No file declares it any more. */
   departing?: boolean;
 }

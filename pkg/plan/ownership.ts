@@ -11,6 +11,8 @@ export interface Ownership {
   owner: string;
   /** Take what is untagged, or tagged by another cluster. */
   takeOwnership: boolean;
+  /** The object with which Radius's own controller holds a resource, if it does. It deletes what it holds. */
+  radiusHolder(id: string): Promise<string | undefined>;
   /** What another owner has to do with a resource that carries its tag. */
   standing(owner: string, id: string): Promise<'holds' | 'dropped' | 'foreign'>;
 }
@@ -32,6 +34,13 @@ export async function checkOwnership(
 ): Promise<void> {
   const owner = ownerOf(record);
   if (owner === ownership.owner) return;
+  const holder = await ownership.radiusHolder(id);
+  if (holder !== undefined) {
+    throw waiting(
+      'OwnershipConflict',
+      `${shortId(id)} is held by Radius's own controller, through ${holder}: follow docs/migration.md`,
+    );
+  }
   // Any client's PUT drops the tags that it does not send, but what we deployed is still ours.
   if (owner === undefined && entry?.fingerprint !== undefined) return;
 

@@ -1,47 +1,38 @@
-import { hasUnknown, reveal } from '../arm/value.ts';
-import type { JsonObject } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
-import { provisioningState } from '../radius/polling.ts';
 import { disagreement } from '../render/duplicates.ts';
 import type { Failure } from '../runtime/failure.ts';
+import { assess, type Assessment } from './assess.ts';
 import { type DeployContext, stepFailure } from './context.ts';
-import { fingerprint } from './fingerprint.ts';
 import { type Graph, isResourceNode, type Node, type ResourceNode, walk } from './graph.ts';
-import { checkOwnership, ownerOf, withOwnerTag } from './ownership.ts';
-
-/**
- * `update` includes a resource that may turn out unchanged once those before it are deployed.
- * `use` is for one that exists and is not ours to write.
- */
-export type Action = 'create' | 'update' | 'unchanged' | 'use';
+import { checkOwnership, ownerOf } from './ownership.ts';
+import { replacementNeed, replacementRequired } from './replacement.ts';
 
 export interface Plan {
   graph: Graph;
   /** For the node that writes each resource, unless it failed or an earlier round has settled it. */
-  actions: Map<ResourceNode, Action>;
+  assessments: Map<ResourceNode, Assessment>;
+  /** Resources that exist, are not ours, and are used as they are. */
+  used: Set<ResourceNode>;
   failures: Map<Node, Failure>;
 }
 
 /** Compares the graph with Radius. It only reads. */
 export async function makePlan(graph: Graph, context: DeployContext): Promise<Plan> {
   const { observer, resolver } = context;
-  const plan: Plan = { graph, actions: new Map(), failures: new Map() };
+  const plan: Plan = { graph, assessments: new Map(), used: new Set(), failures: new Map() };
   for (const [{ step }] of graph.declarations.values()) {
     resolver.declare(step.id);
     // Fetched all at once, rather than as the walk reaches each. An error surfaces there.
     if (!resolver.isSettled(step.id)) observer.read(step.id, step.apiVersion).catch(() => undefined);
   }
 
-  await walk(graph.nodes, async (node) => {
+  await walk(graph.nodes, async (node): Promise<void> => {
     const { step } = node;
     try {
       if (step.kind === 'undecided') await resolver.resolve(() => step.probe());
       if (!isResourceNode(node)) return;
-      if (!isWriter(node, graph)) return await checkAgreement(node, graph, context);
-      if (resolver.isSettled(node.step.id)) return;
-      const action = await decide(node, context);
-      plan.actions.set(node, action);
-      if (action === 'unchanged' || action === 'use') resolver.settle(node.step.id);
+      if (!isWriter(node, graph)) await checkAgreement(node, graph, context);
+      else if (!resolver.isSettled(node.step.id)) await planResource(node, plan, context);
     } catch (error) {
       plan.failures.set(node, stepFailure(node, error, observer.signal));
     }
@@ -65,34 +56,25 @@ export async function checkAgreement(
   if (failure) throw failure;
 }
 
-async function decide({ step, deployment }: ResourceNode, context: DeployContext): Promise<Action> {
-  const { observer, resolver, inventory, ownership } = context;
+async function planResource(node: ResourceNode, plan: Plan, context: DeployContext): Promise<void> {
+  const { step, deployment } = node;
+  const { observer, resolver, inventory, ownership, findings } = context;
   const live = await observer.read(step.id, step.apiVersion);
-  if (live && deployment.onlyIfAbsent && ownerOf(live.record) !== ownership.owner) return 'use';
-  if (live) await checkOwnership(step.id, live.record, inventory.get(step.id), ownership);
+  if (live && deployment.onlyIfAbsent && ownerOf(live.record) !== ownership.owner) {
+    plan.used.add(node);
+    return resolver.settle(step.id);
+  }
+  const entry = inventory.get(step.id);
+  if (live) await checkOwnership(step.id, live.record, entry, ownership);
 
-  const body = await resolver.resolve(() => step.body());
-  const isPending = (id: string): boolean => resolver.isPending(id);
-  const wanted = hasUnknown(body)
-    ? undefined
-    : await fingerprint(
-        context.fingerprintKey,
-        step,
-        withOwnerTag(reveal(body) as JsonObject, ownership.owner),
-        { observer, isPending },
-      );
-  if (live === undefined) return 'create';
-  return isDeployed(live.record, wanted, inventory.get(step.id)?.fingerprint, ownership.owner)
-    ? 'unchanged'
-    : 'update';
-}
+  const assessment = await assess(node, entry?.fingerprint, (id) => resolver.isPending(id), context);
+  const { body, isDue, drift, keepsRecipes } = assessment;
+  const need = isDue && body ? await replacementNeed(step.id, body, live?.record, context) : undefined;
+  if (need !== undefined) throw replacementRequired(deployment.locate(step.origin), step.id, need);
 
-export function isDeployed(
-  record: JsonObject,
-  wanted: string | undefined,
-  stored: string | undefined,
-  owner: string,
-): boolean {
-  const succeeded = /^Succeeded$/i.test(provisioningState(record) ?? 'Succeeded');
-  return wanted !== undefined && wanted === stored && succeeded && ownerOf(record) === owner;
+  plan.assessments.set(node, assessment);
+  findings.keepsRecipes ||= keepsRecipes;
+  if (isDue) return;
+  findings.drift.push(...drift);
+  resolver.settle(step.id);
 }

@@ -12,8 +12,8 @@ import { ownerOf, PRUNE_TAG } from './ownership.ts';
 export interface PruneRequest extends Context {
   /** Why a departing resource is to be let go rather than deleted, if it is. */
   spare: (entry: InventoryEntry) => Promise<string | undefined> | string | undefined;
-  /** Why nothing may be deleted yet, if that is so. */
-  hold: string | undefined;
+  /** Why none of these may be deleted yet, if that is so. */
+  hold: (ids: string[]) => string | undefined;
   /** The release itself is going, so what its kept resources need is let go with them instead of being held. */
   isFinal: boolean;
   /** Filled as things happen. */
@@ -44,12 +44,13 @@ class Pruning {
   }
 
   async run(): Promise<Failure[]> {
-    const { inventory, observer, hold } = this.#request;
+    const { inventory, observer } = this.#request;
     await this.#each(
       inventory.entries().filter(({ departing }) => departing),
       (entry) => this.#examine(entry),
     );
     if (this.#doomed.size === 0) return this.#failures;
+    const hold = this.#request.hold([...this.#doomed.keys()].filter((id) => !isGroupId(id)));
     if (hold !== undefined)
       return [...this.#failures, waiting('PruneHeld', `nothing is deleted while ${hold}`)];
 
@@ -66,7 +67,11 @@ class Pruning {
   }
 
   async #examine(entry: InventoryEntry): Promise<void> {
-    const cause = await this.#request.spare(entry);
+    const holder = await this.#request.ownership.radiusHolder(entry.id);
+    const cause =
+      holder === undefined
+        ? await this.#request.spare(entry)
+        : `Radius's own controller holds it, through ${holder}`;
     if (cause !== undefined) return this.#letGo(entry, cause);
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
     if (this.#isOursToDelete(entry, live?.record)) this.#doomed.set(foldId(entry.id), entry);

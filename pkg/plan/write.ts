@@ -1,13 +1,17 @@
-import { hasUnknown, reveal } from '../arm/value.ts';
-import type { JsonObject } from '../json/json.ts';
+import { digString, type JsonObject } from '../json/json.ts';
 import type { Address } from '../radius/api.ts';
 import { RadiusError } from '../radius/errors.ts';
-import { asFailure } from '../runtime/failure.ts';
+import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
+import { asFailure, waiting } from '../runtime/failure.ts';
+import { workloadsOf } from '../workloads/workload.ts';
+import { assess } from './assess.ts';
 import type { Change, DeployContext } from './context.ts';
-import { fingerprint } from './fingerprint.ts';
+import { DEFAULT_PACK, usesDefaultPack } from './default-pack.ts';
+import { ignoredInWorkload, takeBaseline } from './drift.ts';
+import { secretPointers } from './field-changes.ts';
 import type { ResourceNode } from './graph.ts';
-import { checkOwnership, withOwnerTag } from './ownership.ts';
-import { isDeployed } from './plan.ts';
+import { createIfAbsent, groupAddress } from './group.ts';
+import { checkOwnership } from './ownership.ts';
 import { redactFailure, secretTexts } from './redact.ts';
 
 export interface WriteRequest {
@@ -16,43 +20,62 @@ export interface WriteRequest {
   stored: string | undefined;
   /** Called before Radius is asked to change anything. */
   onAttempt: () => void;
+  onChange: (change: Change) => void;
 }
 
-/** Deploys one resource unless it proves unchanged. `unknown` means that its body still cannot be evaluated. */
+/** Deploys one resource unless it proves unchanged. False means that its body still cannot be evaluated. */
 export async function writeResource(
-  { node: { step }, stored, onAttempt }: WriteRequest,
+  { node, stored, onAttempt, onChange }: WriteRequest,
   context: DeployContext,
-): Promise<Change['action'] | 'unchanged' | 'unknown'> {
-  const { observer, resolver, inventory, ownership } = context;
-  const value = await resolver.resolve(() => step.body());
-  if (hasUnknown(value)) return 'unknown';
-  const body = withOwnerTag(reveal(value) as JsonObject, ownership.owner);
+): Promise<boolean> {
+  const { step } = node;
+  const { observer, resolver, inventory, findings } = context;
   // Whatever is still pending comes after this resource, so Radius will read it as it is now.
-  const wanted = await fingerprint(context.fingerprintKey, step, body, { observer, isPending: () => false });
+  const { value, body, live, fingerprint, drift, isDue, keepsRecipes } = await assess(
+    node,
+    stored,
+    () => false,
+    context,
+  );
+  if (body === undefined) return false;
+  findings.keepsRecipes ||= keepsRecipes;
 
-  const live = await observer.read(step.id, step.apiVersion);
-  const isUnchanged = live !== undefined && isDeployed(live.record, wanted, stored, ownership.owner);
-  if (!isUnchanged) {
-    onAttempt();
-    try {
-      await put(step, body, context);
-    } catch (error) {
-      throw redactFailure(asFailure(error, 'DeploymentFailed'), secretTexts(value));
+  if (isDue) {
+    if (live === undefined) await checkWorkloadIsFree(step.id, body, context);
+    if (usesDefaultPack(body)) {
+      await createIfAbsent(groupAddress(DEFAULT_PACK.group), { location: 'global' }, observer);
+      await createIfAbsent(DEFAULT_PACK, DEFAULT_PACK.body, observer);
     }
-  }
-  inventory.update(step.id, { fingerprint: wanted });
+    onAttempt();
+    // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
+    inventory.update(step.id, { secretFields: secretPointers(value, inventory.get(step.id)?.secretFields) });
+    await put(step, body, context).catch((error: unknown) => {
+      throw redactFailure(asFailure(error, 'DeploymentFailed'), secretTexts(value));
+    });
+    inventory.update(step.id, { fingerprint, record: undefined, secretFields: secretPointers(value) });
+    onChange({
+      id: step.id,
+      action: live ? 'updated' : 'created',
+      cause: drift.length > 0 ? drift.join(', ') : undefined,
+    });
+    await takeBaseline(step, context);
+  } else findings.drift.push(...drift);
   resolver.settle(step.id);
-  return isUnchanged ? 'unchanged' : live ? 'updated' : 'created';
+  return true;
 }
 
-async function put(
-  address: Address,
-  body: JsonObject,
-  { observer, inventory, ownership }: DeployContext,
-): Promise<void> {
+async function put(address: Address, body: JsonObject, context: DeployContext): Promise<void> {
+  const { observer, inventory, ownership, workloads } = context;
   for (let isRetry = false; ; isRetry = true) {
     const live = await observer.readIdle(address);
-    if (live) await checkOwnership(address.id, live.record, inventory.get(address.id), ownership);
+    const entry = inventory.get(address.id);
+    if (live) await checkOwnership(address.id, live.record, entry, ownership);
+    for (const key of new Set([
+      ...workloadsOf(live?.record),
+      ...(entry?.workloads ?? []).map((each) => each.key),
+    ])) {
+      await workloads.reclaim(key, ignoredInWorkload(key, context.drift));
+    }
     try {
       return await observer.radius.put(address, body, live, observer.signal);
     } catch (error) {
@@ -63,4 +86,43 @@ async function put(
       observer.forget(address.id);
     }
   }
+}
+
+/** Radius keeps namespaces apart only within a group, so containers of two groups can name one Deployment. */
+async function checkWorkloadIsFree(
+  id: string,
+  body: JsonObject,
+  { observer, workloads }: DeployContext,
+): Promise<void> {
+  const [name, application] = [parseResourceId(id), digString(body, 'properties', 'application') ?? ''];
+  if (
+    name === undefined ||
+    foldedType(id) !== 'applications.core/containers' ||
+    !parseResourceId(application)
+  )
+    return;
+  const namespace = digString(
+    (await observer.read(application))?.record,
+    'properties',
+    'status',
+    'compute',
+    'namespace',
+  );
+  const key = `Deployment/${namespace ?? ''}/${name.name.toLowerCase()}`;
+  if (namespace === undefined || (await workloads.read(key)) === undefined) return;
+
+  const containers = await observer.radius.list(
+    { type: name.type, apiVersion: CORE_API_VERSION },
+    undefined,
+    observer.signal,
+  );
+  const other = digString(
+    containers.find((record) => workloadsOf(record).includes(key)),
+    'id',
+  );
+  if (other === undefined || foldId(other) === foldId(id)) return;
+  throw waiting(
+    'OwnershipConflict',
+    `${shortId(id)} would overwrite ${key}, which ${shortId(other, '')} runs: use another namespace or name`,
+  );
 }

@@ -11,13 +11,16 @@ export class Observer {
   readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
   readonly #secrets = new Map<string, Promise<JsonObject>>();
   #types: Promise<ResourceType[]> | undefined;
+  readonly #onRead: ((id: string) => void) | undefined;
 
-  constructor(radius: RadiusApi, signal: AbortSignal) {
+  constructor(radius: RadiusApi, signal: AbortSignal, onRead?: (id: string) => void) {
+    this.#onRead = onRead;
     this.radius = radius;
     this.signal = signal;
   }
 
   read(id: string, apiVersion?: string): Promise<LiveResource | undefined> {
+    this.#onRead?.(id);
     return once(this.#resources, id, async () =>
       this.radius.get(await this.address(id, apiVersion), this.signal),
     );

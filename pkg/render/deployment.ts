@@ -2,6 +2,7 @@ import { expand, type Step } from '../arm/expand.ts';
 import { type DeploymentContext, Scope } from '../arm/scope.ts';
 import { checkSupport } from '../arm/support.ts';
 import type { Origin } from '../arm/template-error.ts';
+import type { ValueObject } from '../arm/value.ts';
 import { Failure } from '../runtime/failure.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
@@ -14,6 +15,7 @@ export interface Deployment {
   /** What exists already, and belongs to someone else, is used as it is. */
   onlyIfAbsent?: boolean;
   expand(): Step[];
+  outputs?(): ValueObject;
   /** `file:line:column` */
   locate(origin: Origin): string;
   /** Classifies what `expand` or a step threw. */
@@ -57,6 +59,7 @@ export function createDeployment(
   return {
     path: file.selected.path,
     expand: () => expand(scope),
+    outputs: () => scope.outputs(),
     locate: (origin) => locateOrigin(file, origin),
     explain,
   };

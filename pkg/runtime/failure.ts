@@ -8,15 +8,20 @@ export const STALLED_REASONS = [
   'InvalidParameters',
   'LimitExceeded',
   'PathNotFound',
+  'ReplacementRequired',
+  'RetriesExceeded',
   'TemplateNotFound',
+  'VersionNotFound',
 ] as const;
 
 /** Time can help. */
 export const RETRIED_REASONS = [
+  'ApprovalRequired',
   'ArtifactFailed',
   'CompilerUnavailable',
   'DependencyNotReady',
   'DeploymentFailed',
+  'HealthCheckFailed',
   'OwnershipConflict',
   'PruneFailed',
   'PruneHeld',

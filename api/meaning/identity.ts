@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { KEY_SECRET } from '../api/names.ts';
-import { hasStatus, type KubeClient } from '../pkg/kube/client.ts';
-import { type DataObject, NAMESPACE, SECRET } from '../pkg/kube/objects.ts';
+import { KEY_SECRET } from '../names.ts';
+import { hasStatus, type KubeClient } from '../../pkg/kube/client.ts';
+import { type DataObject, NAMESPACE, SECRET } from '../../pkg/kube/objects.ts';
 
 /** What makes this controller the same one after a restart. */
 export interface Identity {

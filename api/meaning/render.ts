@@ -1,35 +1,53 @@
 import { createHmac } from 'node:crypto';
-import { groupOf, type RadiusRelease } from '../../api/release.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Observer } from '../../pkg/radius/observer.ts';
 import { render, type Rendering } from '../../pkg/render/render.ts';
-import type { Services } from '../services.ts';
-import type { OpenSources, SourceArtifact } from './sources.ts';
+import type { Source } from '../../pkg/source/tree.ts';
+import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../release.ts';
+import type { SourceReference } from '../release-spec.ts';
 import type { Values } from './values.ts';
+import type { SourceArtifact, World } from './world.ts';
 
-export interface RenderInputs extends Values {
-  artifacts: SourceArtifact[];
-  sources: OpenSources;
-  observer: Observer;
+export interface OpenSource extends SourceArtifact {
+  source: Source;
+}
+
+/** All that a rendering is made from. */
+export interface Inputs extends Values {
+  release: RadiusRelease;
+  /** `sourceRef` first. */
+  sources: OpenSource[];
+}
+
+/** How a message names a file: those of `sourceRef` go by their path alone. */
+export function describer({ kind, name }: SourceName, index: number): Source['describe'] {
+  return (path) => (index === 0 ? path : `[${kind}/${name}] ${path}`);
+}
+
+export function sourceFor({ release, sources }: Inputs, reference: SourceReference): Source {
+  const key = sourceKey(sourceName(release, reference));
+  const found = sources.find((each) => sourceKey(each) === key);
+  if (found === undefined) throw new Error(`${key} is not a source of the release`);
+  return found.source;
 }
 
 export function renderRelease(
-  release: RadiusRelease,
-  inputs: RenderInputs,
-  { compiler, identity }: Services,
+  inputs: Inputs,
+  observer: Observer,
+  { compiler, identity }: World,
 ): Promise<Rendering> {
+  const { release, sources, values, variables } = inputs;
   const { metadata, spec, status } = release;
-  const { artifacts, sources, observer, values, variables } = inputs;
-  const digests = artifacts.map(({ artifact }) => artifact.digest);
+  const digests = sources.map(({ artifact }) => artifact.digest);
   return render({
     ...{ compiler, observer, values, variables, signal: observer.signal },
-    source: sources.get(spec.sourceRef),
+    source: sourceFor(inputs, spec.sourceRef),
     path: spec.path ?? '',
     include: spec.include,
     exclude: spec.exclude,
     templateSources: (spec.templateSources ?? []).map((reference) => ({
-      source: sources.get(reference),
+      source: sourceFor(inputs, reference),
       alias: reference.alias ?? reference.name,
       path: reference.path ?? '',
     })),
@@ -44,9 +62,7 @@ export function renderRelease(
       digests,
     ]),
     newGuid: (label) => steadyGuid(identity.key, `${objectKey(metadata)} ${label}`),
-    now: new Date(
-      Math.max(...artifacts.map(({ artifact }) => Date.parse(artifact.lastUpdateTime ?? '') || 0)),
-    ),
+    now: new Date(Math.max(...sources.map(({ artifact }) => Date.parse(artifact.lastUpdateTime ?? '') || 0))),
   });
 }
 

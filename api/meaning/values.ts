@@ -1,5 +1,5 @@
-import type { RadiusRelease } from '../../api/release.ts';
-import type { DataReference } from '../../api/release-spec.ts';
+import type { RadiusRelease } from '../release.ts';
+import type { DataReference } from '../release-spec.ts';
 import { decodeText } from '../../pkg/bicep/text.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import { CONFIG_MAP, type DataObject, SECRET } from '../../pkg/kube/objects.ts';
@@ -13,21 +13,26 @@ export interface Values {
   variables: Map<string, string>;
   /** Every text that came from a Secret. */
   secrets: string[];
+  /** The ConfigMaps that were read, by name. */
+  configMaps: Record<string, DataObject>;
 }
 
+/** With `kept`, ConfigMaps come from there instead of the cluster. Secrets are always the present ones. */
 export async function readValues(
   { metadata, spec }: RadiusRelease,
   kube: KubeClient,
   signal: AbortSignal,
+  kept?: Values['configMaps'],
 ): Promise<Values> {
-  const result: Values = { values: [], variables: new Map(), secrets: [] };
+  const result: Values = { values: [], variables: new Map(), secrets: [], configMaps: {} };
 
   async function read({ kind, name, optional }: DataReference, key?: string): Promise<[string, string][]> {
-    const object = await kube.get<DataObject>(
-      kind === 'Secret' ? SECRET : CONFIG_MAP,
-      { ...metadata, name },
-      signal,
-    );
+    const object =
+      kind === 'ConfigMap' && kept
+        ? Object.values(kept).find((each) => each.metadata.name === name)
+        : await kube.get<DataObject>(kind === 'Secret' ? SECRET : CONFIG_MAP, { ...metadata, name }, signal);
+    if (object && kind === 'ConfigMap')
+      result.configMaps[name] = { metadata: { name }, data: object.data, binaryData: object.binaryData };
     const entries = object ? dataOf(kind, object).filter(([each]) => (key ?? each) === each) : [];
     if (!optional && (object === undefined || (key !== undefined && entries.length === 0))) {
       const problem = object ? `has no key "${key ?? ''}": add it` : 'does not exist: create it';

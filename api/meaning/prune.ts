@@ -1,31 +1,32 @@
 import picomatch from 'picomatch';
-import type { RadiusRelease } from '../../api/release.ts';
+import type { RadiusRelease } from '../release.ts';
 import type { Change, Context } from '../../pkg/plan/context.ts';
 import type { InventoryEntry } from '../../pkg/plan/inventory.ts';
 import { prune } from '../../pkg/plan/prune.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
 import type { Failure } from '../../pkg/runtime/failure.ts';
 import type { FileTree } from '../../pkg/source/tree.ts';
-import type { Services } from '../services.ts';
 import { declaredElsewhere, siblingHold } from './neighbours.ts';
-import type { SourceArtifact } from './sources.ts';
+import type { SourceArtifact, World } from './world.ts';
 
 export interface PruneInputs extends Context {
   changes: Change[];
   artifacts: SourceArtifact[];
   /** The source and the files that it has selected now. Absent when the release itself is being deleted. */
   selection?: { tree: FileTree; paths: Set<string> };
+  /** Whether an approved plan covers a delete. By default all are free. */
+  mayDelete?: (id: string) => boolean;
 }
 
 /** Applies the release's policies to what has left it. */
 export async function pruneRelease(
   release: RadiusRelease,
   inputs: PruneInputs,
-  { watches }: Services,
+  world: World,
 ): Promise<Failure[]> {
   const { inventory, selection, artifacts } = inputs;
   if (!inventory.entries().some(({ departing }) => departing)) return [];
-  const releases = [...watches.releases.values()];
+  const releases = await world.releases();
   const declarer = declaredElsewhere(release, releases);
   const isRetained = picomatch(release.spec.retain ?? [], { nocase: true, dot: true });
 
@@ -44,7 +45,10 @@ export async function pruneRelease(
   return prune({
     ...inputs,
     spare,
-    hold: siblingHold(release, releases, artifacts),
+    hold: (ids) =>
+      ids.every((id) => inputs.mayDelete?.(id) ?? true)
+        ? siblingHold(release, releases, artifacts)
+        : 'no approved plan lists it',
     isFinal: selection === undefined,
   });
 }

@@ -1,15 +1,21 @@
 // What other releases have to do with this one's resources.
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../../api/release.ts';
-import { objectKey, parseObjectKey } from '../../pkg/kube/objects.ts';
+import { RADIUS_RELEASE } from '../names.ts';
+import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../release.ts';
+import { hasStatus } from '../../pkg/kube/client.ts';
+import { type KubeObject, objectKey, parseObjectKey, type ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Ownership } from '../../pkg/plan/ownership.ts';
 import { foldId, isGroupId } from '../../pkg/radius/ids.ts';
-import type { Services } from '../services.ts';
-import type { SourceArtifact } from './sources.ts';
+import type { SourceArtifact, World } from './world.ts';
+
+const DEPLOYMENT_RESOURCE: ResourceKind = {
+  apiVersion: 'radapp.io/v1alpha3',
+  kind: 'DeploymentResource',
+  plural: 'deploymentresources',
+};
 
 export function ownershipOf(
   release: RadiusRelease,
-  { identity, kube }: Services,
+  { identity, kube }: World,
   signal: AbortSignal,
 ): Ownership {
   const prefix = `${identity.clusterId}/`;
@@ -25,7 +31,28 @@ export function ownershipOf(
     return (id) => rendered === undefined || ids.has(foldId(id));
   }
 
+  let radiusHolders: Promise<Map<string, string>> | undefined;
+  async function readRadiusHolders(): Promise<Map<string, string>> {
+    try {
+      const { items } = await kube.list<KubeObject & { spec?: { id?: string } }>(
+        DEPLOYMENT_RESOURCE,
+        {},
+        signal,
+      );
+      return new Map(
+        items.map(({ metadata, spec }) => [
+          foldId(spec?.id ?? ''),
+          `DeploymentResource ${objectKey(metadata)}`,
+        ]),
+      );
+    } catch (error) {
+      if (hasStatus(error, 404)) return new Map();
+      throw error;
+    }
+  }
+
   return {
+    radiusHolder: async (id) => (await (radiusHolders ??= readRadiusHolders())).get(foldId(id)),
     owner: prefix + objectKey(release.metadata),
     takeOwnership: release.spec.takeOwnership ?? false,
     async standing(owner, id) {

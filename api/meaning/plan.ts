@@ -1,0 +1,98 @@
+import picomatch from 'picomatch';
+import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
+import type { Context } from '../../pkg/plan/context.ts';
+import type { PlanRequest } from '../../pkg/plan/deploy.ts';
+import type { DriftPolicy } from '../../pkg/plan/drift.ts';
+import { type Forecast, forecast } from '../../pkg/plan/forecast.ts';
+import type { Inventory } from '../../pkg/plan/inventory.ts';
+import { Observer } from '../../pkg/radius/observer.ts';
+import type { Rendering } from '../../pkg/render/render.ts';
+import { Workloads } from '../../pkg/workloads/workloads.ts';
+import { groupOf, type RadiusRelease } from '../release.ts';
+import { ownershipOf } from './neighbours.ts';
+import { type PruneInputs, pruneRelease } from './prune.ts';
+import { type Inputs, sourceFor } from './render.ts';
+import type { World } from './world.ts';
+
+export interface ContextOptions {
+  inventory: Inventory;
+  signal: AbortSignal;
+  /** Told of each Radius resource that is read. */
+  onRead?: (id: string) => void;
+}
+
+export function contextOf(
+  release: RadiusRelease,
+  world: World,
+  { inventory, signal, onRead }: ContextOptions,
+): Context {
+  return {
+    observer: new Observer(world.radius, signal, onRead),
+    workloads: new Workloads(world.kube, signal),
+    inventory,
+    ownership: ownershipOf(release, world, signal),
+    group: groupOf(release),
+  };
+}
+
+/** A release's files, rendered, and what they are compared with. */
+export interface Rendered {
+  inputs: Inputs;
+  rendering: Rendering;
+  context: Context;
+  isRollback?: boolean;
+}
+
+export function planRequest(
+  { inputs, rendering, context, isRollback }: Rendered,
+  ledger: Ledger,
+  world: World,
+): Omit<PlanRequest, 'onDeclared'> {
+  return {
+    ...context,
+    rendering,
+    ledger,
+    isRollback,
+    fingerprintKey: world.identity.key,
+    drift: driftPolicy(inputs.release),
+  };
+}
+
+export function pruneScope({ inputs, rendering }: Rendered): Pick<PruneInputs, 'artifacts' | 'selection'> {
+  const { tree } = sourceFor(inputs, inputs.release.spec.sourceRef);
+  return {
+    artifacts: inputs.sources,
+    selection: { tree, paths: new Set(rendering.files.map(({ path }) => path)) },
+  };
+}
+
+/** What a reconcile would do. The ledger holds the failures of the files that rendered. */
+export async function forecastRelease(
+  rendered: Rendered,
+  world: World,
+): Promise<Forecast & { ledger: Ledger }> {
+  const ledger = emptyLedger();
+  const result = await forecast({
+    ...planRequest(rendered, ledger, world),
+    prune: (context) => pruneRelease(rendered.inputs.release, { ...context, ...pruneScope(rendered) }, world),
+  });
+  return { ...result, ledger };
+}
+
+function driftPolicy({ spec }: RadiusRelease): DriftPolicy {
+  const { mode = 'enabled', ignore = [] } = spec.driftDetection ?? {};
+  const matches = (text: string, glob: string | undefined): boolean =>
+    glob === undefined || picomatch.isMatch(text, glob, { nocase: true });
+  return {
+    mode,
+    ignored: ({ kind, namespace, name }) =>
+      ignore
+        .filter(
+          ({ target }) =>
+            matches(kind, target?.kind) &&
+            matches(namespace, target?.namespace) &&
+            matches(name, target?.name),
+        )
+        .flatMap(({ paths }) => paths),
+  };
+}

@@ -1,0 +1,79 @@
+import type { Inputs } from '../../api/meaning/render.ts';
+import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { keyedDigest } from '../../pkg/plan/digest.ts';
+import { redact } from '../../pkg/plan/redact.ts';
+import { shorten } from '../../pkg/runtime/conditions.ts';
+import { type Failure, stalled } from '../../pkg/runtime/failure.ts';
+import { allFailures } from './outcome.ts';
+import type { Run } from './run.ts';
+import { asJson } from './snapshot.ts';
+
+/** An outage or a wait says nothing about the revision, so only these use up retries. */
+const COUNTED = new Set(['DeploymentFailed', 'HealthCheckFailed']);
+
+/** Counts the failed attempts at one set of inputs. Any change of input starts again from nothing. */
+export class Remediation {
+  readonly #run: Run;
+  readonly #inputs: string;
+
+  constructor(run: Run, { sources, secrets, configMaps }: Inputs) {
+    const { generation, annotations } = run.release.metadata;
+    const digests = sources.map(({ artifact }) => artifact.digest);
+    this.#run = run;
+    this.#inputs = keyedDigest(
+      run.services.identity.key,
+      asJson([generation, annotations?.[RECONCILE_ANNOTATION], digests, secrets, configMaps]),
+    );
+    if (run.outcome.remediation?.inputs !== this.#inputs) run.outcome.remediation = undefined;
+  }
+
+  get isExhausted(): boolean {
+    const { release, outcome } = this.#run;
+    return (
+      release.spec.remediation !== undefined &&
+      (outcome.remediation?.failures ?? 0) > (release.spec.remediation.retries ?? 0)
+    );
+  }
+
+  /** The version to go back to, if the release asks for that and has one. */
+  get fallback(): number | undefined {
+    const { spec, status } = this.#run.release;
+    return spec.remediation?.rollback ? status?.history?.[0]?.version : undefined;
+  }
+
+  /** `digest` is that of the attempted version. One that was ready before is not to blame when it fails later. */
+  count(digest: string): void {
+    const { release, outcome } = this.#run;
+    const failure = allFailures(outcome).find(({ reason }) => COUNTED.has(reason));
+    if (
+      release.spec.remediation === undefined ||
+      failure === undefined ||
+      digest === release.status?.history?.[0]?.digest
+    )
+      return;
+    const message = shorten(redact(failure.message, outcome.secrets), 2000);
+    outcome.remediation = {
+      inputs: this.#inputs,
+      failures: (outcome.remediation?.failures ?? 0) + 1,
+      message,
+    };
+  }
+
+  /** Call it after the rollback, if there is one. */
+  verdict(): Failure {
+    const { outcome, release } = this.#run;
+    const { failures = 0, message = '' } = outcome.remediation ?? {};
+    const target = `version ${this.fallback ?? 0} (${release.status?.history?.[0]?.revision ?? ''})`;
+    const rollback =
+      this.fallback === undefined
+        ? ''
+        : allFailures(outcome).length === 0
+          ? ` and rolled back to ${target}`
+          : ` and could not roll back to ${target}`;
+    const attempts = failures === 1 ? '1 attempt' : `${failures} attempts`;
+    return stalled(
+      'RetriesExceeded',
+      `gave up after ${attempts}${rollback}: commit a fix, or request a reconcile to try again\n${message}`,
+    );
+  }
+}

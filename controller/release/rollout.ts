@@ -1,0 +1,99 @@
+import { contextOf, planRequest, pruneScope, type Rendered } from '../../api/meaning/plan.ts';
+import { pruneRelease } from '../../api/meaning/prune.ts';
+import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
+import { objectKey } from '../../pkg/kube/objects.ts';
+import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
+import { deploy } from '../../pkg/plan/deploy.ts';
+import { seekApproval } from './approval.ts';
+import { checkHealth } from './health.ts';
+import { recordVersion } from './history.ts';
+import { allFailures } from './outcome.ts';
+import { writeOutputs } from './outputs.ts';
+import type { Run } from './run.ts';
+import { Recorder } from './snapshot.ts';
+import { rivalWarnings } from './sources.ts';
+
+/** An automatic rollback needs no approval, since the release has asked for it in advance. */
+export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
+
+/** Takes one set of inputs through every stage. Returns the digest of its files and values. */
+export async function rollOut(
+  run: Run,
+  inputs: Inputs,
+  purpose: Purpose,
+  isLastWrite = false,
+): Promise<string> {
+  const { release, services, outcome, signal } = run;
+  const { metrics } = services;
+  const recorder = new Recorder(inputs);
+  const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
+  const context = contextOf(release, services, { inventory: outcome.inventory, signal, onRead });
+  outcome.secrets.push(...inputs.secrets);
+
+  const rendering = await metrics.stage('render', () =>
+    renderRelease(recorder.inputs, context.observer, services),
+  );
+  const digest = recorder.finish(services.identity.key);
+  const rendered: Rendered = {
+    inputs: recorder.inputs,
+    rendering,
+    context,
+    isRollback: purpose !== 'present',
+  };
+  outcome.chosen = rendering.chosen;
+  outcome.warnings = [...rendering.warnings, ...(await rivalWarnings(inputs.sources))];
+
+  const approval =
+    purpose === 'automatic rollback' ? { mayDelete: () => false } : await seekApproval(run, rendered, digest);
+  if ('held' in approval) {
+    noteFiles(run, rendered, approval.held);
+    await checkHealth(run, context);
+    return digest;
+  }
+
+  const ledger = emptyLedger(outcome.changes);
+  const onDeclared = (ids: string[], isComplete: boolean): void => {
+    const digests = inputs.sources.map(({ artifact }) => artifact.digest);
+    outcome.declared = isComplete ? ids : [...outcome.declared, ...ids];
+    outcome.rendered = isComplete ? { generation: release.metadata.generation ?? 0, digests } : undefined;
+  };
+  const { findings, resolver } = await metrics.stage('deploy', () =>
+    deploy({ ...planRequest(rendered, ledger, services), onDeclared }, run.saveIntent),
+  );
+  noteFiles(run, rendered, ledger);
+  outcome.drift = findings.drift;
+  await metrics.stage('verify', () => checkHealth(run, context));
+
+  // A resource that seems to have left may be one that a broken file still declares, or has yet to replace.
+  if (allFailures(outcome).length > 0 || outcome.health?.status !== 'True') return digest;
+  await writeOutputs(run, rendering.deployments, resolver);
+  if (purpose === 'present') {
+    const inputs = {
+      ...context,
+      ...pruneScope(rendered),
+      changes: outcome.changes,
+      mayDelete: approval.mayDelete,
+    };
+    outcome.failures.push(...(await metrics.stage('prune', () => pruneRelease(release, inputs, services))));
+    // The recipes that stayed for the prune can leave now.
+    if (findings.keepsRecipes && !isLastWrite && outcome.failures.length === 0)
+      return rollOut(run, recorder.inputs, purpose, true);
+    await recordVersion(run, recorder, digest);
+  }
+  if (outcome.failures.length === 0) outcome.pendingPlan = undefined;
+  return digest;
+}
+
+function noteFiles({ outcome }: Run, { inputs, rendering }: Rendered, { failures }: Ledger): void {
+  outcome.files = rendering.files.map(({ path, template, warnings, deployment, failure }) => {
+    const source = inputs.sources.find((each) => each.source === template?.source);
+    return {
+      path,
+      template: template?.path,
+      source: source && `${source.kind}/${source.name}`,
+      warnings,
+      failures: failure ? [failure] : [...((deployment && failures.get(deployment)) ?? [])],
+    };
+  });
+  for (const [{ path }, own] of failures) if (path === undefined) outcome.failures.push(...own);
+}

@@ -1,0 +1,16 @@
+import type { RadiusRelease } from '../../api/release.ts';
+import type { SaveIntent } from '../../pkg/plan/apply.ts';
+import type { Services } from '../services.ts';
+import type { Outcome } from './outcome.ts';
+
+/** One reconcile of one release. */
+export interface Run {
+  release: RadiusRelease;
+  services: Services;
+  outcome: Outcome;
+  /** Aborts at the release's timeout. */
+  signal: AbortSignal;
+  /** Told once the artifacts are known. */
+  onStart: () => void;
+  saveIntent: SaveIntent;
+}

@@ -1,0 +1,164 @@
+import { mask, UNKNOWN_MASK } from '../arm/value.ts';
+import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
+import type { RadiusApi } from '../radius/api.ts';
+import { foldedType, foldId, shortId } from '../radius/ids.ts';
+import { Observer } from '../radius/observer.ts';
+import type { Failure } from '../runtime/failure.ts';
+import { blockedNodes } from './apply.ts';
+import { type Assessment, knownBody } from './assess.ts';
+import type { Change, Context, DeployContext } from './context.ts';
+import { deployContext, planAll, type PlanRequest } from './deploy.ts';
+import { type FieldChange, fieldChanges } from './field-changes.ts';
+import { connectionSources, type Part } from './fingerprint.ts';
+import type { ResourceNode } from './graph.ts';
+import { Inventory, UNCERTAIN } from './inventory.ts';
+import { OWNER_TAG, ownerOf } from './ownership.ts';
+
+/** One thing that a reconcile would do. Nothing in it is secret. */
+export interface PlannedChange {
+  id: string;
+  /** A redeploy sends the same body, because something around the resource has changed. */
+  action: 'create' | 'update' | 'redeploy' | 'delete' | 'let go';
+  /** It depends on what an earlier change turns out to give. */
+  isUncertain?: boolean;
+  causes: string[];
+  fields: FieldChange[];
+  /** For a create. */
+  body?: Json;
+}
+
+export interface Forecast {
+  changes: PlannedChange[];
+  /** Of the prune. Those of the files are in the request's ledger. */
+  failures: Failure[];
+  drift: string[];
+}
+
+export interface ForecastRequest extends Omit<PlanRequest, 'onDeclared'> {
+  /** Prunes in the given context, where a delete is only pretended. */
+  prune: (context: Context & { changes: Change[] }) => Promise<Failure[]>;
+}
+
+const CAUSES: Record<Exclude<Part, 'body'>, string> = {
+  application: 'its application changed',
+  environment: 'its environment changed',
+  recipe: 'its recipe changed',
+  connections: 'what it connects to changed',
+};
+
+/** What deploying and pruning would do, found by the code that does it. It changes nothing, not even the inventory. */
+export async function forecast(original: ForecastRequest): Promise<Forecast> {
+  const declared = { isComplete: false };
+  const request: PlanRequest = {
+    ...original,
+    inventory: new Inventory(original.inventory.entries()),
+    onDeclared: (_ids, isComplete) => (declared.isComplete = isComplete),
+  };
+  const context = deployContext(request);
+  const plan = await planAll(request, context);
+  const blocked = blockedNodes(plan, context, request.ledger);
+
+  const changes: PlannedChange[] = [];
+  const bodies = new Map<string, JsonObject>();
+  for (const node of plan.graph.nodes.filter((each) => !blocked.has(each))) {
+    if (node.step.kind === 'undecided') {
+      const cause = `${node.deployment.locate(node.step.origin)}: "${node.step.origin.name}" depends on an earlier change`;
+      changes.push({ id: UNKNOWN_MASK, action: 'create', isUncertain: true, causes: [cause], fields: [] });
+    }
+    const assessment = plan.assessments.get(node as ResourceNode);
+    if (assessment === undefined || !(assessment.isDue || assessment.keepsRecipes)) continue;
+    const change = describe(node as ResourceNode, assessment, context);
+    changes.push(change);
+    bodies.set(foldId(change.id), knownBody(assessment));
+  }
+
+  const { drift } = context.findings;
+  if (!declared.isComplete || request.ledger.failures.size > 0) return { changes, failures: [], drift };
+  const pruned: Change[] = [];
+  const observer = new Observer(pretending(request.observer.radius, bodies), request.observer.signal);
+  const failures = await original.prune({ ...request, observer, changes: pruned });
+  for (const { id, action, cause } of pruned) {
+    changes.push({
+      id,
+      action: action === 'deleted' ? 'delete' : 'let go',
+      causes: cause ? [cause] : [],
+      fields: [],
+    });
+  }
+  return { changes, failures, drift };
+}
+
+function describe(
+  { step: { id } }: ResourceNode,
+  assessment: Assessment,
+  { inventory, resolver, ownership }: DeployContext,
+): PlannedChange {
+  const { value, body, live, changed, drift, keepsRecipes } = assessment;
+  if (live === undefined) return { id, action: 'create', causes: drift, fields: [], body: mask(value) };
+
+  const entry = inventory.get(id);
+  const { provisioningState, status, referencedBy, ...properties } = digObject(live.record, 'properties');
+  const { [OWNER_TAG]: owner, ...tags } = digObject(live.record, 'tags');
+  // A recipe adds its outputs to the properties of its resource.
+  const hasOutputs =
+    properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
+  const fields = fieldChanges(
+    { properties: value.properties ?? {}, tags: value.tags ?? {} },
+    { properties, tags },
+    {
+      secretFields: entry && (entry.secretFields ?? []),
+      mayHaveBeenDeclared: (path) =>
+        !/^\/properties\/(resourceProvisioning|recipe|recipePacks)$/.test(path) &&
+        !(hasOutputs && /^\/properties\/[^/]+$/.test(path)),
+    },
+  );
+
+  const isUpdate =
+    changed.includes('body') ||
+    keepsRecipes ||
+    (body === undefined && fields.some(({ after }) => after !== UNKNOWN_MASK));
+  const waitsFor = connectionSources(knownBody(assessment)).filter((source) => resolver.isPending(source));
+  const causes = [
+    ...(ownerOf(live.record) === ownership.owner || entry?.fingerprint ? [] : ['this release takes it over']),
+    ...(entry && (entry.fingerprint ?? UNCERTAIN) === UNCERTAIN
+      ? ['its last deployment did not succeed']
+      : []),
+    ...changed.filter((part) => part !== 'body').map((part) => CAUSES[part]),
+    ...waitsFor.map((source) => `it connects to ${shortId(source)}`),
+    ...drift,
+  ];
+  const isUncertain = !isUpdate && changed.length === 0 && drift.length === 0;
+  const showsFields = isUpdate || body === undefined || drift.length > 0;
+  return {
+    id,
+    action: isUpdate || body === undefined ? 'update' : 'redeploy',
+    isUncertain: isUncertain || undefined,
+    causes,
+    fields: showsFields ? fields : [],
+  };
+}
+
+/** A Radius that deletes nothing, and lists its resources as they will be once the changes are written. */
+function pretending(radius: RadiusApi, bodies: Map<string, JsonObject>): RadiusApi {
+  const refuse = (): Promise<never> => Promise.reject(new Error('a forecast writes nothing'));
+  return {
+    get: (...args) => radius.get(...args),
+    types: (...args) => radius.types(...args),
+    put: refuse,
+    invoke: refuse,
+    delete: () => Promise.resolve(),
+    async list(type, group, signal) {
+      const stored = new Map(
+        (await radius.list(type, group, signal)).map((record) => [
+          foldId(digString(record, 'id') ?? ''),
+          record,
+        ]),
+      );
+      for (const [id, body] of [...bodies].filter(([each]) => foldedType(each) === type.type.toLowerCase())) {
+        const status = digObject(stored.get(id), 'properties', 'status');
+        stored.set(id, { id, ...stored.get(id), properties: { ...digObject(body, 'properties'), status } });
+      }
+      return [...stored.values()];
+    },
+  };
+}

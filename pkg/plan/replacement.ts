@@ -1,0 +1,77 @@
+// Changes that Radius refuses to make in place.
+import { digArray, digObject, digString, type JsonObject } from '../json/json.ts';
+import { foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
+import { stalled } from '../runtime/failure.ts';
+import type { DeployContext } from './context.ts';
+
+/** Why a declaration cannot be deployed over what exists, if it cannot. */
+export async function replacementNeed(
+  id: string,
+  body: JsonObject,
+  live: JsonObject | undefined,
+  context: DeployContext,
+): Promise<string | undefined> {
+  const type = foldedType(id);
+  if (live === undefined)
+    return type.endsWith('.core/environments') ? renamedEnvironment(id, body, context) : undefined;
+  if (!type.startsWith('applications.')) return undefined;
+
+  for (const field of ['application', 'environment']) {
+    const [wanted, stored] = [body, live].map((holder) => digString(holder, 'properties', field));
+    if (wanted && stored && foldId(wanted) !== foldId(stored))
+      return `cannot move to the ${field} ${shortId(wanted, '')}`;
+  }
+  const stored = digString(live, 'properties', 'status', 'compute', 'namespace');
+  const wanted =
+    type === 'applications.core/applications' ? await applicationNamespace(id, body, context) : undefined;
+  return wanted && stored && wanted.toLowerCase() !== stored
+    ? `cannot move from the namespace ${stored} to ${wanted}`
+    : undefined;
+}
+
+export function replacementRequired(at: string, id: string, need: string): Error {
+  return stalled(
+    'ReplacementRequired',
+    `${at}: ${shortId(id)} ${need}. Radius has to delete and recreate it: remove it in one commit and add it in the next, or revert`,
+  );
+}
+
+async function applicationNamespace(
+  id: string,
+  body: JsonObject,
+  { observer, resolver, predicted }: DeployContext,
+): Promise<string | undefined> {
+  const own = digArray(body, 'properties', 'extensions').find(
+    (each) => digString(each, 'kind') === 'kubernetesNamespace',
+  );
+  const environment = digString(body, 'properties', 'environment') ?? '';
+  if (own !== undefined || parseResourceId(environment) === undefined) return digString(own, 'namespace');
+  const settings = resolver.isPending(environment)
+    ? predicted.get(foldId(environment))
+    : digObject((await observer.read(environment))?.record, 'properties');
+  const namespace = namespaceOf(settings);
+  return namespace && `${namespace}-${parseResourceId(id)?.name ?? ''}`;
+}
+
+/** A group cannot have two environments in one namespace, and the old one is only pruned after the new one exists. */
+async function renamedEnvironment(
+  id: string,
+  body: JsonObject,
+  { observer, undeclared }: DeployContext,
+): Promise<string | undefined> {
+  const namespace = namespaceOf(digObject(body, 'properties'));
+  for (const other of undeclared.filter((entry) => foldedType(entry.id) === foldedType(id))) {
+    const live = await observer.read(other.id, other.apiVersion);
+    if (namespace && namespaceOf(digObject(live?.record, 'properties')) === namespace) {
+      return `cannot take over the namespace ${namespace} from ${shortId(other.id)}`;
+    }
+  }
+  return undefined;
+}
+
+function namespaceOf(environment: JsonObject | undefined): string | undefined {
+  return (
+    digString(environment, 'compute', 'namespace') ??
+    digString(environment, 'providers', 'kubernetes', 'namespace')
+  );
+}
