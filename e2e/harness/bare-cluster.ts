@@ -19,7 +19,9 @@ export function useBareCluster(only: ProcessName[]): BareCluster {
   beforeAll(async () => {
     temporary = await startTemporaryStack({ only });
   });
-  afterAll(() => temporary[Symbol.asyncDispose]());
+  afterAll(async () => {
+    await temporary[Symbol.asyncDispose]();
+  });
 
   const path = (name: string): string => join(temporary.stack.dir, name);
   // With a home of its own, so that the user's settings and caches stay out of it.
