@@ -212,6 +212,11 @@ describe('refusals', () => {
       '2:10',
       'the type core/ConfigMap@v1 of the extension Kubernetes',
     ],
+    [
+      "resource a 'Microsoft.Sql/servers@2021-11-01' existing = {\n  name: 'a'\n  resource b 'databases' existing = { name: 'b' }\n}",
+      '4:12',
+      'the Azure resource type Microsoft.Sql/servers/databases',
+    ],
     [module("scope: resourceGroup('other')"), '2:8', 'a module with a scope of its own'],
     ['param p string = environment().name', '2:7', 'the function environment()'],
     ['var v = subscription().id', '2:5', 'the function subscription()'],

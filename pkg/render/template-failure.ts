@@ -15,7 +15,8 @@ export function locateOrigin(
 ): string {
   let location = locate(selected, selected.scan.usings[0]?.start ?? 0);
   let file = templateFile;
-  for (const [index, symbol] of [...modules, name].entries()) {
+  // A resource that is declared inside another is named `parent::child`.
+  for (const [index, symbol] of [...modules, name.replace(/.*::/, '')].entries()) {
     const document = file?.document;
     if (document === undefined) break;
     location = locate(
