@@ -10,7 +10,10 @@ const PATIENCE_MS = 5000;
 
 export async function printCompletions(program: Command, words: string[]): Promise<void> {
   const { prefix, from, taken = [] } = suggest(program, words);
-  if (from === 'files') return print(`${OFFER_FILES}\n`);
+  if (from === 'files') {
+    print(`${OFFER_FILES}\n`);
+    return;
+  }
   // Half-typed flags and unreachable clusters are usual here, and a prompt is no place for their errors.
   const all = Array.isArray(from) ? from : await lookUp(program, words, from).catch(() => []);
   const candidates = all.filter((candidate) => candidate.startsWith(prefix) && !taken.includes(candidate));

@@ -38,6 +38,9 @@ export function parseGitopsConfig(file: string, written: string): GitopsConfig {
   };
 
   const [error] = document?.errors ?? [];
+  const hardSpace = text.indexOf('\u00a0');
+  if (error && hardSpace >= 0)
+    throw new Error(`${at(hardSpace)}: this is a no-break space: type a plain one`);
   if (error) throw new Error(`${at(error.pos[0])}: this is not valid YAML: ${error.message}`);
   const list = dig(document?.toJS() as Json | undefined, 'config');
   if (!Array.isArray(list) || list.length === 0)

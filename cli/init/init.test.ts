@@ -137,6 +137,7 @@ describe(GITOPS_CONFIG, () => {
     ['', ':1:1: config must be a list'],
     ['# none\nconfig: []', ':2:9: config must be a list'],
     ['config:\n\t- name: app.bicep', ':2:1: this is not valid YAML'],
+    ['config:\n- name:\u00a0app.bicep\n  params: a', ':2:8: this is a no-break space'],
     ['config:\n- app.bicep', ':2:3: write this entry like'],
     ['config:\n- params: app.bicepparam', ':2:3: name must be the path of a .bicep file'],
     ['config:\n- name: [app.bicep]', ':2:9: name must be one value'],

@@ -27,7 +27,10 @@ export async function initialise(path: string, namespace: string, flags: InitFla
       ? await starterIn(folder, namespace, flags)
       : await migrationOf(config, namespace, flags);
   for (const warning of warnings) log.warning(warning);
-  if (flags.export) return print(formatStream(Object.values(manifests).flat(), 'yaml'));
+  if (flags.export) {
+    print(formatStream(Object.values(manifests).flat(), 'yaml'));
+    return;
+  }
 
   const documents = Object.entries(manifests).map(
     ([file, objects]) => [file, formatStream(objects, 'yaml')] as const,

@@ -1,4 +1,4 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_RELEASE, SUSPENDED_WITH_SOURCE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
@@ -15,7 +15,15 @@ export async function resume(
   names: string[],
   { all, wait = names.length === 1 }: { all?: boolean; wait?: boolean },
 ): Promise<void> {
-  const releases = await chooseReleases(cluster, names, all);
+  const releases = (await chooseReleases(cluster, names, all)).filter(({ metadata }) => {
+    // The controller would suspend such a release again at once.
+    const cause = metadata.annotations?.[SUSPENDED_WITH_SOURCE];
+    if (cause === undefined) return true;
+    const message = `RadiusRelease ${metadata.name} resumes only with the source that it is made from: ${cause}`;
+    if (names.length > 0) throw new Error(message);
+    log.warning(message);
+    return false;
+  });
   // All before any wait, since one release may need another.
   for (const release of releases) await setSuspended(cluster, release, false);
   if (!wait) return;

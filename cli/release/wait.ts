@@ -19,7 +19,7 @@ export async function waitUntilReady<T extends Reconciled>(
   let latest: Progress | undefined;
   log.waiting(`waiting for ${label} reconciliation`);
   try {
-    for (; ; await sleep(POLL_MS, signal)) {
+    for (;;) {
       const object = await kube.get<T>(kind, name, signal);
       if (object === undefined) throw new Error(`${label} has been deleted`);
       latest = progressOf(object);
@@ -28,6 +28,7 @@ export async function waitUntilReady<T extends Reconciled>(
       if (state === 'failed') throw new Error(`${label} reconciliation failed: ${message}`);
       if (!shown.has(message)) (state === 'retrying' ? log.warning : log.waiting)(message);
       shown.add(message);
+      await sleep(POLL_MS, signal);
     }
   } catch (error) {
     if (signal.aborted && latest) log.failure(`${label} is not ready: ${whyNotReady(latest)}`);
