@@ -19,10 +19,25 @@ rules:
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
     verbs: [list, watch]
-  # For parametersFrom and envFrom. Only their metadata is listed and watched.
+  # Read for parametersFrom and envFrom, where only their metadata is listed and watched.
+  # Written for writeOutputsTo, the history and flux-radius-key.
   - apiGroups: ['']
     resources: [secrets, configmaps]
-    verbs: [get, list, watch]
+    verbs: [get, list, watch, create, patch]
+  # For health and drift. The patch changes only managedFields, so that Radius can redeploy.
+  - apiGroups: [apps]
+    resources: [deployments, statefulsets, daemonsets]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [apps]
+    resources: [replicasets]
+    verbs: [list]
+  - apiGroups: ['']
+    resources: [pods]
+    verbs: [list]
+  # To leave alone what Radius's own controller holds.
+  - apiGroups: [radapp.io]
+    resources: [deploymentresources]
+    verbs: [list]
   - apiGroups: ['']
     resources: [events]
     verbs: [create, patch]

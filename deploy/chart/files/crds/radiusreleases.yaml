@@ -268,6 +268,25 @@ spec:
                 suspend:
                   type: boolean
                   description: Stops reconciling, apart from a run in progress.
+                dependsOn:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: The name of a RadiusRelease.
+                      namespace:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: Its namespace. Defaults to this release's.
+                  description: Releases that must be ready before this one is reconciled.
+                  maxItems: 100
                 prune:
                   type: boolean
                   description: Whether resources that leave the sources are deleted.
@@ -287,6 +306,90 @@ spec:
                     - Delete
                     - Orphan
                   description: What happens to the resources when the release is deleted. The default, MirrorPrune, follows prune.
+                driftDetection:
+                  type: object
+                  properties:
+                    mode:
+                      type: string
+                      enum:
+                        - enabled
+                        - warn
+                        - disabled
+                      description: Whether drift is repaired, the default, or only reported.
+                    ignore:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - paths
+                        properties:
+                          paths:
+                            type: array
+                            items:
+                              type: string
+                              pattern: ^(/.*)?$
+                              maxLength: 1024
+                            maxItems: 100
+                            description: JSON pointers.
+                          target:
+                            type: object
+                            properties:
+                              kind:
+                                type: string
+                                minLength: 1
+                                maxLength: 1024
+                                description: A kind of workload, or a Radius type. It may be a glob.
+                              name:
+                                type: string
+                                minLength: 1
+                                maxLength: 1024
+                                description: A name. It may be a glob.
+                              namespace:
+                                type: string
+                                minLength: 1
+                                maxLength: 1024
+                                description: A namespace, or a Radius group. It may be a glob.
+                            description: What the paths apply to. Defaults to everything.
+                      description: Fields that others may change.
+                      maxItems: 100
+                  description: What happens when resources or their workloads are changed by other means.
+                remediation:
+                  type: object
+                  properties:
+                    retries:
+                      type: integer
+                      minimum: 0
+                      description: How often a failed rollout is tried again. Defaults to 0.
+                    rollback:
+                      type: boolean
+                      description: Whether the last good version is then deployed again.
+                  description: When to give up on a failed rollout. Without it, the release retries for ever.
+                rollbackTo:
+                  type: integer
+                  minimum: 1
+                  description: Holds the release at this version of its history.
+                approvePlan:
+                  type: string
+                  pattern: ^(auto|manual|plan-[0-9a-f]+)$
+                  maxLength: 64
+                  description: With manual, a change waits until this is set to the pending plan's ID. Defaults to auto.
+                writeOutputsTo:
+                  type: object
+                  properties:
+                    configMapName:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: A ConfigMap for the outputs that are not secure.
+                    secretName:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: A Secret for all the outputs.
+                  description: Where the templates' outputs go, in the release's namespace.
+                  x-kubernetes-validations:
+                    - rule: has(self.configMapName) || has(self.secretName)
+                      message: name a ConfigMap or a Secret
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.
@@ -332,7 +435,7 @@ spec:
                       lastTransitionTime:
                         type: string
                         format: date-time
-                  description: Ready, Reconciling and Stalled, as kstatus reads them.
+                  description: Ready, Reconciling and Stalled, as kstatus reads them, and Healthy and Drifted.
                 lastHandledReconcileAt:
                   type: string
                   description: The last value of the reconcile.fluxcd.io/requestedAt annotation.
@@ -454,6 +557,27 @@ spec:
                           fingerprint:
                             type: string
                             description: A keyed hash of what was last deployed.
+                          record:
+                            type: string
+                            description: A keyed hash of Radius's record after that deployment.
+                          workloads:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - digest
+                              properties:
+                                key:
+                                  type: string
+                                digest:
+                                  type: string
+                            description: Its workloads, each with a keyed hash.
+                          secretFields:
+                            type: array
+                            items:
+                              type: string
+                            description: JSON pointers of the fields that held secure values.
                           departing:
                             type: boolean
                             description: No file declares it any more.
@@ -477,6 +601,66 @@ spec:
                             type: string
                       description: The inputs for which entries and claims are all that the release declares.
                   description: The resources that the release must one day delete or let go of.
+                pendingPlan:
+                  type: object
+                  required:
+                    - id
+                    - summary
+                    - inputs
+                    - covers
+                  properties:
+                    id:
+                      type: string
+                      description: The value of approvePlan that approves it.
+                    summary:
+                      type: string
+                    inputs:
+                      type: string
+                      description: A keyed hash of the files and values that it was made from.
+                    covers:
+                      type: array
+                      items:
+                        type: string
+                      description: A short hash of each of its changes.
+                  description: The plan that waits for approval, or is approved and not yet complete.
+                history:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - version
+                      - revision
+                      - digest
+                      - deployedAt
+                    properties:
+                      version:
+                        type: integer
+                      revision:
+                        type: string
+                        description: Of sourceRef.
+                      digest:
+                        type: string
+                        description: A keyed hash of its files and values.
+                      deployedAt:
+                        type: string
+                        format: date-time
+                  description: The versions that became ready, newest first.
+                remediation:
+                  type: object
+                  required:
+                    - inputs
+                    - failures
+                    - message
+                  properties:
+                    inputs:
+                      type: string
+                      description: A keyed hash of the inputs that failed.
+                    failures:
+                      type: integer
+                    message:
+                      type: string
+                      description: Of the last failure.
+                  description: The failed attempts that count against remediation.retries.
               description: What the controller last did.
               default:
                 observedGeneration: -1
