@@ -1,10 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { application, container, CORE, deployment, environmentFiles, extender } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
-import { writeFiles } from './harness/files.ts';
-import { outputOf } from './harness/program.ts';
+import { queueType } from './harness/queue-type.ts';
 import { useStack } from './harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
@@ -195,53 +192,10 @@ test(
 test(
   'Radius.* and user-defined types are deployed and pruned',
   inScenario(async (s) => {
-    const namespace = `Test.${s.name.toUpperCase()}`;
-    const provider = `/planes/radius/local/providers/System.Resources/resourceproviders/${namespace}`;
-    const text = { type: 'string' };
-    const registration = {
-      '': {},
-      '/resourcetypes/queues': { capabilities: ['ManualResourceProvisioning'] },
-      '/resourcetypes/queues/apiversions/2026-01-01': {
-        schema: {
-          type: 'object',
-          properties: { environment: text, application: text, depth: { type: 'integer' } },
-        },
-      },
-      '/locations/global': { resourceTypes: { queues: { apiVersions: { '2026-01-01': {} } } } },
-    };
-    for (const [path, properties] of Object.entries(registration)) {
-      await cluster.radius.put(
-        { id: provider + path, apiVersion: CORE },
-        { location: 'global', properties },
-        undefined,
-        cluster.signal,
-      );
-    }
-
-    const { folder } = s.placeFor('types');
-    const type = `${namespace}/queues@2026-01-01`;
-    const members = {
-      name: { type: { $ref: '#/0' }, flags: 9 },
-      properties: { type: { $ref: '#/1' }, flags: 0 },
-    };
-    await writeFiles(folder, {
-      'index.json': JSON.stringify({
-        resources: { [type]: { $ref: 'types.json#/3' } },
-        resourceFunctions: {},
-        settings: { name: 'radiustest', version: '0.0.1', isSingleton: false },
-      }),
-      'types.json': JSON.stringify([
-        { $type: 'StringType' },
-        { $type: 'AnyType' },
-        { $type: 'ObjectType', name: 'queues', properties: members },
-        { $type: 'ResourceType', name: type, scopeType: 0, body: { $ref: '#/2' }, flags: 0 },
-      ]),
-    });
-    await outputOf('bicep', ['publish-extension', 'index.json', '--target', 'queues.tgz'], { cwd: folder });
+    const { namespace, type, files } = await queueType(s, ['ManualResourceProvisioning']);
 
     const source = await s.git('all', {
-      'queues.tgz': await readFile(join(folder, 'queues.tgz')),
-      'bicepconfig.json': JSON.stringify({ extensions: { queues: './queues.tgz' } }),
+      ...files,
       'env.bicep': `extension radius
 resource pack 'Radius.Core/recipePacks@2025-08-01-preview' = {
   name: 'pack'

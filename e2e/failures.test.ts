@@ -92,7 +92,7 @@ test(
     expect(status).toMatchObject({
       isStalled: false,
       lastAppliedRevision,
-      conditions: [{ reason: 'ProgressingWithRetry' }, {}],
+      conditions: [{ reason: 'ProgressingWithRetry' }, {}, { type: 'Healthy' }],
     });
     expect(status.message).toMatch(
       /^app\.bicep:7:10: Applications\.Core\/containers\/web failed to deploy: .*ErrImagePull/s,

@@ -20,7 +20,7 @@ import type { Services } from '../services.ts';
 import { changeEvents, eventsOf } from './events.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './publish.ts';
-import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
+import { finalStatus, hasNewInput, progressStatus, suspendedStatus, withProgress } from './report.ts';
 import { nextRun } from './schedule.ts';
 import { converge, dismantle } from './stages.ts';
 import { StatusWriter } from './status-writer.ts';
@@ -53,7 +53,10 @@ export async function reconcileRelease(
   if ((status?.inventory?.version ?? INVENTORY_VERSION) > INVENTORY_VERSION) {
     throw new Error('its inventory was written by a newer controller: upgrade this one');
   }
-  if (spec.suspend) return DONE;
+  if (spec.suspend) {
+    await new StatusWriter(services.kube, release).write(suspendedStatus(release, new Date()));
+    return DONE;
+  }
   if (!isDeleted) await holdFinalizer(true);
 
   const next = await runOnce(release, services, signal);

@@ -48,6 +48,18 @@ export function progressStatus(
   );
 }
 
+/** As in Flux, a ready release stays ready when it is suspended. Otherwise a parent that waits for it would time out. */
+export function suspendedStatus(release: RadiusRelease, now: Date): ReleaseStatus {
+  const status = release.status ?? {};
+  if (readyCondition(release)?.status !== 'True') return status;
+  return withConditions(
+    release,
+    { ...status, observedGeneration: release.metadata.generation },
+    status.conditions ?? [],
+    now,
+  );
+}
+
 /** The status after a run. */
 export function finalStatus(
   release: RadiusRelease,

@@ -62,3 +62,12 @@ export function deployment(path: string, ...resources: string[]): Record<string,
     [`${path}.bicepparam`]: `using './${path.replace(/.*\//, '')}.bicep'\n`,
   };
 }
+
+/** The application `shop` with the container `web`, and its parameter file. */
+export function shopFiles(tag: string, replicas = 1, ...resources: string[]): Record<string, string> {
+  const scaling = `extensions: [{ kind: 'manualScaling', replicas: ${replicas} }]`;
+  return {
+    'app.bicep': application('shop', container('web', `'example.test/${tag}'`, scaling), ...resources),
+    'app.bicepparam': "using './app.bicep'\n",
+  };
+}

@@ -10,6 +10,7 @@ import { CORE_API_VERSION, CORE_NAMESPACES, groupId } from '../../pkg/radius/ids
 import type { Condition } from '../../pkg/runtime/conditions.ts';
 import type { Cluster } from './cluster.ts';
 import type { Files } from './files.ts';
+import { outputOf } from './program.ts';
 import { TestRelease } from './release.ts';
 import { GitSource, OciSource, type SourcePlace } from './sources.ts';
 
@@ -94,6 +95,19 @@ export class Scenario {
     const { radius, signal } = this.cluster;
     const address = this.address(resource);
     await radius.put(address, { location: 'global', ...body }, await radius.get(address, signal), signal);
+  }
+
+  /** Runs kubectl in the namespace of an application. */
+  kubectl(application: string, ...args: string[]): Promise<string> {
+    return outputOf('kubectl', ['--namespace', `${this.name}-${application}`, ...args], {
+      env: this.cluster.stack.env,
+    });
+  }
+
+  async deleteByHand(resource: string): Promise<void> {
+    const { radius, signal } = this.cluster;
+    const live = await radius.get(this.address(resource), signal);
+    if (live) await radius.delete(this.address(resource), live, signal);
   }
 
   writes(): Promise<string[]> {

@@ -94,16 +94,24 @@ export class GitSource extends TestSource {
     return `${this.place.cluster.stack.env.GIT_URL}/${this.remoteName}.git`;
   }
 
+  /** Tags the last commit that was pushed. */
+  async tag(name: string): Promise<void> {
+    await this.#git('--git-dir', this.#bare, 'tag', name, 'main');
+  }
+
+  get #bare(): string {
+    return join(this.place.cluster.stack.dir, 'git', `${this.remoteName}.git`);
+  }
+
   protected async publish(message: string): Promise<void> {
-    const bare = join(this.place.cluster.stack.dir, 'git', `${this.remoteName}.git`);
     if (!this.#isInitialised) {
       await this.#git('init', '--initial-branch=main');
-      await this.#git('init', '--initial-branch=main', '--bare', bare);
+      await this.#git('init', '--initial-branch=main', '--bare', this.#bare);
       this.#isInitialised = true;
     }
     await this.#git('add', '--all');
     await this.#git('commit', '--allow-empty', '--message', message);
-    await this.#git('push', bare, 'main');
+    await this.#git('push', this.#bare, 'main');
   }
 
   protected spec(): JsonObject {

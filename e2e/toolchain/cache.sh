@@ -22,7 +22,7 @@ need git 'Install it with your package manager.'
 parts_of() {
   case $1 in
     base) echo node bicep types ;;
-    stack) echo node bicep types servers manifests crane radius flux ;;
+    stack) echo node bicep types servers terraform manifests crane radius flux ;;
     e2e) echo "$(parts_of stack)" old-node old-flux ;;
     *) fail "unknown level '$1': use base, stack or e2e" ;;
   esac

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { applyCrds, applyObjects, getFromCluster, namespace } from '../cluster.ts';
@@ -29,7 +29,7 @@ export const ucpdHttp: ProcessDefinition = {
       applyObjects(state, [namespace(radiusNamespace), encryptionKey(state)]),
     ]);
     const config = { ...ucpConfig(state, 'ucpHttp'), initialization: ucpInitialization(state) };
-    return radiusCommand('ucpd', state.write('ucpd-http.yaml', stringify(config)));
+    return radiusCommand(state, 'ucpd', state.write('ucpd-http.yaml', stringify(config)));
   },
   ready: [async (state) => expectProviders(state, await probe(state.url('ucpHttp', providersPath)))],
 };
@@ -39,7 +39,11 @@ export const ucpd: ProcessDefinition = {
   needs: ['ucpd-http'],
   async prepare(state) {
     const { folder } = await ensureKeyPair(state, 'ucpd', [`DNS:${ucpHost}`]);
-    return radiusCommand('ucpd', state.write('ucpd.yaml', stringify(ucpConfig(state, 'ucpTls', folder))));
+    return radiusCommand(
+      state,
+      'ucpd',
+      state.write('ucpd.yaml', stringify(ucpConfig(state, 'ucpTls', folder))),
+    );
   },
   ready: [
     // The API server backs off from an APIService that was registered before it answered.
@@ -57,7 +61,7 @@ export const applicationsRp: ProcessDefinition = {
   needs: ['ucpd-http'],
   prepare(state) {
     const config = providerConfig(state, 'radius', 'applicationsRp');
-    return radiusCommand('applications-rp', state.write('applications-rp.yaml', stringify(config)));
+    return radiusCommand(state, 'applications-rp', state.write('applications-rp.yaml', stringify(config)));
   },
   ready: [answers('applicationsRp', '/healthz')],
 };
@@ -66,17 +70,17 @@ export const dynamicRp: ProcessDefinition = {
   needs: ['ucpd-http'],
   prepare(state) {
     const config = { ...providerConfig(state, 'dynamic-rp', 'dynamicRp'), kubernetes: { kind: 'default' } };
-    return radiusCommand('dynamic-rp', state.write('dynamic-rp.yaml', stringify(config)));
+    return radiusCommand(state, 'dynamic-rp', state.write('dynamic-rp.yaml', stringify(config)));
   },
   // It has no health endpoint.
   ready: [answers('dynamicRp', '/', 404)],
 };
 
-function radiusCommand(program: string, configFile: string): Command {
+function radiusCommand(state: StackState, program: string, configFile: string): Command {
   return {
     program,
     args: ['--config-file', configFile],
-    env: { ...outboundEnvironment(), SKIP_ARM: 'true' },
+    env: { ...outboundEnvironment(), SKIP_ARM: 'true', ...terraformEnvironment(state) },
   };
 }
 
@@ -124,4 +128,13 @@ function aggregatedApi(state: StackState): object[] {
       },
     },
   ];
+}
+
+/** Radius takes the Terraform that it finds in this folder, where it would otherwise download one. */
+function terraformEnvironment(state: StackState): Record<string, string> {
+  const folder = state.folder('terraform/global');
+  if (!existsSync(join(folder, 'terraform')))
+    symlinkSync(state.program('terraform'), join(folder, 'terraform'));
+  state.write('terraform/global/.terraform-ready', '');
+  return { TERRAFORM_TEST_GLOBAL_DIR: folder, CHECKPOINT_DISABLE: '1' };
 }
