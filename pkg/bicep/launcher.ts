@@ -1,5 +1,8 @@
 // bicep-node passes on the whole environment and hides the process ID. This script makes up for both.
 import { readFile, rm, writeFile } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
+
+const EXIT_PATIENCE_MS = 5000;
 
 /** All that Bicep is given of the environment. PATH is for wrapper scripts. */
 const PASSED_VARIABLES =
@@ -30,6 +33,9 @@ export async function killLaunched(launcher: string): Promise<void> {
   try {
     const pid = Number(await readFile(`${launcher}.pid`, 'utf8'));
     if (pid > 0) process.kill(pid, 'SIGKILL');
+    // Until it has gone, it may still write to the folder that is about to be removed.
+    for (let waited = 0; pid > 0 && waited < EXIT_PATIENCE_MS && process.kill(pid, 0); waited += 10)
+      await setTimeout(10);
   } catch {
     // It has gone already.
   }

@@ -10,7 +10,7 @@ export interface Scratch extends AsyncDisposable {
 /** A private temporary folder. Disposing of it removes it. */
 export async function createScratch(prefix: string): Promise<Scratch> {
   const path = await mkdtemp(join(tmpdir(), `${prefix}-${process.pid}-`));
-  return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true }) };
+  return { path, [Symbol.asyncDispose]: () => rm(path, { recursive: true, force: true, maxRetries: 3 }) };
 }
 
 /** Removes what killed processes left. Call it before this process makes its own. */
