@@ -232,17 +232,17 @@ test(
     try {
       await setParent({});
       await parentReaches({ status: 'True' });
-      expect((await release.get()).status.conditions).toMatchObject([{ type: 'Ready', status: 'True' }]);
+      expect((await release.get()).status.conditions).toMatchObject([
+        { type: 'Ready', status: 'True' },
+        { type: 'Healthy' },
+      ]);
 
-      // A suspended release never observes a new generation, so a parent would wait for it in vain.
-      await setParent({ wait: false });
       await cli.ok('suspend env');
       const revision = await source.commit(await exported('--interval 2h'));
       await parentReaches({ status: 'True', message: expect.stringContaining(revision) });
       expect((await release.get()).spec).toMatchObject({ interval: '2h', suspend: true });
       await cli.ok('resume env');
 
-      await setParent({});
       await source.commit(await exported('--path ./none'));
       await parentReaches({
         reason: 'HealthCheckFailed',

@@ -25,10 +25,9 @@ export function ownershipOf(
   async function readHolding(key: string): Promise<(id: string) => boolean> {
     const other = await kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
     if (other === undefined) return () => false;
-    const { entries = [], claims = [], rendered } = other.status?.inventory ?? {};
-    const ids = new Set([...entries.map(({ id }) => id), ...claims].map(foldId));
+    const ids = new Set(declaredIds(other));
     // One that has not rendered may have lost its status, and be about to find its resources again.
-    return (id) => rendered === undefined || ids.has(foldId(id));
+    return (id) => other.status?.inventory?.rendered === undefined || ids.has(foldId(id));
   }
 
   let radiusHolders: Promise<Map<string, string>> | undefined;
@@ -74,11 +73,8 @@ export function declaredElsewhere(
     (other) => other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp,
   );
   const declarers = new Map<string, string>();
-  for (const { metadata, status } of others) {
-    const { entries = [], claims = [] } = status?.inventory ?? {};
-    const ids = [...entries.filter(({ departing }) => !departing).map(({ id }) => id), ...claims];
-    for (const id of ids) declarers.set(foldId(id), objectKey(metadata));
-  }
+  for (const other of others)
+    for (const id of declaredIds(other)) declarers.set(id, objectKey(other.metadata));
   const groupUser = others.find((other) => isSameGroup(other, release));
   return (id) => (isGroupId(id) ? groupUser && objectKey(groupUser.metadata) : declarers.get(foldId(id)));
 }
@@ -115,4 +111,9 @@ export function siblingHold(
 
 function isSameGroup(one: RadiusRelease, other: RadiusRelease): boolean {
   return foldId(groupOf(one)) === foldId(groupOf(other));
+}
+
+function declaredIds({ status }: RadiusRelease): string[] {
+  const { entries = [], claims = [] } = status?.inventory ?? {};
+  return [...entries.filter(({ departing }) => !departing).map(({ id }) => id), ...claims].map(foldId);
 }

@@ -27,14 +27,11 @@ export async function pruneRelease(
   const { inventory, selection, artifacts } = inputs;
   if (!inventory.entries().some(({ departing }) => departing)) return [];
   const releases = await world.releases();
-  const declarer = declaredElsewhere(release, releases);
   const isRetained = picomatch(release.spec.retain ?? [], { nocase: true, dot: true });
 
   async function spare({ id, files = [] }: InventoryEntry): Promise<string | undefined> {
     if (selection && !release.spec.prune) return 'prune is off';
     if (isRetained(shortId(id))) return 'retain keeps it';
-    const other = declarer(id);
-    if (other !== undefined) return `the release ${other} uses it`;
     for (const path of files) {
       if (selection && !selection.paths.has(path) && (await selection.tree.file(path)))
         return `${path} is no longer selected`;
@@ -45,6 +42,7 @@ export async function pruneRelease(
   return prune({
     ...inputs,
     spare,
+    heir: declaredElsewhere(release, releases),
     hold: (ids) =>
       ids.every((id) => inputs.mayDelete?.(id) ?? true)
         ? siblingHold(release, releases, artifacts)

@@ -24,7 +24,9 @@ export async function seekApproval(
   outcome.pendingPlan = undefined;
   if (approvePlan === 'auto') return { mayDelete: () => true };
 
-  const { changes, ledger } = await forecastRelease(rendered, services);
+  const { ledger, ...planned } = await forecastRelease(rendered, services);
+  // Letting go changes nothing in Radius.
+  const changes = planned.changes.filter(({ action }) => action !== 'let go');
   const inputs = keyedDigest(services.identity.key, [digest, rendered.inputs.secrets]);
   const covers = changes.map(({ id, action }) => changeKey(id, action)).sort();
   const isCovered = earlier?.inputs === inputs && covers.every((key) => earlier.covers.includes(key));
@@ -52,11 +54,7 @@ export async function seekApproval(
 
 /** A create that failed is an update at its retry, so all writes count as one kind. */
 function changeKey(id: string, action: PlannedChange['action']): string {
-  return hash(
-    'sha256',
-    `${action === 'delete' || action === 'let go' ? action : 'write'} ${foldId(id)}`,
-    'base64url',
-  ).slice(0, 8);
+  return hash('sha256', `${action === 'delete' ? action : 'write'} ${foldId(id)}`, 'base64url').slice(0, 8);
 }
 
 function summarise(changes: PlannedChange[]): string {

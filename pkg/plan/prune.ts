@@ -12,6 +12,8 @@ import { ownerOf, PRUNE_TAG } from './ownership.ts';
 export interface PruneRequest extends Context {
   /** Why a departing resource is to be let go rather than deleted, if it is. */
   spare: (entry: InventoryEntry) => Promise<string | undefined> | string | undefined;
+  /** The other release that declares a resource, if one does. */
+  heir: (id: string) => string | undefined;
   /** Why none of these may be deleted yet, if that is so. */
   hold: (ids: string[]) => string | undefined;
   /** The release itself is going, so what its kept resources need is let go with them instead of being held. */
@@ -74,7 +76,11 @@ class Pruning {
         : `Radius's own controller holds it, through ${holder}`;
     if (cause !== undefined) return this.#letGo(entry, cause);
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
-    if (this.#isOursToDelete(entry, live?.record)) this.#doomed.set(foldId(entry.id), entry);
+    if (!this.#isOursToDelete(entry, live?.record)) return;
+    const heir = this.#request.heir(entry.id);
+    if (heir === undefined) this.#doomed.set(foldId(entry.id), entry);
+    // Otherwise the entry stays until the heir has taken over. If that never happens, it is still ours to delete.
+    else if (this.#request.isFinal || isGroupId(entry.id)) this.#letGo(entry, `the release ${heir} uses it`);
   }
 
   /** Where the answer is no, the entry leaves the inventory. */
