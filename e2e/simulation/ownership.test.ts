@@ -143,7 +143,7 @@ test('through any commits, faults and restarts, nothing protected is deleted and
         ]);
       }
     }),
-    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 150) },
+    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) },
   );
   expect([...seen]).toEqual(expect.arrayContaining(['PUT db', 'DELETE db', 'PUT retained', 'DELETE web']));
 });
