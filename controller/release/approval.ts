@@ -21,8 +21,10 @@ export async function seekApproval(
 ): Promise<Approval> {
   const { approvePlan = 'auto' } = release.spec;
   const earlier = outcome.pendingPlan;
-  outcome.pendingPlan = undefined;
-  if (approvePlan === 'auto') return { mayDelete: () => true };
+  if (approvePlan === 'auto') {
+    outcome.pendingPlan = undefined;
+    return { mayDelete: () => true };
+  }
 
   const { ledger, ...planned } = await forecastRelease(rendered, services);
   // Letting go changes nothing in Radius.
@@ -32,7 +34,7 @@ export async function seekApproval(
   const isCovered = earlier?.inputs === inputs && covers.every((key) => earlier.covers.includes(key));
 
   // An approved plan stays until it is complete, so that a retry needs no new approval.
-  if (isCovered && approvePlan === earlier.id) outcome.pendingPlan = earlier;
+  outcome.pendingPlan = isCovered && approvePlan === earlier.id ? earlier : undefined;
   if (outcome.pendingPlan !== undefined || changes.length === 0) {
     const approved = new Set(outcome.pendingPlan?.covers);
     return { mayDelete: (id) => approved.has(changeKey(id, 'delete')) };
