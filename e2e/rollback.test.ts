@@ -55,7 +55,10 @@ test(
 test(
   'without rollback, a release stalls when its retries are used up, and a request starts them again',
   inScenario(async (s) => {
-    const broken = deployment('app', extender('cache').replace("'manual'", "'recipe'"));
+    const broken = deployment(
+      'app',
+      extender('cache').replace("'manual'", "'recipe'").replace('Core/extenders', 'Datastores/redisCaches'),
+    );
     const source = await s.git('all', { ...environmentFiles(s.name), ...broken });
     const release = await s.release('shop', { sourceRef: source.ref, remediation: {} });
     expect((await release.reaches('RetriesExceeded')).message).toMatch(

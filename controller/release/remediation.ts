@@ -60,7 +60,7 @@ export class Remediation {
   }
 
   /** Call it after the rollback, if there is one. */
-  verdict(): Failure {
+  verdict(): Failure[] {
     const { outcome, release } = this.#run;
     const { failures = 0, message = '' } = outcome.remediation ?? {};
     const target = `version ${this.fallback ?? 0} (${release.status?.history?.[0]?.revision ?? ''})`;
@@ -71,9 +71,7 @@ export class Remediation {
           ? ` and rolled back to ${target}`
           : ` and could not roll back to ${target}`;
     const attempts = failures === 1 ? '1 attempt' : `${failures} attempts`;
-    return stalled(
-      'RetriesExceeded',
-      `gave up after ${attempts}${rollback}: commit a fix, or request a reconcile to try again\n${message}`,
-    );
+    const summary = `gave up after ${attempts}${rollback}: commit a fix, or request a reconcile to try again`;
+    return [summary, message].map((line) => stalled('RetriesExceeded', line));
   }
 }

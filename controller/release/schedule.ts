@@ -19,7 +19,8 @@ export function nextRun(
   // A pod that cannot start changes nothing that the workload's watch would see.
   if (isRollingOut) return { kind: 'backoff', maxMs: ROLLOUT_CHECK_MS };
   const interval = parseDuration(spec.interval);
-  const retried = failures.filter(({ kind }) => kind !== 'stalled');
+  // An approval is a change of the spec, so asking again would only repeat the plan.
+  const retried = failures.filter(({ kind, reason }) => kind !== 'stalled' && reason !== 'ApprovalRequired');
   if (retried.length === 0)
     return { kind: 'after', ms: jitter(interval, timing.intervalJitterPercentage / 100) };
 

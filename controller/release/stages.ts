@@ -51,7 +51,7 @@ async function giveUp(run: Run, remediation: Remediation): Promise<void> {
       outcome.failures.push(asFailure(error));
     }
   }
-  outcome.failures.unshift(remediation.verdict());
+  outcome.failures.unshift(...remediation.verdict());
 }
 
 /** Deletes the resources of a release that is being deleted. It needs no source and no Secret. */

@@ -1,6 +1,7 @@
 import { findMember } from '../arm/template.ts';
 import { canonicalJson, digArray, digObject, type JsonObject } from '../json/json.ts';
 import { foldedType, foldId, isEnvironmentId } from '../radius/ids.ts';
+import { withoutDefaults } from './fingerprint.ts';
 
 /**
  * Radius cannot delete a resource without its recipe. So an environment or pack keeps the recipes of
@@ -17,7 +18,8 @@ export function keepDepartingRecipes(
   const type = foldedType(id);
 
   if (type === 'applications.core/environments' || type === 'radius.core/recipepacks') {
-    for (const [served, recipes] of Object.entries(digObject(stored, 'recipes'))) {
+    // Without Radius's defaults, the kept body is the one that was deployed, which saves a write.
+    for (const [served, recipes] of Object.entries(digObject(withoutDefaults(stored), 'recipes'))) {
       if (!departingTypes.has(served.toLowerCase())) continue;
       const [key, staying] = findMember(digObject(wanted, 'recipes'), served) ?? [served];
       // An environment has named recipes for a type, where a pack has one.
