@@ -33,7 +33,8 @@ export async function followLabels(
       services,
     );
   }
-  if (own === undefined) return release;
+  // A release whose source has gone is about to be collected, so there is nothing to report on it.
+  if (own === undefined) return generator ? undefined : release;
   try {
     return await (release ? update(release, own, services, signal) : create(name, own, services, signal));
   } catch (error) {
