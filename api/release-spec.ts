@@ -188,6 +188,11 @@ export const ReleaseSpec = Type.Object(
         },
       ),
     ),
+    serviceAccountName: Optional(
+      objectName(
+        "The service account, in the release's namespace, that reads and writes its Kubernetes objects.",
+      ),
+    ),
     takeOwnership: Optional(
       Type.Boolean({
         description: 'Whether to overwrite resources that were made by hand or by another cluster.',

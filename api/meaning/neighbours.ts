@@ -3,6 +3,7 @@ import { RADIUS_RELEASE } from '../names.ts';
 import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../release.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import { type KubeObject, objectKey, parseObjectKey, type ResourceKind } from '../../pkg/kube/objects.ts';
+import { usedNamespaces } from '../../pkg/plan/namespaces.ts';
 import type { Ownership } from '../../pkg/plan/ownership.ts';
 import { foldId, isGroupId } from '../../pkg/radius/ids.ts';
 import type { SourceArtifact, World } from './world.ts';
@@ -64,7 +65,7 @@ export function ownershipOf(
   };
 }
 
-/** The other releases that declare each ID, by folded ID. A release declares its group too. */
+/** The other releases that declare each ID, by folded ID. A release declares its group and its objects' Namespaces too. */
 export function declaredElsewhere(
   release: RadiusRelease,
   all: RadiusRelease[],
@@ -73,8 +74,10 @@ export function declaredElsewhere(
     (other) => other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp,
   );
   const declarers = new Map<string, string>();
-  for (const other of others)
-    for (const id of declaredIds(other)) declarers.set(id, objectKey(other.metadata));
+  for (const other of others) {
+    for (const id of [...declaredIds(other)].flatMap((each) => [each, ...usedNamespaces(each)]))
+      declarers.set(id, objectKey(other.metadata));
+  }
   const groupUser = others.find((other) => isSameGroup(other, release));
   return (id) => (isGroupId(id) ? groupUser && objectKey(groupUser.metadata) : declarers.get(foldId(id)));
 }

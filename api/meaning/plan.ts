@@ -1,4 +1,6 @@
 import picomatch from 'picomatch';
+import { Account } from '../../pkg/objects/account.ts';
+import { withObjects } from '../../pkg/objects/with-objects.ts';
 import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import type { Context } from '../../pkg/plan/context.ts';
 import type { PlanRequest } from '../../pkg/plan/deploy.ts';
@@ -26,8 +28,10 @@ export function contextOf(
   world: World,
   { inventory, signal, onRead }: ContextOptions,
 ): Context {
+  const [{ namespace }, name] = [release.metadata, release.spec.serviceAccountName];
+  const account = new Account(world.kube, name === undefined ? undefined : { namespace, name });
   return {
-    observer: new Observer(world.radius, signal, onRead),
+    observer: new Observer(withObjects(world.radius, account), signal, onRead),
     workloads: new Workloads(world.kube, signal),
     inventory,
     ownership: ownershipOf(release, world, signal),

@@ -1,5 +1,6 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import { dig, digString } from '../../pkg/json/json.ts';
+import { isObjectId } from '../../pkg/kube/object-id.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
@@ -21,6 +22,7 @@ export async function readOutputs(
   const outputs = new Map<string, TreeNode[]>();
   const reads = await Promise.allSettled(
     (status?.inventory?.entries ?? []).map(async (entry) => {
+      if (isObjectId(entry.id)) return;
       const live = await radius.get(entry, cluster.signal);
       const listed = dig(live?.record, 'properties', 'status', 'outputResources');
       const ids = (Array.isArray(listed) ? listed : []).flatMap((output) => digString(output, 'id') ?? []);

@@ -33,6 +33,10 @@ rules:
   - apiGroups: ['']
     resources: [pods]
     verbs: [list]
+  # A template's Kubernetes objects are read and written as its release's serviceAccountName.
+  - apiGroups: ['']
+    resources: [serviceaccounts]
+    verbs: [get, impersonate]
   # To leave alone what Radius's own controller holds.
   - apiGroups: [radapp.io]
     resources: [deploymentresources]

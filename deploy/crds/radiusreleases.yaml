@@ -389,6 +389,11 @@ spec:
                   x-kubernetes-validations:
                     - rule: has(self.configMapName) || has(self.secretName)
                       message: name a ConfigMap or a Secret
+                serviceAccountName:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  description: The service account, in the release's namespace, that reads and writes its Kubernetes objects.
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.

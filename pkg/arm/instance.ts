@@ -1,6 +1,7 @@
 import { isJsonObject, type Json } from '../json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
 import type { Scope } from './scope.ts';
 import { blaming, type Origin } from './template-error.ts';
 import { findMember, isModule, nestedTemplate, type ResourceDefinition } from './template.ts';
@@ -16,6 +17,7 @@ export class Instance {
   readonly apiVersion: string;
   readonly #scope: Scope;
   readonly #loopIndex: number | undefined;
+  readonly #object: KubernetesObject | undefined;
   #module: Scope | undefined;
 
   constructor(scope: Scope, origin: Origin, definition: ResourceDefinition, loopIndex: number | undefined) {
@@ -25,6 +27,8 @@ export class Instance {
     [this.type = '', this.apiVersion = ''] = definition.type.split('@');
     this.#scope = scope;
     this.#loopIndex = loopIndex;
+    const config = kubernetesConfig(scope.template, definition);
+    this.#object = config && new KubernetesObject(definition, config, (...args) => this.#part(...args));
   }
 
   isIncluded(): boolean | Unknown {
@@ -38,6 +42,7 @@ export class Instance {
 
   name(): string | Unknown {
     const { definition } = this;
+    if (this.#object) return this.#object.name();
     return this.#part(
       'name',
       (isModule(definition) ? definition.name : definition.properties?.name) ?? null,
@@ -53,6 +58,7 @@ export class Instance {
   }
 
   id(): string | Unknown {
+    if (this.#object) return this.#object.id();
     const name = this.name();
     return name instanceof Unknown
       ? name
@@ -65,6 +71,7 @@ export class Instance {
 
   /** What is sent to Radius. */
   body(): ValueObject {
+    if (this.#object) return this.#object.body();
     return this.#part('body', this.definition.properties ?? {}, (body) => {
       if (!isValueObject(body))
         throw new EvaluationError('the body of a resource must be an object with plain keys');
@@ -90,11 +97,12 @@ export class Instance {
     }
     const id = this.id();
     const included = this.isIncluded();
-    if (included === false) return this.identity();
+    if (included === false) return this.#object?.excluded(full) ?? this.identity();
     const record =
       typeof id === 'string' && included === true
         ? this.#scope.context.facts.ask({ id, apiVersion: this.apiVersion })
         : undefined;
+    if (this.#object) return this.#object.reference(record, full);
     // Our own spelling of the ID, so that it is the same before and after the resource exists.
     return isJsonObject(record) ? { ...record, ...this.identity() } : new Unknown(this.identity());
   }

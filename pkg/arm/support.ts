@@ -4,6 +4,7 @@ import { isCopyLoopList } from './expression/copy-loop.ts';
 import { UnsupportedError } from './expression/errors.ts';
 import { isBuiltIn } from './expression/evaluate.ts';
 import { calledFunctions } from './expression/parse.ts';
+import { kubernetesConfig } from './kubernetes-object.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
   isModule,
@@ -53,7 +54,8 @@ export function checkSupport(template: Template, modules: string[] = []): void {
   for (const [symbol, definition] of resourceDefinitions(template)) {
     if (!isModule(definition)) {
       const { condition, copy, dependsOn, properties } = definition;
-      check('resource', symbol, () => foreignResource(template, definition));
+      if (!kubernetesConfig(template, definition))
+        check('resource', symbol, () => foreignResource(template, definition));
       check('resource', symbol, () =>
         unknownFunction([condition, copy, dependsOn, properties].map((part) => part ?? null)),
       );

@@ -7,9 +7,9 @@ export interface Template {
   parameters?: Record<string, ParameterDefinition>;
   variables?: JsonObject;
   functions?: { namespace: string; members: Record<string, FunctionDefinition> }[];
-  imports?: Record<string, { provider?: string }>;
+  imports?: Record<string, { provider?: string; config?: JsonObject }>;
   /** Newer Bicep's form of `imports`. */
-  extensions?: Record<string, { name?: string }>;
+  extensions?: Record<string, { name?: string; config?: JsonObject }>;
   /** By symbolic name, or an array in a template that has no `languageVersion`. */
   resources?: Record<string, ResourceDefinition> | ResourceDefinition[];
   outputs?: Record<string, OutputDefinition>;

@@ -63,6 +63,14 @@ export class KubeClient {
     this.#fieldManager = fieldManager;
   }
 
+  /** A client on the same connection that impersonates `user`, if one is given. */
+  actingAs(user: string | undefined, fieldManager: string): KubeClient {
+    const identity: Record<string, string> = user === undefined ? {} : { 'impersonate-user': user };
+    const send: Transport['send'] = (request) =>
+      this.#transport.send({ ...request, headers: { ...request.headers, ...identity } });
+    return new KubeClient({ send, close: () => this.#transport.close() }, fieldManager);
+  }
+
   /** The object, or undefined if it or its kind does not exist. */
   get<T extends KubeObject>(
     kind: ResourceKind,
@@ -152,9 +160,19 @@ export class KubeClient {
     return this.patch(kind, object.metadata, { type: 'apply', body }, signal);
   }
 
-  /** Deletes the object if it exists. */
-  async delete(kind: ResourceKind, name: ObjectName, signal: AbortSignal): Promise<void> {
-    await unlessMissing(this.request({ method: 'DELETE', path: objectPath(kind, name), signal }));
+  /** Deletes the object if it exists. `options` are Kubernetes's DeleteOptions. */
+  async delete(
+    kind: ResourceKind,
+    name: ObjectName,
+    signal: AbortSignal,
+    options: object = {},
+  ): Promise<void> {
+    const body = stringifyJson(options);
+    // Node does not frame the body of a DELETE by itself.
+    const headers = { 'content-type': 'application/json', 'content-length': String(Buffer.byteLength(body)) };
+    await unlessMissing(
+      this.request({ method: 'DELETE', path: objectPath(kind, name), headers, body, signal }),
+    );
   }
 
   /** Any request that has a JSON answer. */

@@ -2,12 +2,13 @@ import { dig, digArray, digObject, digString, type JsonObject } from '../json/js
 import { foldId, groupId, parseResourceId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { mentionedIds } from './graph.ts';
+import { usedNamespaces } from './namespaces.ts';
 
 /** A resource that stands in the way of deleting another. */
 export interface Dependent {
   id: string;
   record: JsonObject;
-  relation: 'refers to it' | 'shares its workload' | 'is in it';
+  relation: 'refers to it' | 'shares its workload' | 'is in it' | 'uses it';
 }
 
 /** Who depends on whom, over all of Radius, which itself deletes whatever it is asked to. */
@@ -36,8 +37,18 @@ export class Census {
         record,
         relation: 'is in it',
       });
+      for (const namespace of usedNamespaces(id, record))
+        append(this.#dependents, namespace, { id, record, relation: 'uses it' });
       this.#outputs.set(foldId(id), managedOutputs(record));
       for (const output of managedOutputs(record)) append(this.#producers, output, { id, record });
+    }
+  }
+
+  /** Radius knows nothing of a release's Kubernetes objects, which would go with their Namespace. */
+  addObjects(ids: string[]): void {
+    for (const id of ids) {
+      for (const namespace of usedNamespaces(id))
+        append(this.#dependents, namespace, { id, record: {}, relation: 'is in it' });
     }
   }
 

@@ -1,12 +1,14 @@
 import { hash } from 'node:crypto';
 import { digObject, type Json, type JsonObject } from '../json/json.ts';
 import { omitPointers } from '../json/pointer.ts';
+import { isObjectId, parseObjectId } from '../kube/object-id.ts';
 import type { Address } from '../radius/api.ts';
 import { parseResourceId, shortId } from '../radius/ids.ts';
 import { parseWorkloadKey, type WorkloadKey, workloadsOf } from '../workloads/workload.ts';
 import type { DeployContext } from './context.ts';
 import { keyedDigest } from './digest.ts';
 import type { InventoryEntry } from './inventory.ts';
+import { ownerOf } from './ownership.ts';
 
 export interface DriftPolicy {
   mode: 'enabled' | 'warn' | 'disabled';
@@ -31,7 +33,7 @@ export async function takeBaseline({ id, apiVersion }: Address, context: DeployC
   const workloads: NonNullable<InventoryEntry['workloads']> = [];
   for (const key of workloadsOf(record)) {
     context.workloads.forget(key);
-    const digest = await workloadDigest(key, context);
+    const digest = await workloadDigest(id, key, context);
     // One that is not there now is in another cluster, or in a simulated environment.
     if (digest !== undefined) workloads.push({ key, digest });
   }
@@ -61,7 +63,7 @@ export async function findDrift(
   };
   const workloads = entry.workloads?.map(async ({ key, digest }) => ({
     key,
-    digest: compare(digest, await workloadDigest(key, context), `${key} of ${name}`),
+    digest: compare(digest, await workloadDigest(entry.id, key, context), `${key} of ${name}`),
   }));
   context.inventory.update(entry.id, {
     record: compare(entry.record, recordDigest(entry.id, record, context), name),
@@ -71,6 +73,15 @@ export async function findDrift(
 }
 
 function recordDigest(id: string, record: JsonObject, { fingerprintKey, drift }: DeployContext): string {
+  const object = parseObjectId(id);
+  if (object) {
+    const applied = { ...digObject(record, 'applied'), owner: ownerOf(record) ?? null };
+    return digestWithout(
+      fingerprintKey,
+      applied,
+      drift.ignored({ ...object, namespace: object.namespace ?? '' }),
+    );
+  }
   const { type = '', group = '', name = '' } = parseResourceId(id) ?? {};
   const { status, referencedBy, ...properties } = digObject(record, 'properties');
   return digestWithout(
@@ -81,13 +92,14 @@ function recordDigest(id: string, record: JsonObject, { fingerprintKey, drift }:
 }
 
 async function workloadDigest(
+  id: string,
   key: WorkloadKey,
   { workloads, fingerprintKey, drift }: DeployContext,
 ): Promise<string | undefined> {
   const workload = await workloads.read(key);
-  return (
-    workload && digestWithout(fingerprintKey, { spec: workload.spec ?? null }, ignoredInWorkload(key, drift))
-  );
+  // The record of a declared workload covers its declared fields, and no others count.
+  const spec = isObjectId(id) ? null : (workload?.spec ?? null);
+  return workload && digestWithout(fingerprintKey, { spec }, ignoredInWorkload(key, drift));
 }
 
 function digestWithout(key: Buffer, value: Json, ignored: string[]): string {

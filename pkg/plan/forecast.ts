@@ -1,5 +1,6 @@
 import { mask, UNKNOWN_MASK } from '../arm/value.ts';
 import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
+import { isObjectId } from '../kube/object-id.ts';
 import type { RadiusApi } from '../radius/api.ts';
 import { foldedType, foldId, shortId } from '../radius/ids.ts';
 import { Observer } from '../radius/observer.ts';
@@ -12,6 +13,7 @@ import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { connectionSources, type Part } from './fingerprint.ts';
 import type { ResourceNode } from './graph.ts';
 import { Inventory, UNCERTAIN } from './inventory.ts';
+import { objectChanges } from './object-changes.ts';
 import { OWNER_TAG, ownerOf } from './ownership.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
@@ -102,7 +104,7 @@ function describe(
   // A recipe adds its outputs to the properties of its resource.
   const hasOutputs =
     properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
-  const fields = fieldChanges(
+  const resourceFields = fieldChanges(
     { properties: value.properties ?? {}, tags: value.tags ?? {} },
     { properties, tags },
     {
@@ -112,6 +114,7 @@ function describe(
         !(hasOutputs && /^\/properties\/[^/]+$/.test(path)),
     },
   );
+  const fields = isObjectId(id) ? objectChanges(id, value, live.record, entry) : resourceFields;
 
   const isUpdate =
     changed.includes('body') ||

@@ -1,9 +1,10 @@
 import type { ResourceStep, Step } from '../arm/expand.ts';
 import type { Facts } from '../arm/facts.ts';
-import { leaves, Secret, type Value } from '../arm/value.ts';
+import { leaves, mask, Secret, type Value } from '../arm/value.ts';
 import { foldId, parseResourceId } from '../radius/ids.ts';
 import type { Deployment } from '../render/deployment.ts';
 import { type Failure, stalled } from '../runtime/failure.ts';
+import { usedNamespaces } from './namespaces.ts';
 
 /** Why one node waits for another. Where waits form a circle, the weakest is given up. */
 const MENTIONS = 0;
@@ -107,8 +108,9 @@ function referencesOf(step: Step, facts: Facts): Map<string, number> {
   if (step.kind === 'order')
     return new Map(step.existingId === undefined ? [] : [[foldId(step.existingId), MENTIONS]]);
   const { value, questions } = facts.collect(() => (step.kind === 'resource' ? step.body() : step.probe()));
+  const namespaces = step.kind === 'resource' ? usedNamespaces(step.id, mask(value)) : [];
   return new Map([
-    ...mentionedIds(value).map((id): [string, number] => [id, MENTIONS]),
+    ...[...namespaces, ...mentionedIds(value)].map((id): [string, number] => [id, MENTIONS]),
     ...questions.map(({ id }): [string, number] => [foldId(id), READS]),
   ]);
 }

@@ -1,5 +1,7 @@
 import pLimit from 'p-limit';
 import { digString, type JsonObject } from '../json/json.ts';
+import { isNamespaceId, objectType } from '../kube/object-id.ts';
+import { MissingAccountError } from '../objects/account.ts';
 import { foldedType, foldId, isApplicationId, isEnvironmentId, isGroupId, shortId } from '../radius/ids.ts';
 import { asFailure, failed, type Failure, waiting } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
@@ -7,6 +9,7 @@ import { CONCURRENT_OPERATIONS } from './apply.ts';
 import { Census, type Dependent, managedOutputs } from './census.ts';
 import type { Change, Context } from './context.ts';
 import type { InventoryEntry } from './inventory.ts';
+import { usedNamespaces } from './namespaces.ts';
 import { ownerOf, PRUNE_TAG } from './ownership.ts';
 
 export interface PruneRequest extends Context {
@@ -29,7 +32,9 @@ export async function prune(request: PruneRequest): Promise<Failure[]> {
 
 /** Lower ranks go first, where references do not decide. Deleting a resource loads all those above it. */
 function rank(id: string): number {
+  if (isNamespaceId(id)) return 5;
   if (isGroupId(id)) return 4;
+  if (objectType(id) === 'apiextensions.k8s.io/CustomResourceDefinition') return 3;
   if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
   return isEnvironmentId(id) ? 2 : isApplicationId(id) ? 1 : 0;
 }
@@ -51,6 +56,7 @@ class Pruning {
       inventory.entries().filter(({ departing }) => departing),
       (entry) => this.#examine(entry),
     );
+    this.#spareNamespacesOfKeptObjects();
     if (this.#doomed.size === 0) return this.#failures;
     const hold = this.#request.hold([...this.#doomed.keys()].filter((id) => !isGroupId(id)));
     if (hold !== undefined)
@@ -59,6 +65,7 @@ class Pruning {
     const census = await Census.take(observer).catch((error: unknown) => {
       throw asFailure(error, 'PruneFailed');
     });
+    census.addObjects(inventory.entries().map(({ id }) => id));
     while (this.#doomed.size > 0) {
       this.#holdWhatIsNeeded(census);
       const wave = this.#nextWave(census);
@@ -92,6 +99,17 @@ class Pruning {
       this.#letGo(entry, `it is tagged ${PRUNE_TAG}: disabled`);
     else return true;
     return false;
+  }
+
+  /** A hold would not do: the next run knows nothing of an object that was let go. */
+  #spareNamespacesOfKeptObjects(): void {
+    for (const { id } of this.#request.changes.filter(({ action }) => action === 'let go')) {
+      for (const namespace of usedNamespaces(id)) {
+        const entry = this.#doomed.get(namespace);
+        if (entry) this.#letGo(entry, `${shortId(id)} is in it and is kept`);
+        this.#doomed.delete(namespace);
+      }
+    }
   }
 
   /** A resource that stays keeps what it depends on, and so on from there. */
@@ -174,6 +192,7 @@ class Pruning {
       try {
         await work(entry);
       } catch (error) {
+        if (error instanceof MissingAccountError) return this.#letGo(entry, error.message, true);
         const failure = asFailure(error, 'PruneFailed');
         const cause = this.#request.observer.signal.aborted ? 'the timeout passed' : failure.message;
         const message = `${shortId(entry.id)} could not be deleted (${cause}): mend that, or keep it with retain`;

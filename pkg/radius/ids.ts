@@ -1,3 +1,5 @@
+import { parseObjectId } from '../kube/object-id.ts';
+
 export const PLANE = '/planes/radius/local';
 
 /** The version of resource groups, of the provider list, and of every `Applications.*` type. */
@@ -60,8 +62,13 @@ export function coreNamespaceOf(id: string): CoreNamespace {
   return foldedType(id).startsWith('radius.') ? 'Radius.Core' : 'Applications.Core';
 }
 
-/** `Type/name`, with the group if it is not `home`. */
+/** `Type/name` or `Kind/name`. Given a `home`, it adds any other group, or the namespace. */
 export function shortId(id: string, home?: string): string {
+  const object = parseObjectId(id);
+  if (object) {
+    const place = home !== undefined && object.namespace ? ` in namespace ${object.namespace}` : '';
+    return `${object.kind}/${object.name}${place}`;
+  }
   const parsed = parseResourceId(id);
   if (parsed === undefined) return isGroupId(id) ? `resourceGroups/${id.slice(id.lastIndexOf('/') + 1)}` : id;
   const isElsewhere = home !== undefined && foldId(home) !== foldId(parsed.group);

@@ -208,11 +208,6 @@ describe('refusals', () => {
       'the Azure resource type Microsoft.Storage/storageAccounts',
     ],
     [
-      "resource r 'core/ConfigMap@v1' = { metadata: { name: 'r' } }\nextension kubernetes with { kubeConfig: '', namespace: 'n' }",
-      '2:10',
-      'the type core/ConfigMap@v1 of the extension Kubernetes',
-    ],
-    [
       "resource a 'Microsoft.Sql/servers@2021-11-01' existing = {\n  name: 'a'\n  resource b 'databases' existing = { name: 'b' }\n}",
       '4:12',
       'the Azure resource type Microsoft.Sql/servers/databases',

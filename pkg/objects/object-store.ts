@@ -1,0 +1,147 @@
+import { dig, digString, type JsonObject } from '../json/json.ts';
+import { hasStatus, type KubeClient } from '../kube/client.ts';
+import {
+  apiVersionOf,
+  isNamespaceId,
+  type ObjectIdentity,
+  objectType,
+  parseObjectId,
+} from '../kube/object-id.ts';
+import type { KubeObject, ResourceKind } from '../kube/objects.ts';
+import { ownerOf } from '../plan/ownership.ts';
+import type { Address, LiveResource } from '../radius/api.ts';
+import { poll } from '../radius/polling.ts';
+import type { Account } from './account.ts';
+import { toManifest, toRecord } from './record.ts';
+
+const MAX_CONFLICTS = 5;
+
+interface ServedKind {
+  name: string;
+  kind: string;
+  namespaced: boolean;
+}
+
+interface Target {
+  id: string;
+  kube: KubeClient;
+  kind: ResourceKind;
+  name: ObjectIdentity;
+  signal: AbortSignal;
+}
+
+/** Kubernetes objects, by ID and with the contract of `RadiusApi`, for one reconcile. */
+export class ObjectStore {
+  readonly #account: Account;
+  readonly #served = new Map<string, ServedKind[]>();
+
+  constructor(account: Account) {
+    this.#account = account;
+  }
+
+  get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
+    return this.#use(address, signal, (target) => (typeof target === 'string' ? undefined : read(target)));
+  }
+
+  put(
+    address: Address,
+    body: JsonObject,
+    expected: LiveResource | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
+    return this.#use(address, signal, (target) => {
+      if (typeof target === 'string') throw new Error(target);
+      return change(target, expected, async (live) => {
+        if (dig(live?.record, 'object', 'metadata', 'deletionTimestamp'))
+          throw new Error('it is still being deleted: check its finalizers');
+        const patch = { type: 'apply', body: toManifest(body, live?.etag) } as const;
+        await target.kube.patch(target.kind, target.name, patch, signal);
+      });
+    });
+  }
+
+  delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+    return this.#use(address, signal, async (target) => {
+      if (typeof target === 'string') return;
+      await change(target, expected, async (live) => {
+        // Without a policy, a Job would leave its pods.
+        const options = { propagationPolicy: 'Background', preconditions: { resourceVersion: live?.etag } };
+        if (live) await target.kube.delete(target.kind, target.name, signal, options);
+      });
+      // Nothing comes after a Namespace, and it may be waiting for this very release to go.
+      if (isNamespaceId(address.id)) return;
+      await poll(async () => (uidOf(await read(target)) === uidOf(expected) ? undefined : true), signal);
+    });
+  }
+
+  /** `work` gets a string where no object can have the address, which says why. */
+  #use<T>(
+    { id, apiVersion: version }: Address,
+    signal: AbortSignal,
+    work: (target: Target | string) => Promise<T> | T,
+  ): Promise<T> {
+    const name = parseObjectId(id);
+    if (name === undefined) throw new Error(`${id} is not the ID of a Kubernetes object`);
+    const apiVersion = apiVersionOf(name.group, version);
+    return this.#account.act(objectType(id), signal, async (kube) => {
+      const served = await this.#discover(kube, apiVersion, name.kind, signal);
+      if (served === undefined)
+        return work(
+          `the cluster has no kind ${name.kind} in ${apiVersion}: check the type, or install its CRD`,
+        );
+      if (served.namespaced && name.namespace === undefined)
+        return work(`${name.kind} needs a namespace: set metadata.namespace, or leave it out`);
+      if (!served.namespaced && name.namespace !== undefined)
+        return work(`${name.kind} is cluster-wide: set metadata.namespace to ''`);
+      return work({ id, kube, name, signal, kind: { apiVersion, kind: name.kind, plural: served.name } });
+    });
+  }
+
+  /** A miss is asked again, since the release itself may have added the kind. */
+  async #discover(
+    kube: KubeClient,
+    apiVersion: string,
+    kind: string,
+    signal: AbortSignal,
+  ): Promise<ServedKind | undefined> {
+    const find = (): ServedKind | undefined =>
+      this.#served.get(apiVersion)?.find((each) => each.kind === kind && !each.name.includes('/'));
+    if (find()) return find();
+    try {
+      const path = `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
+      const { resources } = await kube.request<{ resources: ServedKind[] }>({ method: 'GET', path, signal });
+      this.#served.set(apiVersion, resources);
+    } catch (error) {
+      if (!hasStatus(error, 404)) throw error;
+    }
+    return find();
+  }
+}
+
+async function read({ id, kube, kind, name, signal }: Target): Promise<LiveResource | undefined> {
+  const live = await kube.get<KubeObject & JsonObject>(kind, name, signal);
+  return live && { record: toRecord(id, live), etag: live.metadata.resourceVersion };
+}
+
+/** An object's version moves with its status, so what must be as expected is its identity and its owner. */
+async function change(
+  target: Target,
+  expected: LiveResource | undefined,
+  write: (live: LiveResource | undefined) => Promise<void>,
+): Promise<void> {
+  for (let conflicts = 0; ; conflicts++) {
+    const live = await read(target);
+    if (live && (uidOf(live) !== uidOf(expected) || ownerOf(live.record) !== ownerOf(expected?.record ?? {})))
+      throw new Error('someone else has just made it or taken it over');
+    try {
+      await write(live);
+      return;
+    } catch (error) {
+      if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+    }
+  }
+}
+
+function uidOf(live: LiveResource | undefined): string | undefined {
+  return digString(live?.record, 'object', 'metadata', 'uid');
+}

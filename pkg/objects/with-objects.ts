@@ -1,0 +1,22 @@
+import { isObjectId } from '../kube/object-id.ts';
+import type { Address, RadiusApi } from '../radius/api.ts';
+import type { Account } from './account.ts';
+import { ObjectStore } from './object-store.ts';
+
+/** A Radius that holds Kubernetes objects too, so that they are planned, applied and pruned like its resources. */
+export function withObjects(radius: RadiusApi, account: Account): RadiusApi {
+  const objects = new ObjectStore(account);
+  const holder = ({ id }: Address): Pick<RadiusApi, 'get' | 'put' | 'delete'> =>
+    isObjectId(id) ? objects : radius;
+  return {
+    get: (address, ...rest) => holder(address).get(address, ...rest),
+    put: (address, ...rest) => holder(address).put(address, ...rest),
+    delete: (address, ...rest) => holder(address).delete(address, ...rest),
+    invoke: (address, method, ...rest) =>
+      isObjectId(address.id)
+        ? Promise.reject(new Error(`a Kubernetes object has no method ${method}()`))
+        : radius.invoke(address, method, ...rest),
+    list: (...args) => radius.list(...args),
+    types: (...args) => radius.types(...args),
+  };
+}
