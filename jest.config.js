@@ -1,7 +1,9 @@
 const typescript = {
   testEnvironment: 'node',
   extensionsToTreatAsEsm: ['.ts'],
-  transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext', experimental: { keepImportAttributes: true } } }] },
+  transform: {
+    '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext', experimental: { keepImportAttributes: true } } }],
+  },
   modulePathIgnorePatterns: ['<rootDir>/.stack', '<rootDir>/dist'],
 };
 

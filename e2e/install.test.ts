@@ -160,9 +160,7 @@ describe('in a namespace that enforces restricted Pod Security', () => {
   afterEach(async () => {
     await kubectl(`delete deployments --all --all-namespaces --cascade=foreground`);
     await kubectl(`delete --ignore-not-found clusterrole,clusterrolebinding ${NAME}`);
-    await kubectl(
-      `delete serviceaccounts,roles,rolebindings --all-namespaces --field-selector=metadata.name=${NAME}`,
-    );
+    await kubectl(`delete serviceaccounts --all-namespaces --field-selector=metadata.name=${NAME}`);
     await kubectl(`delete crds --all`);
   });
 

@@ -200,3 +200,14 @@ test(
     expect(await commit({ 'app.bicepparam': null })).toEqual([`DELETE ${DB}`]);
   }),
 );
+
+test(
+  "the release's own application is let go along with the resources that a deselected file leaves in it",
+  inScenario(async (s) => {
+    const files = deployment('app', 'param application string', extender('db', 'application: application'));
+    const { release } = await deployed(s, files);
+    await release.patch({ spec: { exclude: ['app.*'] } });
+    expect((await release.ready()).inventory.entries).toHaveLength(2);
+    expect(await deletes(s)).toEqual([]);
+  }),
+);

@@ -37,11 +37,11 @@ export function renderRelease(
   observer: Observer,
   { compiler, identity }: World,
 ): Promise<Rendering> {
-  const { release, sources, values, variables } = inputs;
+  const { release, sources, values, variables, secretVariables } = inputs;
   const { metadata, spec, status } = release;
   const digests = sources.map(({ artifact }) => artifact.digest);
   return render({
-    ...{ compiler, observer, values, variables, signal: observer.signal },
+    ...{ compiler, observer, values, variables, secretVariables, signal: observer.signal },
     source: sourceFor(inputs, spec.sourceRef),
     path: spec.path ?? '',
     include: spec.include,

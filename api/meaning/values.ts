@@ -11,6 +11,7 @@ export interface Values {
   /** Weakest first. */
   values: ReleaseValue[];
   variables: Map<string, string>;
+  secretVariables: Set<string>;
   /** Every text that came from a Secret. */
   secrets: string[];
   /** The ConfigMaps that were read, by name. */
@@ -24,7 +25,13 @@ export async function readValues(
   signal: AbortSignal,
   kept?: Values['configMaps'],
 ): Promise<Values> {
-  const result: Values = { values: [], variables: new Map(), secrets: [], configMaps: {} };
+  const result: Values = {
+    values: [],
+    variables: new Map(),
+    secretVariables: new Set(),
+    secrets: [],
+    configMaps: {},
+  };
 
   async function read({ kind, name, optional }: DataReference, key?: string): Promise<[string, string][]> {
     const object =
@@ -60,7 +67,10 @@ export async function readValues(
     result.values.push({ name, json, origin: `spec.parameters.${name}`, mustBeDeclared: true });
   }
   for (const reference of spec.envFrom ?? []) {
-    for (const [name, text] of await read(reference)) result.variables.set(name, text);
+    for (const [name, text] of await read(reference)) {
+      result.variables.set(name, text);
+      if (reference.kind === 'Secret') result.secretVariables.add(name);
+    }
   }
   for (const [name, text] of Object.entries(spec.env ?? {})) result.variables.set(name, text);
   return result;

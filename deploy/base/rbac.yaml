@@ -63,28 +63,3 @@ subjects:
   - kind: ServiceAccount
     name: flux-radius-controller
     namespace: flux-system
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: flux-radius-controller
-  namespace: flux-system
-rules:
-  # For flux-radius-key. Kubernetes cannot limit a create by name.
-  - apiGroups: ['']
-    resources: [secrets]
-    verbs: [create]
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: flux-radius-controller
-  namespace: flux-system
-roleRef:
-  apiGroup: rbac.authorization.k8s.io
-  kind: Role
-  name: flux-radius-controller
-subjects:
-  - kind: ServiceAccount
-    name: flux-radius-controller
-    namespace: flux-system

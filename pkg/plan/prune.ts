@@ -117,10 +117,12 @@ class Pruning {
     const dependent = staying.find((each) => !isKept(each)) ?? staying[0];
     const cause = `${shortId(dependent?.id ?? '', group)} ${dependent?.relation ?? ''}`;
 
+    // The release's own application has no file, so no commit could ever free it from what is kept.
     if (isGroupId(entry.id)) {
       // A group waits for our own resources, whose failures are reported already, but not for others'.
       if (!staying.some(mayYetGo)) this.#letGo(entry, 'it is not empty');
-    } else if (isFinal && staying.every(isKept)) this.#letGo(entry, `${cause} and is kept`);
+    } else if ((isFinal || !entry.files?.length) && staying.every(isKept))
+      this.#letGo(entry, `${cause} and is kept`);
     else {
       const message = `${shortId(entry.id)} is not deleted while ${cause}: remove that first, or keep this with retain`;
       this.#failures.push(waiting('PruneHeld', message));

@@ -238,3 +238,21 @@ describe('one resource declared twice', () => {
     ]);
   });
 });
+
+test('whatever a parameter file computes from a secret variable is secret', async () => {
+  const template = radiusTemplate(
+    'param url string',
+    'param stage string',
+    extender('web', 'url: url, stage: stage'),
+  );
+  const parameters = `using './app.bicep'
+var encoded = base64(readEnvironmentVariable('TOKEN'))
+param stage = readEnvironmentVariable('STAGE')
+param url = 'https://\${encoded}@example.test'`;
+  const variables = new Map(Object.entries({ TOKEN: 'hunter2', STAGE: 'prod' }));
+  const rendering = await render(
+    { 'app.bicep': template, 'app.bicepparam': parameters },
+    { variables, secretVariables: new Set(['TOKEN']) },
+  );
+  expect(propertiesByName(rendering).web).toMatchObject({ url: '(secure)', stage: 'prod' });
+});

@@ -11,12 +11,15 @@ import { type CompiledFile, compileFile, type CompileOptions } from './compile-f
 import { createDeployment, type Deployment } from './deployment.ts';
 import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
+import { concealSecretVariables } from './secret-variables.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
 
 export interface RenderRequest extends Selection, CompileOptions, TargetRequest {
   source: Source;
   /** Weakest first. */
   values: ReleaseValue[];
+  /** The names of the variables that come from Secrets. */
+  secretVariables?: ReadonlySet<string>;
   /** See `DeploymentContext`. Without them, `newGuid()` and `utcNow()` are unknown. */
   newGuid?: (label: string) => string;
   now?: Date;
@@ -88,6 +91,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
   }));
   await eachUnfailed(works, (work) => {
     work.bound = bind(work.compiled, request.values);
+    concealSecretVariables(work.compiled, work.bound, request.secretVariables ?? new Set());
     work.wanted = (['environment', 'application'] as const).filter((name) =>
       wants(work.compiled, work.bound, name, request.named[name] !== undefined),
     );

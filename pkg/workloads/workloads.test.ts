@@ -1,0 +1,63 @@
+import { expect, test } from '@jest/globals';
+import { returnFieldsToRadius } from './field-owners.ts';
+import { rolloutGap } from './rollout.ts';
+
+// The local stack runs Deployments only, so the other kinds are covered here.
+test.each([
+  ['Deployment', { replicas: 0 }, {}, undefined],
+  [
+    'Deployment',
+    { replicas: 1 },
+    { replicas: 2, updatedReplicas: 1, availableReplicas: 1 },
+    'old pods are still running',
+  ],
+  [
+    'Deployment',
+    { replicas: 1 },
+    { observedGeneration: 1, replicas: 1, updatedReplicas: 1, availableReplicas: 1 },
+    'its change has not been picked up yet',
+  ],
+  [
+    'StatefulSet',
+    { replicas: 3 },
+    { updatedReplicas: 1, availableReplicas: 3 },
+    '1 of 3 pods are up to date',
+  ],
+  [
+    'StatefulSet',
+    { replicas: 3, updateStrategy: { rollingUpdate: { partition: 2 } } },
+    { updatedReplicas: 1, availableReplicas: 3 },
+    undefined,
+  ],
+  [
+    'DaemonSet',
+    {},
+    { desiredNumberScheduled: 2, updatedNumberScheduled: 2, numberAvailable: 1 },
+    '1 of 2 pods are available',
+  ],
+])('a %s with %j and %j lacks: %s', (kind, spec, status, gap) => {
+  expect(
+    rolloutGap(kind, { metadata: { generation: 2 }, spec, status: { observedGeneration: 2, ...status } }),
+  ).toBe(gap);
+});
+
+const radius = { manager: 'radius-rp', operation: 'Apply', fieldsV1: { 'f:spec': { 'f:selector': {} } } };
+const status = { manager: 'kube-controller-manager', operation: 'Update', fieldsV1: { 'f:status': {} } };
+const edit = {
+  manager: 'kubectl',
+  operation: 'Update',
+  fieldsV1: { 'f:metadata': {}, 'f:spec': { 'f:replicas': {}, 'f:paused': {} } },
+};
+
+test("another client's fields of the spec go to Radius, and an ignored one to nobody", () => {
+  expect(returnFieldsToRadius([radius, status, edit], ['/spec/replicas'])).toEqual([
+    { ...radius, fieldsV1: { 'f:spec': { 'f:selector': {}, 'f:paused': {} } } },
+    status,
+    { ...edit, fieldsV1: { 'f:metadata': {} } },
+  ]);
+});
+
+test('a workload that is untouched, or that Radius did not apply itself, is left alone', () => {
+  expect(returnFieldsToRadius([radius, status], [])).toBeUndefined();
+  expect(returnFieldsToRadius([edit, status], [])).toBeUndefined();
+});
