@@ -81,7 +81,10 @@ class Pruning {
       holder === undefined
         ? await this.#request.spare(entry)
         : `Radius's own controller holds it, through ${holder}`;
-    if (cause !== undefined) return this.#letGo(entry, cause);
+    if (cause !== undefined) {
+      this.#letGo(entry, cause);
+      return;
+    }
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
     if (!this.#isOursToDelete(entry, live?.record)) return;
     const heir = this.#request.heir(entry.id);
@@ -173,7 +176,8 @@ class Pruning {
     } catch (error) {
       const neverDeployed = entry.fingerprint === undefined && managedOutputs(live.record).length === 0;
       if (!neverDeployed || !errorMessage(error).includes('RecipeNotFoundFailure')) throw error;
-      return this.#letGo(entry, 'it never had a recipe, and Radius cannot delete it without one', true);
+      this.#letGo(entry, 'it never had a recipe, and Radius cannot delete it without one', true);
+      return;
     }
     this.#forget(entry);
     changes.push({ id: entry.id, action: 'deleted' });
