@@ -5,7 +5,7 @@ import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import type { Context } from '../../pkg/plan/context.ts';
 import type { PlanRequest } from '../../pkg/plan/deploy.ts';
 import type { DriftPolicy } from '../../pkg/plan/drift.ts';
-import { type Forecast, forecast } from '../../pkg/plan/forecast.ts';
+import { type Forecast, forecast, type ForecastRequest } from '../../pkg/plan/forecast.ts';
 import type { Inventory } from '../../pkg/plan/inventory.ts';
 import { Observer } from '../../pkg/radius/observer.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
@@ -70,15 +70,23 @@ export function pruneScope({ inputs, rendering }: Rendered): Pick<PruneInputs, '
   };
 }
 
+export interface ForecastOptions extends Pick<ForecastRequest, 'byRecord'> {
+  /** The files are in no artifact yet, so no sibling can have rendered them and none holds a delete. */
+  isUnpublished?: boolean;
+}
+
 /** What a reconcile would do. The ledger holds the failures of the files that rendered. */
 export async function forecastRelease(
   rendered: Rendered,
   world: World,
+  { byRecord, isUnpublished }: ForecastOptions = {},
 ): Promise<Forecast & { ledger: Ledger }> {
   const ledger = emptyLedger();
+  const scope = { ...pruneScope(rendered), ...(isUnpublished && { artifacts: [] }) };
   const result = await forecast({
+    byRecord,
     ...planRequest(rendered, ledger, world),
-    prune: (context) => pruneRelease(rendered.inputs.release, { ...context, ...pruneScope(rendered) }, world),
+    prune: (context) => pruneRelease(rendered.inputs.release, { ...context, ...scope }, world),
   });
   return { ...result, ledger };
 }

@@ -2,7 +2,7 @@ import { createHmac } from 'node:crypto';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Observer } from '../../pkg/radius/observer.ts';
-import { render, type Rendering } from '../../pkg/render/render.ts';
+import { render, type Rendering, type RenderRequest } from '../../pkg/render/render.ts';
 import type { Source } from '../../pkg/source/tree.ts';
 import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../release.ts';
 import type { SourceReference } from '../release-spec.ts';
@@ -36,6 +36,7 @@ export function renderRelease(
   inputs: Inputs,
   observer: Observer,
   { compiler, identity }: World,
+  overrides: Pick<RenderRequest, 'newGuid'> = {},
 ): Promise<Rendering> {
   const { release, sources, values, variables, secretVariables } = inputs;
   const { metadata, spec, status } = release;
@@ -63,6 +64,7 @@ export function renderRelease(
     ]),
     newGuid: (label) => steadyGuid(identity.key, `${objectKey(metadata)} ${label}`),
     now: new Date(Math.max(...sources.map(({ artifact }) => Date.parse(artifact.lastUpdateTime ?? '') || 0))),
+    ...overrides,
   });
 }
 

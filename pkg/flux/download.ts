@@ -21,11 +21,6 @@ export async function download(
   maxBytes: number,
   signal: AbortSignal,
 ): Promise<void> {
-  const [algorithm = '', expected] = artifact.digest.includes(':')
-    ? artifact.digest.split(':')
-    : ['sha256', artifact.digest];
-  const hasher = createHasher(algorithm);
-
   // The digest covers the bytes as served, so they must not be decoded on the way.
   const response = await fetch(artifact.url, { signal, compress: false });
   if (!response.ok || response.body === null) {
@@ -35,8 +30,24 @@ export async function download(
       : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
   }
 
+  await saveArtifact(artifact, response.body, file, maxBytes, signal);
+}
+
+/** Like `download`, for bytes that arrive by another way. */
+export async function saveArtifact(
+  artifact: Artifact,
+  body: NodeJS.ReadableStream,
+  file: string,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<void> {
+  const [algorithm = '', expected] = artifact.digest.includes(':')
+    ? artifact.digest.split(':')
+    : ['sha256', artifact.digest];
+  const hasher = createHasher(algorithm);
+
   await pipeline(
-    response.body,
+    body,
     async function* (chunks: AsyncIterable<Buffer | string>) {
       let size = 0;
       for await (const chunk of chunks as AsyncIterable<Buffer>) {

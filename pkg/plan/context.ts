@@ -4,6 +4,7 @@ import { shortId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, failed, Failure } from '../runtime/failure.ts';
 import type { Workloads } from '../workloads/workloads.ts';
+import type { assess } from './assess.ts';
 import type { DriftPolicy } from './drift.ts';
 import type { Node } from './graph.ts';
 import type { Inventory, InventoryEntry } from './inventory.ts';
@@ -23,6 +24,8 @@ export interface DeployContext extends Context {
   resolver: Resolver;
   fingerprintKey: Buffer;
   drift: DriftPolicy;
+  /** Replaces the comparison of fingerprints in a plan. */
+  assess?: typeof assess;
   /** The properties that resources will have once they are written, by folded ID. */
   predicted: Map<string, JsonObject>;
   /** The entries that no rendered file declares. */

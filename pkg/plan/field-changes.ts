@@ -18,13 +18,17 @@ export interface FieldChange {
   path: string;
   before?: Json;
   after?: Json;
+  /** One side cannot be seen, so it may be the same. */
+  isUncertain?: boolean;
 }
 
 export interface Comparison {
   /** Where the stored record may hold a secret. Undefined if that is not known, which masks all old text. */
   secretFields: string[] | undefined;
+  /** Radius takes this part, which is secret, and never returns it. */
+  writeOnly?: string;
   /** Whether a field that only the record has was once declared, rather than filled in by Radius. */
-  mayHaveBeenDeclared: (path: string) => boolean;
+  mayHaveBeenDeclared: (path: string, stored: Json | undefined) => boolean;
 }
 
 /** The JSON pointers of the secrets in a value, together with earlier ones. */
@@ -45,6 +49,8 @@ export function fieldChanges(
   comparison: Comparison,
   path = '',
 ): FieldChange[] {
+  if (path === comparison.writeOnly)
+    return wanted === undefined ? [] : [{ path, before: SECRET_MASK, after: SECRET_MASK, isUncertain: true }];
   if (isValueObject(wanted) && isJsonObject(stored)) {
     const keys = [...new Set([...Object.keys(wanted), ...Object.keys(stored)])];
     const own = <T>(object: Record<string, T>, key: string): T | undefined =>
@@ -59,7 +65,8 @@ export function fieldChanges(
       fieldChanges(wanted[index], stored[index], comparison, childPointer(path, index)),
     );
   }
-  if (isSame(wanted, stored) || (wanted === undefined && !comparison.mayHaveBeenDeclared(path))) return [];
+  if (isSame(wanted, stored) || (wanted === undefined && !comparison.mayHaveBeenDeclared(path, stored)))
+    return [];
 
   const wasSecret =
     (wanted !== undefined && hasSecret(wanted)) ||
@@ -68,7 +75,8 @@ export function fieldChanges(
     ) ??
       (typeof stored !== 'number' && typeof stored !== 'boolean'));
   const before = stored === undefined ? undefined : wasSecret ? SECRET_MASK : stored;
-  return [{ path, before, after: wanted === undefined ? undefined : mask(wanted) }];
+  const after = wanted === undefined ? undefined : mask(wanted);
+  return [{ path, before, after, ...(wanted instanceof Unknown && { isUncertain: true }) }];
 }
 
 function isSame(wanted: Value | undefined, stored: Json | undefined): boolean {

@@ -1,20 +1,23 @@
-import { mask, UNKNOWN_MASK } from '../arm/value.ts';
+import { UNKNOWN_MASK } from '../arm/value.ts';
 import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
-import { isObjectId } from '../kube/object-id.ts';
 import type { RadiusApi } from '../radius/api.ts';
 import { foldedType, foldId, shortId } from '../radius/ids.ts';
 import { Observer } from '../radius/observer.ts';
 import type { Failure } from '../runtime/failure.ts';
 import { blockedNodes } from './apply.ts';
+import { assessByRecord } from './assess-by-record.ts';
 import { type Assessment, knownBody } from './assess.ts';
 import type { Change, Context, DeployContext } from './context.ts';
+import { DEFAULT_PACK, usesDefaultPack } from './default-pack.ts';
 import { deployContext, planAll, type PlanRequest } from './deploy.ts';
-import { type FieldChange, fieldChanges } from './field-changes.ts';
+import type { FieldChange } from './field-changes.ts';
 import { connectionSources, type Part } from './fingerprint.ts';
 import type { ResourceNode } from './graph.ts';
+import { groupAddress } from './group.ts';
 import { Inventory, UNCERTAIN } from './inventory.ts';
-import { objectChanges } from './object-changes.ts';
-import { OWNER_TAG, ownerOf } from './ownership.ts';
+import { ownerOf } from './ownership.ts';
+import type { Plan } from './plan.ts';
+import { recordChanges, shownBody } from './record-changes.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
 export interface PlannedChange {
@@ -34,9 +37,13 @@ export interface Forecast {
   /** Of the prune. Those of the files are in the request's ledger. */
   failures: Failure[];
   drift: string[];
+  /** The fields that could not be compared, in resources that otherwise look unchanged. */
+  unseen: { id: string; paths: string[] }[];
 }
 
 export interface ForecastRequest extends Omit<PlanRequest, 'onDeclared'> {
+  /** Compare with Radius's records, for want of the key or of a value that the fingerprints cover. */
+  byRecord?: boolean;
   /** Prunes in the given context, where a delete is only pretended. */
   prune: (context: Context & { changes: Change[] }) => Promise<Failure[]>;
 }
@@ -57,6 +64,7 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     onDeclared: (_ids, isComplete) => (declared.isComplete = isComplete),
   };
   const context = deployContext(request);
+  if (original.byRecord) context.assess = assessByRecord.bind(undefined, request.rendering.facts);
   const plan = await planAll(request, context);
   const blocked = blockedNodes(plan, context, request.ledger);
 
@@ -74,8 +82,17 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     bodies.set(foldId(change.id), knownBody(assessment));
   }
 
-  const { drift } = context.findings;
-  if (!declared.isComplete || request.ledger.failures.size > 0) return { changes, failures: [], drift };
+  changes.unshift(...(await prerequisites(changes, bodies, context)));
+
+  const known = {
+    drift: context.findings.drift,
+    unseen: original.byRecord ? unseenFields(plan, context) : [],
+  };
+  const isWhole =
+    request.ledger.failures.size === 0 && request.rendering.files.every(({ failure }) => !failure);
+  if (!isWhole || request.isRollback) return { ...known, changes, failures: [] };
+  // What an undecided resource turns out not to be will be pruned in the same reconcile.
+  for (const { id } of context.undeclared) request.inventory.update(id, { departing: true });
   const pruned: Change[] = [];
   const observer = new Observer(pretending(request.observer.radius, bodies), request.observer.signal);
   const failures = await original.prune({ ...request, observer, changes: pruned });
@@ -83,11 +100,44 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     changes.push({
       id,
       action: action === 'deleted' ? 'delete' : 'let go',
+      isUncertain: !declared.isComplete || undefined,
       causes: cause ? [cause] : [],
       fields: [],
     });
   }
-  return { changes, failures, drift };
+  return { ...known, changes, failures };
+}
+
+/** What a deployment makes first if it is absent, though no file declares it. */
+async function prerequisites(
+  changes: PlannedChange[],
+  bodies: Map<string, JsonObject>,
+  { observer, group }: DeployContext,
+): Promise<PlannedChange[]> {
+  const needed = [
+    ...(changes.some(({ action }) => action === 'create') ? [groupAddress(group)] : []),
+    ...(bodies.values().some(usesDefaultPack) ? [groupAddress(DEFAULT_PACK.group), DEFAULT_PACK] : []),
+  ];
+  const absent = new Map<string, PlannedChange>();
+  for (const { id, apiVersion } of needed) {
+    if (!(await observer.read(id, apiVersion)))
+      absent.set(foldId(id), { id, action: 'create', causes: [], fields: [] });
+  }
+  return [...absent.values()];
+}
+
+function unseenFields({ assessments }: Plan, { inventory }: DeployContext): Forecast['unseen'] {
+  return [...assessments].flatMap(
+    ([
+      {
+        step: { id },
+      },
+      { isDue, value, live },
+    ]) => {
+      const fields = isDue || !live ? [] : recordChanges(id, value, live.record, inventory.get(id));
+      return fields.length > 0 ? [{ id, paths: fields.map(({ path }) => path) }] : [];
+    },
+  );
 }
 
 function describe(
@@ -96,30 +146,15 @@ function describe(
   { inventory, resolver, ownership }: DeployContext,
 ): PlannedChange {
   const { value, body, live, changed, drift, keepsRecipes } = assessment;
-  if (live === undefined) return { id, action: 'create', causes: drift, fields: [], body: mask(value) };
+  if (live === undefined)
+    return { id, action: 'create', causes: drift, fields: [], body: shownBody(id, value) };
 
   const entry = inventory.get(id);
-  const { provisioningState, status, referencedBy, ...properties } = digObject(live.record, 'properties');
-  const { [OWNER_TAG]: owner, ...tags } = digObject(live.record, 'tags');
-  // A recipe adds its outputs to the properties of its resource.
-  const hasOutputs =
-    properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
-  const resourceFields = fieldChanges(
-    { properties: value.properties ?? {}, tags: value.tags ?? {} },
-    { properties, tags },
-    {
-      secretFields: entry && (entry.secretFields ?? []),
-      mayHaveBeenDeclared: (path) =>
-        !/^\/properties\/(resourceProvisioning|recipe|recipePacks)$/.test(path) &&
-        !(hasOutputs && /^\/properties\/[^/]+$/.test(path)),
-    },
-  );
-  const fields = isObjectId(id) ? objectChanges(id, value, live.record, entry) : resourceFields;
-
+  const fields = recordChanges(id, value, live.record, entry);
   const isUpdate =
     changed.includes('body') ||
     keepsRecipes ||
-    (body === undefined && fields.some(({ after }) => after !== UNKNOWN_MASK));
+    (body === undefined && fields.some(({ isUncertain }) => !isUncertain));
   const waitsFor = connectionSources(knownBody(assessment)).filter((source) => resolver.isPending(source));
   const causes = [
     ...(ownerOf(live.record) === ownership.owner || entry?.fingerprint ? [] : ['this release takes it over']),

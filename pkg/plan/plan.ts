@@ -67,7 +67,12 @@ async function planResource(node: ResourceNode, plan: Plan, context: DeployConte
   const entry = inventory.get(step.id);
   if (live) await checkOwnership(step.id, live.record, entry, ownership);
 
-  const assessment = await assess(node, entry?.fingerprint, (id) => resolver.isPending(id), context);
+  const assessment = await (context.assess ?? assess)(
+    node,
+    entry?.fingerprint,
+    (id) => resolver.isPending(id),
+    context,
+  );
   const { body, isDue, drift, keepsRecipes } = assessment;
   const need = isDue && body ? await replacementNeed(step.id, body, live?.record, context) : undefined;
   if (need !== undefined) throw replacementRequired(deployment.locate(step.origin), step.id, need);

@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { baseType, isRequired } from '../arm/types.ts';
-import { Secret, type Value } from '../arm/value.ts';
+import { baseType, isRequired, resolveType } from '../arm/types.ts';
+import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/document.ts';
 import { isJsonObject, type Json } from '../json/json.ts';
 import { stalled } from '../runtime/failure.ts';
@@ -15,7 +15,10 @@ export type ReleaseValue = {
   origin: string;
   /** It is an error if no template declares it. */
   mustBeDeclared?: boolean;
-} & ({ json: Json } | { text: string; isSecret?: boolean });
+} & ({ json: Json } | { text: string; isSecret?: boolean } | { isHidden: true });
+
+/** The name of a hidden value that stands for all the keys of a Secret that a preview may not read. */
+export const ANY_NAME = '*';
 
 export interface Argument {
   value: Value;
@@ -47,6 +50,11 @@ export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Argumen
   }
 
   for (const given of releaseValues) {
+    if ('isHidden' in given) {
+      for (const name of hiddenParameters(file, bound, given.name))
+        bound.set(name, { value: new Unknown(), origin: () => given.origin });
+      continue;
+    }
     const definition = Object.hasOwn(declared, given.name) ? declared[given.name] : undefined;
     if (definition === undefined) continue;
     const json = 'json' in given ? given.json : convertText(given.text, baseType(file.template, definition));
@@ -54,6 +62,18 @@ export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Argumen
     bound.set(given.name, { value, origin: () => given.origin });
   }
   return bound;
+}
+
+/** A Secret whose keys are not known is taken to set what is secure, and what would otherwise lack a value. */
+function hiddenParameters({ template }: CompiledFile, bound: Arguments, given: string): string[] {
+  return Object.entries(template.parameters ?? {})
+    .filter(([name, definition]) => {
+      if (given !== ANY_NAME) return name === given;
+      const isUnset = !bound.has(name) && isRequired(template, definition);
+      const isSecure = /^secure/i.test(resolveType(template, definition).type ?? '');
+      return isSecure || (isUnset && name !== 'environment' && name !== 'application');
+    })
+    .map(([name]) => name);
 }
 
 /** A value that no template takes is most likely a misspelt one that some template needs. */
