@@ -1,5 +1,5 @@
 // Flags that several commands have.
-import { Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 
 export type DataFormat = 'json' | 'yaml';
 
@@ -21,4 +21,10 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 
 export function commaSeparated(value: string, earlier: string[] = []): string[] {
   return [...earlier, ...value.split(',')];
+}
+
+export function repeatedPair(text: string, earlier: [string, string][] = []): [string, string][] {
+  const equals = text.indexOf('=');
+  if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
+  return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
 }

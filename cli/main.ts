@@ -13,5 +13,5 @@ try {
 } catch (error) {
   // A command with several errors joins them like this.
   for (const message of errorMessage(error).split('\n✗ ')) log.failure(message);
-  process.exitCode = 1;
+  process.exitCode ??= 1;
 }

@@ -1,18 +1,22 @@
 import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { addGlobalFlags } from './cluster.ts';
+import { approveCommand } from './commands/approve.ts';
 import { buildCommand } from './commands/build.ts';
 import { checkCommand } from './commands/check.ts';
 import { completionCommand } from './commands/completion.ts';
 import { createCommand } from './commands/create.ts';
 import { deleteCommand } from './commands/delete.ts';
+import { DIFF_STATUS, diffCommand } from './commands/diff.ts';
 import { eventsCommand } from './commands/events.ts';
 import { exportCommand } from './commands/export.ts';
 import { getCommand } from './commands/get.ts';
+import { historyCommand } from './commands/history.ts';
 import { initCommand } from './commands/init.ts';
 import { installCommand } from './commands/install.ts';
 import { reconcileCommand } from './commands/reconcile.ts';
 import { resumeCommand } from './commands/resume.ts';
+import { rollbackCommand } from './commands/rollback.ts';
 import { suspendCommand } from './commands/suspend.ts';
 import { treeCommand } from './commands/tree.ts';
 import { versionCommand } from './commands/version.ts';
@@ -28,11 +32,15 @@ export function createProgram(): Command {
   const commands = [
     initCommand(),
     buildCommand(),
+    diffCommand(),
     createCommand(),
     getCommand(),
     treeCommand(),
     eventsCommand(),
+    historyCommand(),
     reconcileCommand(),
+    approveCommand(),
+    rollbackCommand(),
     suspendCommand(),
     resumeCommand(),
     exportCommand(),
@@ -53,7 +61,12 @@ export async function run(words: string[]): Promise<void> {
     const { printCompletions } = await import('./completion/protocol.ts');
     return printCompletions(program, words.slice(1));
   }
+  const named = commandNamedIn(program, words);
+  // For diff, 1 means changes, so a mistyped flag must not exit with it.
+  if (named?.name() === 'diff')
+    for (const command of [program, named])
+      command.exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : DIFF_STATUS.error));
   // Not a global flag, so that a command can have a --version of its own.
-  if (commandNamedIn(program, words) === undefined) program.version(manifest.version, '-v, --version');
+  if (named === undefined) program.version(manifest.version, '-v, --version');
   await program.parseAsync(fromGoSyntax(program, words), { from: 'user' });
 }

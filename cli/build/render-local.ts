@@ -4,6 +4,7 @@ import type { TemplateSource } from '../../pkg/render/find-template.ts';
 import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render } from '../../pkg/render/render.ts';
 import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { interruptible } from '../interruption.ts';
 import { Checkouts } from './checkout.ts';
 
 export interface BuildOptions {
@@ -63,16 +64,4 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   const errors = [...new Set(files.flatMap(({ failure }) => failure?.message ?? []))];
   const warnings = [...new Set([...rendering.warnings, ...files.flatMap((file) => file.warnings)])];
   return { resources: errors.length > 0 ? [] : preview(rendering), warnings, errors };
-}
-
-/** Lets Ctrl-C or a kill unwind, so that Bicep is stopped and the staged copies are removed. */
-function interruptible(): Disposable & { signal: AbortSignal } {
-  const controller = new AbortController();
-  const interrupt = (): void => controller.abort(new Error('interrupted'));
-  const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-  for (const name of signals) process.once(name, interrupt);
-  return {
-    signal: controller.signal,
-    [Symbol.dispose]: () => signals.forEach((name) => process.off(name, interrupt)),
-  };
 }

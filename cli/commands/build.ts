@@ -1,5 +1,6 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import type { BuildOptions } from '../build/render-local.ts';
+import { repeated, repeatedPair } from '../flags.ts';
 
 export function buildCommand(): Command {
   return new Command('build')
@@ -7,18 +8,18 @@ export function buildCommand(): Command {
       'Render a folder or file as the controller would, without a cluster, and print the resources',
     )
     .argument('<path>', 'a folder, a parameter file or a template')
-    .option('--template-source <ALIAS=DIR>', 'a checkout that templates come from (repeatable)', collectPair)
+    .option('--template-source <ALIAS=DIR>', 'a checkout that templates come from (repeatable)', repeatedPair)
     .option(
       '--parameter <NAME=VALUE>',
       'a value for every template that declares it (repeatable)',
-      collectPair,
+      repeatedPair,
     )
-    .option('--env <NAME=VALUE>', 'a variable for readEnvironmentVariable (repeatable)', collectPair)
+    .option('--env <NAME=VALUE>', 'a variable for readEnvironmentVariable (repeatable)', repeatedPair)
     .option('--group <name>', 'the Radius resource group', 'default')
     .option('--environment <name or ID>', "the value of a template's environment parameter")
     .option('--application <name or ID>', "the value of a template's application parameter")
-    .option('--include <glob>', 'choose parameter files under the path (repeatable)', collect)
-    .option('--exclude <glob>', 'leave out parameter files under the path (repeatable)', collect)
+    .option('--include <glob>', 'choose parameter files under the path (repeatable)', repeated)
+    .option('--exclude <glob>', 'leave out parameter files under the path (repeatable)', repeated)
     .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
     .addOption(
       new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
@@ -37,14 +38,4 @@ export function buildCommand(): Command {
         options.output === 'json' ? `${stringifyJson(resources, 2)}\n` : toYamlDocuments(resources),
       );
     });
-}
-
-function collect(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
-
-function collectPair(text: string, earlier: [string, string][] = []): [string, string][] {
-  const equals = text.indexOf('=');
-  if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
-  return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
 }

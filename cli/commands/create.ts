@@ -34,6 +34,13 @@ export function createCommand(): Command {
     .option('--interval <duration>', 'how often the release is checked against Radius', '1m')
     .option('--retry-interval <duration>', 'how long to wait after a failure')
     .option('--reconcile-timeout <duration>', 'how long one reconcile may take')
+    .option('--depends-on <[namespace/]name,...>', 'releases that must be ready first', commaSeparated)
+    .addOption(
+      new Option('--approve-plan <mode>', 'with manual, each change waits for approval').choices([
+        'auto',
+        'manual',
+      ]),
+    )
     .option('--prune', 'delete resources that leave the sources')
     .option('--retain <glob>', 'type/name of resources that are never deleted (repeatable)', repeated)
     .addOption(

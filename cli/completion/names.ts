@@ -8,14 +8,24 @@ import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, digString, type Json } from '../../pkg/json/json.ts';
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
 import { type Cluster, type GlobalOptions, withCluster } from '../cluster.ts';
+import { getRelease } from '../release/find.ts';
 import type { Lookup } from './suggest.ts';
 
-export const NAMES: Record<Lookup, (program: Command) => Promise<string[]>> = {
+/** `operands` are those that the command has already. */
+export const NAMES: Record<Lookup, (program: Command, operands: string[]) => Promise<string[]>> = {
   releases: (program) =>
     withCluster(program, (cluster) => namesOf(cluster, RADIUS_RELEASE, cluster.namespace)),
   namespaces: (program) => withCluster(program, (cluster) => namesOf(cluster, NAMESPACE)),
   sources: (program) => withCluster(program, sourceNames),
   contexts: contextNames,
+  async versions(program, [name = '']) {
+    const { status } = await withCluster(program, (cluster) => getRelease(cluster, name));
+    return status?.history?.map(({ version }) => String(version)) ?? [];
+  },
+  async plans(program, [name = '']) {
+    const { status } = await withCluster(program, (cluster) => getRelease(cluster, name));
+    return status?.pendingPlan ? [status.pendingPlan.id] : [];
+  },
 };
 
 async function namesOf({ kube, signal }: Cluster, kind: ResourceKind, namespace?: string): Promise<string[]> {

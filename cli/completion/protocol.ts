@@ -15,17 +15,22 @@ export async function printCompletions(program: Command, words: string[]): Promi
     return;
   }
   // Half-typed flags and unreachable clusters are usual here, and a prompt is no place for their errors.
-  const all = Array.isArray(from) ? from : await lookUp(program, words, from).catch(() => []);
+  const all = Array.isArray(from) ? from : await lookUp(program, words, from, taken).catch(() => []);
   const candidates = all.filter((candidate) => candidate.startsWith(prefix) && !taken.includes(candidate));
   print([...candidates, OFFER_NO_FILES, ''].join('\n'));
 }
 
-async function lookUp(program: Command, words: string[], lookup: Lookup): Promise<string[]> {
+async function lookUp(
+  program: Command,
+  words: string[],
+  lookup: Lookup,
+  operands: string[],
+): Promise<string[]> {
   const finished = words.slice(0, -1);
   if (finished.at(-1)?.match(/^-[^=]*$/)) finished.pop();
   program.exitOverride().configureOutput({ outputError: () => undefined });
   program.parseOptions(fromGoSyntax(program, finished));
   program.setOptionValue('timeout', PATIENCE_MS);
   const { NAMES } = await import('./names.ts');
-  return NAMES[lookup](program);
+  return NAMES[lookup](program, operands);
 }

@@ -2,7 +2,7 @@ import type { Command, Option } from 'commander';
 import { commandNamedIn, findFlag, operandsOf } from '../go-flags.ts';
 
 /** Names that have to be looked up. */
-export type Lookup = 'releases' | 'sources' | 'namespaces' | 'contexts';
+export type Lookup = 'releases' | 'sources' | 'namespaces' | 'contexts' | 'versions' | 'plans';
 
 export interface Suggestion {
   /** What has been typed of the word. Of `--flag=value`, only the value. */
@@ -19,7 +19,10 @@ const FLAG_LOOKUPS: Record<string, Lookup> = {
   context: 'contexts',
   source: 'sources',
   'template-source': 'sources',
+  'depends-on': 'releases',
 };
+
+const ARGUMENT_LOOKUPS: Record<string, Lookup> = { release: 'releases', version: 'versions', plan: 'plans' };
 
 /** What may stand in place of the last word. */
 export function suggest(program: Command, words: string[]): Suggestion {
@@ -44,7 +47,8 @@ export function suggest(program: Command, words: string[]): Suggestion {
   const taken = operandsOf(command, before).slice(1);
   const last = command.registeredArguments.at(-1);
   const argument = last?.variadic ? last : command.registeredArguments[taken.length];
-  if (argument?.name() === 'release') return { prefix, from: 'releases', taken };
+  const lookup = ARGUMENT_LOOKUPS[argument?.name() ?? ''];
+  if (lookup) return { prefix, from: lookup, taken };
   return { prefix, from: argument?.name() === 'path' ? 'files' : (argument?.argChoices ?? []) };
 }
 

@@ -28,6 +28,14 @@ export async function getRelease(cluster: Cluster, name: string): Promise<Radius
   throw notFound(namespace, name);
 }
 
+/** For a command that needs the controller to act. */
+export async function getActiveRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
+  const release = await getRelease(cluster, name);
+  if (release.spec.suspend)
+    throw new Error(`RadiusRelease ${name} is suspended: flux radius resume lifts that`);
+  return release;
+}
+
 export function notFound(namespace: string | undefined, name?: string): Error {
   const where = `${namespace === undefined ? 'any' : `"${namespace}"`} namespace`;
   return new Error(

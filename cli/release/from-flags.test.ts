@@ -60,3 +60,10 @@ test.each([
 test('so is a name that Kubernetes would refuse', () => {
   expect(() => create({}, 'Shop')).toThrow('metadata.name "Shop"');
 });
+
+test('a dependency has its namespace first, as in flux', () => {
+  expect(create({ dependsOn: ['db', 'platform/env'] }).spec.dependsOn).toEqual([
+    { name: 'db' },
+    { namespace: 'platform', name: 'env' },
+  ]);
+});

@@ -21,6 +21,8 @@ export interface CreateFlags {
   envFrom?: string[];
   retryInterval?: string;
   reconcileTimeout?: string;
+  dependsOn?: string[];
+  approvePlan?: string;
   prune?: boolean;
   retain?: string[];
   deletionPolicy?: string;
@@ -45,6 +47,8 @@ export function releaseFromFlags(name: string, namespace: string, flags: CreateF
       interval: duration('--interval', flags.interval),
       retryInterval: duration('--retry-interval', flags.retryInterval),
       timeout: duration('--reconcile-timeout', flags.reconcileTimeout),
+      dependsOn: flags.dependsOn?.map(dependency),
+      approvePlan: flags.approvePlan,
       prune: flags.prune ?? false,
       ...{ retain, deletionPolicy, takeOwnership },
     },
@@ -62,6 +66,12 @@ function sourceReference(text: string): { kind: string; name: string; namespace?
 function templateSource(text: string): object {
   const [, alias, source = '', path] = /^(?:([^=:]*)=)?([^:]*)(?::(.*))?$/s.exec(text) ?? [];
   return { ...sourceReference(source), path: path && insideSource(path), alias };
+}
+
+/** `[namespace/]name`. */
+function dependency(text: string): { name: string; namespace?: string } {
+  const slash = text.indexOf('/');
+  return slash < 0 ? { name: text } : { name: text.slice(slash + 1), namespace: text.slice(0, slash) };
 }
 
 function dataReference(text: string): { kind: string; name: string } {

@@ -11,7 +11,7 @@ export interface Reconciled extends KubeObject {
 
 export interface Progress {
   /** `unseen`: the status says nothing yet about the present spec and request. */
-  state: 'unseen' | 'working' | 'retrying' | 'ready' | 'failed';
+  state: 'unseen' | 'working' | 'retrying' | 'unapproved' | 'ready' | 'failed';
   message: string;
 }
 
@@ -30,6 +30,7 @@ export function progressOf({ metadata, spec, status }: Reconciled): Progress {
   const isReconciling = holds(ConditionType.Reconciling);
   if (ready.status === 'True')
     return isReconciling ? { state: 'working', message: '' } : { state: 'ready', message: '' };
+  if (ready.reason === 'ApprovalRequired') return { state: 'unapproved', message: ready.message };
   const isFinal = holds(ConditionType.Stalled) || !isReconciling;
   return { state: isFinal ? 'failed' : 'retrying', message: `${ready.reason}: ${ready.message}` };
 }

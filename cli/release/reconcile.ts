@@ -4,13 +4,11 @@ import { type FluxSource, RECONCILE_ANNOTATION, SOURCE_KINDS } from '../../pkg/f
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
-import { getRelease } from './find.ts';
+import { getActiveRelease } from './find.ts';
 import { waitForRelease, waitUntilReady } from './wait.ts';
 
 export async function reconcile(cluster: Cluster, name: string, withSource: boolean): Promise<void> {
-  const release = await getRelease(cluster, name);
-  if (release.spec.suspend)
-    throw new Error(`RadiusRelease ${name} is suspended: flux radius resume lifts that`);
+  const release = await getActiveRelease(cluster, name);
   if (withSource) for (const source of sourcesOf(release)) await fetchSource(cluster, source);
   await request(cluster, RADIUS_RELEASE, release.metadata);
   await waitForRelease(cluster, release.metadata);

@@ -25,6 +25,7 @@ export async function waitUntilReady<T extends Reconciled>(
       latest = progressOf(object);
       const { state, message } = latest;
       if (state === 'ready') return object;
+      if (state === 'unapproved') throw new Error(`${label} is not ready: ${message}`);
       if (state === 'failed') throw new Error(`${label} reconciliation failed: ${message}`);
       if (!shown.has(message)) (state === 'retrying' ? log.warning : log.waiting)(message);
       shown.add(message);

@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { siblingHold } from '../../api/meaning/neighbours.ts';
+import { contextOf, forecastRelease } from '../../api/meaning/plan.ts';
+import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
+import type { World } from '../../api/meaning/world.ts';
+import { KEY_SECRET } from '../../api/names.ts';
+import type { RadiusRelease } from '../../api/release.ts';
+import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
+import { objectKey } from '../../pkg/kube/objects.ts';
+import type { Context } from '../../pkg/plan/context.ts';
+import { Inventory } from '../../pkg/plan/inventory.ts';
+import { redact } from '../../pkg/plan/redact.ts';
+import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
+import { Failure } from '../../pkg/runtime/failure.ts';
+import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import type { Cluster } from '../cluster.ts';
+import { interruptible } from '../interruption.ts';
+import { getRelease, listReleases } from '../release/find.ts';
+import { unlessForbidden } from './forbidden.ts';
+import { readClusterId, readKey } from './identity.ts';
+import { type Diff, reportOf } from './report.ts';
+import { openSources, type WorkingTrees } from './sources.ts';
+import { readVisibleValues } from './values.ts';
+
+export interface DiffOptions extends WorkingTrees {
+  fluxNamespace: string;
+  bicepPath: string;
+}
+
+export async function compare(cluster: Cluster, name: string, options: DiffOptions): Promise<Diff> {
+  using interruption = interruptible();
+  await using scratch = await createScratch('flux-radius');
+  await using compiler = await openCompiler({
+    bicepPath: options.bicepPath,
+    folder: scratch.path,
+    typesPath: process.env.FLUX_RADIUS_TYPES,
+  });
+  const signal = AbortSignal.any([cluster.signal, interruption.signal]);
+  return await compareUsing({ compiler, scratch: scratch.path }, { ...cluster, signal }, name, options);
+}
+
+/** Renders and plans working trees with the controller's own code. It only reads. */
+export async function compareUsing(
+  { compiler, scratch }: { compiler: World['compiler']; scratch: string },
+  cluster: Cluster,
+  name: string,
+  options: Omit<DiffOptions, 'bicepPath'>,
+): Promise<Diff> {
+  const release = await getRelease(cluster, name);
+  if ((release.status?.inventory?.version ?? INVENTORY_VERSION) > INVENTORY_VERSION)
+    throw new Error('the controller is newer than this program: upgrade the plugin');
+
+  const limits = new Set<string>();
+  const [key, values, releases] = await Promise.all([
+    readKey(cluster, options.fluxNamespace),
+    readVisibleValues(cluster, release),
+    visibleReleases(cluster, limits),
+  ]);
+  const unread = [...(key ? [] : [`${options.fluxNamespace}/${KEY_SECRET}`]), ...values.hidden];
+  const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
+  const clusterId = await readClusterId(cluster, radius, [release, ...releases]);
+
+  const inputs: Inputs = {
+    ...values,
+    release,
+    sources: await openSources(cluster, release, options, scratch),
+  };
+  const world: World = {
+    ...{ kube: cluster.kube, radius, compiler },
+    identity: { clusterId, key: key ?? randomBytes(32) },
+    releases: () => Promise.resolve(releases),
+  };
+
+  const context = visibleContext(release, world, cluster.signal, limits);
+  const rendering = await renderRelease(
+    inputs,
+    context.observer,
+    world,
+    key ? {} : { newGuid: undefined },
+  ).catch((error: unknown) => {
+    cluster.signal.throwIfAborted();
+    const isMissing = error instanceof Failure && error.reason === 'PathNotFound';
+    const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
+    throw new Error(redact(errorMessage(error), values.secrets) + hint);
+  });
+  const forecast = await forecastRelease({ inputs, rendering, context }, world, {
+    byRecord: unread.length > 0,
+    isUnpublished: true,
+  });
+  cluster.signal.throwIfAborted();
+  const siblings = releases
+    .filter((other) =>
+      siblingHold(
+        release,
+        [other],
+        inputs.sources.filter(({ artifact }) => !artifact.url),
+      ),
+    )
+    .map(({ metadata }) => objectKey(metadata));
+  return reportOf({ release, rendering, forecast, values, siblings, unread, limits: [...limits] });
+}
+
+function visibleReleases(cluster: Cluster, limits: Set<string>): Promise<RadiusRelease[]> {
+  return unlessForbidden(listReleases(cluster, {}), () => {
+    limits.add('releases in other namespaces cannot be listed, so what they use may be shown as deleted');
+    return listReleases(cluster, { namespace: cluster.namespace });
+  });
+}
+
+function visibleContext(
+  release: RadiusRelease,
+  world: World,
+  signal: AbortSignal,
+  limits: Set<string>,
+): Context {
+  const inventory = new Inventory(release.status?.inventory?.entries);
+  const { ownership, ...context } = contextOf(release, world, { inventory, signal });
+  const radiusHolder = (id: string): Promise<string | undefined> =>
+    unlessForbidden(ownership.radiusHolder(id), () => {
+      limits.add("DeploymentResources cannot be listed, so what Radius's own controller holds is not known");
+      return undefined;
+    });
+  return { ...context, ownership: { ...ownership, radiusHolder } };
+}
