@@ -1,4 +1,4 @@
-import { download, saveArtifact } from '../../pkg/flux/download.ts';
+import { download } from '../../pkg/flux/download.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { unpack } from '../../pkg/flux/unpack.ts';
 import type { Transport } from '../../pkg/http/transport.ts';
@@ -14,7 +14,8 @@ export async function fetchArtifact(
   signal: AbortSignal,
 ): Promise<FileTree> {
   const archive = `${store}.tar.gz`;
-  await throughProxy(apiServer, artifact, archive, signal).catch((first: unknown) =>
+  const proxied = (): Promise<NodeJS.ReadableStream> => openThroughProxy(apiServer, artifact, signal);
+  await download(artifact, archive, LIMITS.artifactBytes, signal, proxied).catch((first: unknown) =>
     download(artifact, archive, LIMITS.artifactBytes, signal).catch((second: unknown) => {
       signal.throwIfAborted();
       throw new Error(
@@ -25,12 +26,11 @@ export async function fetchArtifact(
   return (await unpack(archive, store, LIMITS, signal)).tree;
 }
 
-async function throughProxy(
+async function openThroughProxy(
   apiServer: Transport,
   artifact: Artifact,
-  archive: string,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<NodeJS.ReadableStream> {
   const { protocol, hostname, port, pathname, search } = new URL(artifact.url);
   const [, name, namespace] = /^([a-z0-9-]+)\.([a-z0-9-]+)\.svc(?:\.|$)/.exec(hostname) ?? [];
   if (name === undefined || namespace === undefined) throw new Error(`${hostname} is not a Service`);
@@ -41,5 +41,5 @@ async function throughProxy(
     response.resume();
     throw new Error(`HTTP ${response.statusCode ?? 0}`);
   }
-  await saveArtifact(artifact, response, archive, LIMITS.artifactBytes, signal);
+  return response;
 }

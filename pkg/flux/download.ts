@@ -20,26 +20,7 @@ export async function download(
   file: string,
   maxBytes: number,
   signal: AbortSignal,
-): Promise<void> {
-  // The digest covers the bytes as served, so they must not be decoded on the way.
-  const response = await fetch(artifact.url, { signal, compress: false });
-  if (!response.ok || response.body === null) {
-    response.body?.resume();
-    throw response.status === 404
-      ? waiting('ArtifactFailed', 'its artifact is not in storage; waiting for the source to rebuild it')
-      : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
-  }
-
-  await saveArtifact(artifact, response.body, file, maxBytes, signal);
-}
-
-/** Like `download`, for bytes that arrive by another way. */
-export async function saveArtifact(
-  artifact: Artifact,
-  body: NodeJS.ReadableStream,
-  file: string,
-  maxBytes: number,
-  signal: AbortSignal,
+  open = (): Promise<NodeJS.ReadableStream> => openUrl(artifact, signal),
 ): Promise<void> {
   const [algorithm = '', expected] = artifact.digest.includes(':')
     ? artifact.digest.split(':')
@@ -47,7 +28,7 @@ export async function saveArtifact(
   const hasher = createHasher(algorithm);
 
   await pipeline(
-    body,
+    await open(),
     async function* (chunks: AsyncIterable<Buffer | string>) {
       let size = 0;
       for await (const chunk of chunks as AsyncIterable<Buffer>) {
@@ -68,6 +49,18 @@ export async function saveArtifact(
       `its artifact has the digest ${algorithm}:${actual}, not ${artifact.digest}`,
     );
   }
+}
+
+async function openUrl(artifact: Artifact, signal: AbortSignal): Promise<NodeJS.ReadableStream> {
+  // The digest covers the bytes as served, so they must not be decoded on the way.
+  const response = await fetch(artifact.url, { signal, compress: false });
+  if (!response.ok || response.body === null) {
+    response.body?.resume();
+    throw response.status === 404
+      ? waiting('ArtifactFailed', 'its artifact is not in storage; waiting for the source to rebuild it')
+      : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
+  }
+  return response.body;
 }
 
 function createHasher(algorithm: string): Hasher {
