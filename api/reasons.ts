@@ -16,5 +16,6 @@ export const Reason = {
   Succeeded: 'Succeeded',
   DriftDetected: 'DriftDetected',
   BuildWarning: 'BuildWarning',
+  HandedOff: 'HandedOff',
   LabelsIgnored: 'LabelsIgnored',
 } as const;

@@ -188,6 +188,12 @@ export const ReleaseSpec = Type.Object(
         },
       ),
     ),
+    engine: Optional(
+      oneOf(
+        ['Auto', 'Direct', 'Radius'],
+        "What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.",
+      ),
+    ),
     takeOwnership: Optional(
       Type.Boolean({
         description: 'Whether to overwrite resources that were made by hand or by another cluster.',

@@ -23,7 +23,8 @@ const DeploymentStatus = Type.Object({
   path: Type.String({ description: 'The parameter file, or the template that is deployed alone.' }),
   template: optionalText('The path of its template.'),
   source: optionalText('The source of its template, as kind/name.'),
-  engine: Optional(oneOf(['Direct'], 'What deploys it.')),
+  engine: Optional(oneOf(['Direct', 'Radius'], 'What deploys it.')),
+  engineReason: optionalText("Why Radius's engine deploys it."),
   state: oneOf(['Ready', 'Waiting', 'Failed', 'Stalled'], 'How its last attempt ended.'),
   message: optionalText('Why it is not ready.'),
   warnings: optionalList(Type.String(), "The compiler's warnings."),
@@ -49,6 +50,15 @@ const InventoryStatus = Type.Object(
         secretFields: optionalList(Type.String(), 'JSON pointers of the fields that held secure values.'),
         departing: Optional(Type.Boolean({ description: 'No file declares it any more.' })),
       }),
+    ),
+    handOffs: optionalList(
+      Type.Object({
+        path: Type.String(),
+        fingerprint: optionalText('A keyed hash of the last submission, if that succeeded.'),
+        submission: optionalText('The name of a deployment that has not been seen to end.'),
+        resources: optionalList(Type.String(), 'The IDs that the engine has reported.'),
+      }),
+      "One for each file that Radius's engine deploys.",
     ),
     claims: optionalList(Type.String(), 'IDs that the release declares and has not been able to write yet.'),
     rendered: Optional(

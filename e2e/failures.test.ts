@@ -32,7 +32,7 @@ test.each([
       'prod/app.bicep': `${good['prod/app.bicep']}resource zone 'Microsoft.Network/dnsZones@2018-05-01' = { name: 'a.test', location: 'global' }`,
     },
     'BuildFailed',
-    /^prod\/app\.bicep:12:10: .*cannot run the Azure resource type Microsoft\.Network\/dnsZones/,
+    /^prod\/app\.bicep:12:10: .*the Direct engine cannot run the Azure resource type Microsoft\.Network\/dnsZones/,
   ],
 ])(
   '%s stalls with file and line, deletes nothing, lets the other files deploy, and recovers',
@@ -43,7 +43,7 @@ test.each([
         ...good,
         ...deployment('other', extender('old')),
       });
-      const release = await s.release('shop', { sourceRef: source.ref });
+      const release = await s.release('shop', { sourceRef: source.ref, engine: 'Direct' });
       const { lastAppliedRevision } = await release.ready();
 
       let status;

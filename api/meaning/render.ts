@@ -51,6 +51,7 @@ export function renderRelease(
       alias: reference.alias ?? reference.name,
       path: reference.path ?? '',
     })),
+    engine: spec.engine,
     releaseName: metadata.name,
     group: groupOf(release),
     named: { environment: spec.environment, application: spec.application },

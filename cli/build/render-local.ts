@@ -1,6 +1,7 @@
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { isPathSegment } from '../../pkg/radius/ids.ts';
 import type { TemplateSource } from '../../pkg/render/find-template.ts';
+import { describeHandOff } from '../../pkg/render/hand-off.ts';
 import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render } from '../../pkg/render/render.ts';
 import { createScratch } from '../../pkg/runtime/scratch.ts';
@@ -20,6 +21,8 @@ export interface BuildOptions {
 
 export interface Built {
   resources: ResourcePreview[];
+  /** Which files Radius's engine would deploy, and why. */
+  handOffs: string[];
   warnings: string[];
   errors: string[];
 }
@@ -62,7 +65,10 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   const { files } = rendering;
   const errors = [...new Set(files.flatMap(({ failure }) => failure?.message ?? []))];
   const warnings = [...new Set([...rendering.warnings, ...files.flatMap((file) => file.warnings)])];
-  return { resources: errors.length > 0 ? [] : preview(rendering), warnings, errors };
+  const handOffs = files.flatMap(({ path: file, handOffReason }) =>
+    handOffReason === undefined ? [] : describeHandOff(file, handOffReason),
+  );
+  return { resources: errors.length > 0 ? [] : preview(rendering), handOffs, warnings, errors };
 }
 
 /** Lets Ctrl-C or a kill unwind, so that Bicep is stopped and the staged copies are removed. */

@@ -30,7 +30,8 @@ export function buildCommand(): Command {
         import('../../pkg/json/json.ts'),
         import('../../pkg/json/yaml.ts'),
       ]);
-      const { resources, warnings, errors } = await renderLocal(path, options);
+      const { resources, handOffs, warnings, errors } = await renderLocal(path, options);
+      for (const handOff of handOffs) console.error(`► ${handOff}`);
       for (const warning of warnings) console.error(`⚠️ ${warning}`);
       if (errors.length > 0) throw new Error(errors.join('\n✗ '));
       process.stdout.write(

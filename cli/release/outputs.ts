@@ -2,7 +2,7 @@ import type { RadiusRelease } from '../../api/release.ts';
 import { dig, digString } from '../../pkg/json/json.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
-import { shortId } from '../../pkg/radius/ids.ts';
+import { parseResourceId, shortId } from '../../pkg/radius/ids.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
@@ -19,8 +19,10 @@ export async function readOutputs(
 ): Promise<Map<string, TreeNode[]>> {
   const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
   const outputs = new Map<string, TreeNode[]>();
+  // A group or a cloud resource has no workloads.
+  const entries = (status?.inventory?.entries ?? []).filter(({ id }) => parseResourceId(id));
   const reads = await Promise.allSettled(
-    (status?.inventory?.entries ?? []).map(async (entry) => {
+    entries.map(async (entry) => {
       const live = await radius.get(entry, cluster.signal);
       const listed = dig(live?.record, 'properties', 'status', 'outputResources');
       const ids = (Array.isArray(listed) ? listed : []).flatMap((output) => digString(output, 'id') ?? []);

@@ -4,6 +4,7 @@ import { type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
 import type { Change } from '../../pkg/plan/context.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
+import { describeHandOff } from '../../pkg/render/hand-off.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import type { ObjectEvent } from '../../pkg/runtime/event-recorder.ts';
 import { byGravity } from '../../pkg/runtime/failure.ts';
@@ -26,6 +27,7 @@ export function eventsOf(before: RadiusRelease, outcome: Outcome, status: Releas
   const warning: ReleaseEvent = { type: 'Warning', reason: Reason.BuildWarning, message: listing(warnings) };
   return [
     ...(warnings.length > 0 ? [warning] : []),
+    ...handOffEvents(before.status, status),
     ...driftEvents(before, status),
     ...changeEvents(outcome.changes),
     ...verdictEvents(before, outcome, status),
@@ -39,6 +41,19 @@ export function changeEvents(changes: Change[]): ReleaseEvent[] {
   );
   const type = changes.some(({ isUnwanted }) => isUnwanted) ? 'Warning' : 'Normal';
   return [{ type, reason: Reason.Progressing, message: listing(lines) }];
+}
+
+function handOffEvents(
+  before: ReleaseStatus | undefined,
+  { deployments = [] }: ReleaseStatus,
+): ReleaseEvent[] {
+  const known = new Set(
+    before?.deployments?.flatMap(({ path, engine }) => (engine === 'Radius' ? path : [])),
+  );
+  const lines = deployments.flatMap(({ path, engineReason }) =>
+    engineReason === undefined || known.has(path) ? [] : describeHandOff(path, engineReason),
+  );
+  return lines.length > 0 ? [{ type: 'Normal', reason: Reason.HandedOff, message: listing(lines) }] : [];
 }
 
 function driftEvents(before: RadiusRelease, status: ReleaseStatus): ReleaseEvent[] {

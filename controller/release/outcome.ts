@@ -11,6 +11,7 @@ export interface FileOutcome {
   path: string;
   template?: string;
   source?: string;
+  handOffReason?: string;
   warnings: string[];
   failures: Failure[];
 }
@@ -40,12 +41,12 @@ export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' |
 }
 
 export function initialOutcome({ status }: RadiusRelease): Outcome {
-  const { entries, claims = [], rendered } = status?.inventory ?? {};
+  const { entries, handOffs, claims = [], rendered } = status?.inventory ?? {};
   return {
     history: status?.history,
     pendingPlan: status?.pendingPlan,
     remediation: status?.remediation,
-    inventory: new Inventory(entries),
+    inventory: new Inventory(entries, handOffs),
     declared: claims,
     rendered,
     changes: [],
@@ -63,6 +64,7 @@ export function inventoryStatus({ inventory, declared, rendered }: Outcome): Inv
   return {
     version: INVENTORY_VERSION,
     entries: inventory.entries(),
+    handOffs: inventory.handOffs.size > 0 ? [...inventory.handOffs.values()] : undefined,
     claims: claims.length > 0 ? claims : undefined,
     rendered,
   };

@@ -200,14 +200,15 @@ function deploymentStatuses(files: FileOutcome[], secrets: string[]): Deployment
   const messages = files.map(({ failures }) =>
     failures.length > 0 ? afford(summarise(byGravity(failures), 3, secrets))[0] : undefined,
   );
-  return files.map(({ path, template, source, warnings, failures }, index) => {
+  return files.map(({ path, template, source, handOffReason, warnings, failures }, index) => {
     const [gravest] = byGravity(failures);
     const state = gravest ? STATES[gravest.kind] : 'Ready';
     return {
       path,
       template,
       source,
-      engine: 'Direct',
+      engine: handOffReason === undefined ? 'Direct' : 'Radius',
+      engineReason: handOffReason,
       state,
       message: messages[index],
       warnings: nonEmpty(warnings.flatMap(afford)),

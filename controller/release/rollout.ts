@@ -4,6 +4,7 @@ import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import { deploy } from '../../pkg/plan/deploy.ts';
+import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
 import { seekApproval } from './approval.ts';
 import { checkHealth } from './health.ts';
 import { recordVersion } from './history.ts';
@@ -68,6 +69,7 @@ export async function rollOut(
   if (allFailures(outcome).length > 0 || outcome.health?.status !== 'True') return digest;
   await writeOutputs(run, rendering.deployments, resolver);
   if (purpose === 'present') {
+    await closeHandOffs(rendering.files, context);
     const inputs = {
       ...context,
       ...pruneScope(rendered),
@@ -85,12 +87,13 @@ export async function rollOut(
 }
 
 function noteFiles({ outcome }: Run, { inputs, rendering }: Rendered, { failures }: Ledger): void {
-  outcome.files = rendering.files.map(({ path, template, warnings, deployment, failure }) => {
+  outcome.files = rendering.files.map(({ path, template, warnings, deployment, handOffReason, failure }) => {
     const source = inputs.sources.find((each) => each.source === template?.source);
     return {
       path,
       template: template?.path,
       source: source && `${source.kind}/${source.name}`,
+      handOffReason,
       warnings,
       failures: failure ? [failure] : [...((deployment && failures.get(deployment)) ?? [])],
     };

@@ -1,6 +1,7 @@
 import { contextOf } from '../../api/meaning/plan.ts';
 import { pruneRelease } from '../../api/meaning/prune.ts';
 import { readValues } from '../../api/meaning/values.ts';
+import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
 import { asFailure } from '../../pkg/runtime/failure.ts';
 import { checkDependencies } from './dependencies.ts';
 import { inputsOfVersion } from './history.ts';
@@ -64,6 +65,7 @@ export async function dismantle({ release, services, outcome, signal }: Run): Pr
     artifacts: availableArtifacts(release, services),
     changes,
   };
+  await closeHandOffs([], inputs);
   outcome.failures.push(
     ...(await services.metrics.stage('prune', () => pruneRelease(release, inputs, services))),
   );

@@ -37,6 +37,8 @@ export class MemoryRadius {
           this.resources.delete(foldId(id));
         }),
       invoke: () => Promise.reject(new RadiusError(404, 'things have no methods')),
+      submit: () => Promise.reject(new RadiusError(400, 'there is no engine')),
+      items: () => Promise.resolve([]),
       list: ({ type }) =>
         faults.call(() =>
           [...this.resources]

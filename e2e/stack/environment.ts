@@ -11,6 +11,7 @@ export type StackEnvironment = Record<
   | 'PATH'
   | 'FLUX_RADIUS_TYPES'
   | 'RADIUS_URL'
+  | 'ENGINE_URL'
   | 'GIT_URL'
   | 'REGISTRY'
   | 'ALERTS_URL'
@@ -31,6 +32,7 @@ export function environmentOf(state: StackState): StackEnvironment {
     PATH: state.searchPath,
     FLUX_RADIUS_TYPES: state.toolchain.radiusTypes,
     RADIUS_URL: state.url('ucpHttp', radiusPathBase),
+    ENGINE_URL: state.url('deploymentEngine'),
     GIT_URL: state.url('git'),
     REGISTRY: state.address('registry'),
     ALERTS_URL: state.url('alerts'),

@@ -38,7 +38,9 @@ const FUNCTIONS = new Map<string, DeploymentFunction>(
     references,
     resourceinfo: ({ scope }, [symbol]) => withInstance(scope, symbol, (instance) => instance.identity()),
     listoutputswithsecurevalues: ({ scope }, [symbol]) =>
-      withInstance(scope, symbol, (instance) => instance.module().outputs()),
+      withInstance(scope, symbol, (instance) =>
+        instance.isForeign ? new Unknown() : instance.module().outputs(),
+      ),
     invokeresourcemethod: ({ scope }, [symbol, method, args]) =>
       callMethod(scope, symbol, text(method), Array.isArray(args) ? args[0] : undefined),
     newguid: (site) => site.scope.context.newGuid(`${site.label} ${site.guids++}`),
@@ -60,6 +62,20 @@ export function callDeploymentFunction(site: Site, name: string, args: Value[]):
   if (implementation) return implementation(site, args);
   const [target, apiVersion, input] = args;
   return callMethod(site.scope, target, name, input, text(apiVersion));
+}
+
+/** Like `callDeploymentFunction`, but unknown wherever Radius's engine may answer otherwise. */
+export function callForHandOff(site: Site, name: string, args: Value[]): Value {
+  // The engine is given our value for a parameter of the template, but not for one of a module.
+  const isVolatile = /^(newguid|utcnow)$/.test(name) && site.scope.invocation.modules.length > 0;
+  if (isVolatile || name === 'resourcegroup' || name === 'deployment') return new Unknown();
+  try {
+    const result = callDeploymentFunction(site, name, args);
+    return result === undefined ? new Unknown() : result;
+  } catch (error) {
+    if (error instanceof UnsupportedError) return new Unknown();
+    throw error;
+  }
 }
 
 function copyIndex({ loopIndex }: Site, args: Value[]): Value {

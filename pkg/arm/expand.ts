@@ -25,6 +25,8 @@ export interface ResourceStep extends BaseStep {
 export interface OrderStep extends BaseStep {
   kind: 'order';
   existingId?: string;
+  /** A resource or module that only Radius's engine can deploy. */
+  foreign?: { type: string; body(): Value };
 }
 
 /** A declaration whose name, condition or count is not known until other steps have run. */
@@ -98,11 +100,11 @@ class Expansion {
     const probe = (): Value => {
       const included = instance.isIncluded();
       return included === true
-        ? [isModule(definition) ? null : instance.id(), instance.dependencies()]
+        ? [isModule(definition) || instance.isForeign ? null : instance.id(), instance.dependencies()]
         : included;
     };
     if (hasUnknown(probe())) {
-      const isCertain = instance.isIncluded() === true && !isModule(definition);
+      const isCertain = instance.isIncluded() === true && !isModule(definition) && !instance.isForeign;
       const preview = (): Value => (isCertain ? instance.body() : new Unknown());
       return this.#add({ kind: 'undecided', key, after: before, origin, type, probe, preview });
     }
@@ -111,6 +113,10 @@ class Expansion {
       ...before,
       ...instance.dependencies().map((entry) => dependencyKey(scope, instance, entry)),
     ];
+    if (instance.isForeign) {
+      const foreign = definition.existing ? undefined : { type, body: () => instance.foreignBody() };
+      return this.#add({ kind: 'order', key, after, origin, foreign });
+    }
     if (isModule(definition)) {
       const start = this.#add({ kind: 'order', key: `${key}#start`, after, origin });
       return this.#add({

@@ -2,9 +2,13 @@ import { isJsonObject, type Json } from '../json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import type { Scope } from './scope.ts';
+import { isForeign } from './support.ts';
 import { blaming, type Origin } from './template-error.ts';
 import { findMember, isModule, nestedTemplate, type ResourceDefinition } from './template.ts';
 import { conceal, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
+
+const SECURE_NAME =
+  'a name cannot come from a secure value, since it shows in status and events: use an ordinary parameter or a ConfigMap';
 
 /** One resource or module: a declaration, or one item of its loop. */
 export class Instance {
@@ -14,6 +18,8 @@ export class Instance {
   readonly symbol: string;
   readonly type: string;
   readonly apiVersion: string;
+  /** Left to Radius's engine, so nothing about it is known. */
+  readonly isForeign: boolean;
   readonly #scope: Scope;
   readonly #loopIndex: number | undefined;
   #module: Scope | undefined;
@@ -23,6 +29,7 @@ export class Instance {
     this.definition = definition;
     this.symbol = loopIndex === undefined ? origin.name : `${origin.name}[${loopIndex}]`;
     [this.type = '', this.apiVersion = ''] = definition.type.split('@');
+    this.isForeign = scope.context.isHandedOff === true && isForeign(scope.template, definition);
     this.#scope = scope;
     this.#loopIndex = loopIndex;
   }
@@ -37,6 +44,7 @@ export class Instance {
   }
 
   name(): string | Unknown {
+    if (this.isForeign) return new Unknown();
     const { definition } = this;
     return this.#part(
       'name',
@@ -45,7 +53,7 @@ export class Instance {
         if (name instanceof Unknown || (typeof name === 'string' && isPathSegment(name))) return name;
         throw new EvaluationError(
           name instanceof Secret
-            ? 'a name cannot come from a secure value, since it shows in status and events: use an ordinary parameter or a ConfigMap'
+            ? SECURE_NAME
             : `${typeof name === 'string' ? JSON.stringify(name) : 'this'} cannot be a name: use letters, digits and hyphens`,
         );
       },
@@ -72,13 +80,27 @@ export class Instance {
     }) as ValueObject;
   }
 
+  /** A foreign resource's name and properties, or a foreign module's arguments, as far as they can be evaluated. */
+  foreignBody(): Value {
+    const { name, properties = {} } = this.definition;
+    if (isModule(this.definition)) return this.#part('parameters', properties.parameters ?? {});
+    return this.#part('body', name === undefined ? properties : { name, properties }, (body) => {
+      if (isValueObject(body) && body.name instanceof Secret) throw new EvaluationError(SECURE_NAME);
+      return body;
+    });
+  }
+
   /** The entries of `dependsOn`. */
   dependencies(): Value[] {
-    return this.#part('dependsOn', this.definition.dependsOn ?? []) as Value[];
+    const entries = this.#part('dependsOn', this.definition.dependsOn ?? []) as Value[];
+    if (!this.#scope.context.isHandedOff) return entries;
+    // The others name foreign resources, which the engine orders.
+    return entries.filter((entry) => typeof entry === 'string' && this.#scope.find(entry) !== undefined);
   }
 
   /** What `reference()` gives. */
   reference(full: boolean): Value {
+    if (this.isForeign) return new Unknown();
     if (isModule(this.definition)) {
       if (this.isIncluded() instanceof Unknown) return new Unknown();
       const outputs = Object.entries(this.module().outputs()).map(([name, value]): [string, Value] => [
@@ -123,7 +145,9 @@ export class Instance {
       if (all instanceof Unknown) return all;
       const [, entry] = findMember(isValueObject(all) ? all : {}, name) ?? [];
       if (entry === undefined) return undefined;
-      return unwrapArgument(isJsonObject(given) ? this.#evaluate(entry as Json) : entry);
+      const argument = isJsonObject(given) ? this.#evaluate(entry as Json) : entry;
+      const isInKeyVault = isValueObject(argument) && argument.value === undefined;
+      return isInKeyVault && this.#scope.context.isHandedOff ? new Unknown() : unwrapArgument(argument);
     });
   }
 

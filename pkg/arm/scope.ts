@@ -1,7 +1,7 @@
 import { isJsonObject, type Json } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
 import { LIMITS } from '../runtime/limits.ts';
-import { callDeploymentFunction, type Site } from './deployment-functions.ts';
+import { callDeploymentFunction, callForHandOff, type Site } from './deployment-functions.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
 import type { Facts } from './facts.ts';
@@ -29,6 +29,8 @@ export interface DeploymentContext {
   newGuid(label: string): string | Unknown;
   /** What `utcNow()` gives, which must be as steady. */
   now: Date | undefined;
+  /** Radius's engine will run the template, so what only it can evaluate is unknown and no error. */
+  isHandedOff?: boolean;
 }
 
 /** How a template was called: by a parameter file, or as a module. */
@@ -211,7 +213,8 @@ export class Scope {
 
   #call(site: Site, name: string, args: Value[]): Value | undefined {
     const dot = name.lastIndexOf('.');
-    if (dot < 0) return callDeploymentFunction(site, name, args);
+    if (dot < 0)
+      return (this.context.isHandedOff ? callForHandOff : callDeploymentFunction)(site, name, args);
     const members = this.template.functions?.find(
       ({ namespace }) => namespace.toLowerCase() === name.slice(0, dot),
     )?.members;

@@ -91,18 +91,31 @@ function missingPart(template: Json): string | undefined {
     : 'a function has no members or no output: add them';
 }
 
-function foreignResource(
-  { imports, extensions }: Template,
-  definition: ResourceDefinition,
-): string | undefined {
+export function isRadiusResource(template: Template, definition: ResourceDefinition): boolean {
+  const extension = extensionOf(template, definition);
+  return extension !== undefined && !FOREIGN_EXTENSIONS.test(extension) && RADIUS_TYPE.test(definition.type);
+}
+
+/** Whether only Radius's engine can tell what a declaration deploys, and under which ID. */
+export function isForeign(template: Template, definition: ResourceDefinition): boolean {
+  return isModule(definition)
+    ? foreignModule(definition) !== undefined
+    : !isRadiusResource(template, definition);
+}
+
+function extensionOf({ imports, extensions }: Template, definition: ResourceDefinition): string | undefined {
   const alias = definition.import ?? definition.extension;
-  if (alias === undefined) {
+  return alias && (imports?.[alias]?.provider ?? extensions?.[alias]?.name ?? alias);
+}
+
+function foreignResource(template: Template, definition: ResourceDefinition): string | undefined {
+  const extension = extensionOf(template, definition);
+  if (extension === undefined) {
     return /^(Applications|Radius)\./i.test(definition.type)
       ? `the type ${definition.type} without "extension radius"`
       : `the Azure resource type ${definition.type}`;
   }
-  const extension = imports?.[alias]?.provider ?? extensions?.[alias]?.name ?? alias;
-  if (FOREIGN_EXTENSIONS.test(extension) || !RADIUS_TYPE.test(definition.type)) {
+  if (!isRadiusResource(template, definition)) {
     return `the type ${definition.type} of the extension ${extension}`;
   }
   const setting = Object.keys(definition).find((key) => !RESOURCE_KEYS.has(key));

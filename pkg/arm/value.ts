@@ -87,6 +87,11 @@ export function mask(value: Value): Json {
   return toJson(value, (opaque) => (opaque instanceof Secret ? SECRET_MASK : UNKNOWN_MASK));
 }
 
+/** The plain data, secrets included, with a mask for each unknown part. */
+export function revealKnown(value: Value): Json {
+  return toJson(value, (opaque) => (opaque instanceof Secret ? opaque.reveal() : UNKNOWN_MASK));
+}
+
 /** Marks a whole value as secret. One that is not known yet stays unknown. */
 export function conceal(value: Value): Secret | Unknown {
   return hasUnknown(value) ? new Unknown() : new Secret(reveal(value));

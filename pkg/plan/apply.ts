@@ -3,8 +3,17 @@ import { foldId } from '../radius/ids.ts';
 import type { Deployment } from '../render/deployment.ts';
 import { type Failure, waiting } from '../runtime/failure.ts';
 import { type Change, type DeployContext, stepFailure } from './context.ts';
-import { declaringFiles, isResourceNode, type Node, type ResourceNode, walk } from './graph.ts';
+import {
+  declaringFiles,
+  isHandOffNode,
+  isResourceNode,
+  type Node,
+  type ResourceNode,
+  walk,
+} from './graph.ts';
 import { createGroup, recordGroup } from './group.ts';
+import { handOff } from './hand-off.ts';
+import { handOffKey } from './hand-off-plan.ts';
 import { UNCERTAIN } from './inventory.ts';
 import { checkAgreement, isWriter, type Plan } from './plan.ts';
 import { type WriteRequest, writeResource } from './write.ts';
@@ -69,7 +78,7 @@ class Application {
   async run(saveIntent: SaveIntent): Promise<Node[]> {
     try {
       if (this.#due.size > 0) await this.#recordIntent(saveIntent);
-      await walk<Progress>(this.#plan.graph.nodes, (node, earlier) => this.#visit(node, earlier));
+      await walk<Progress>(this.#plan.graph.nodes, (node, earlier) => this.#visit(node, earlier, saveIntent));
       return this.#undecided;
     } finally {
       for (const [{ step }, fingerprint] of this.#due)
@@ -100,7 +109,7 @@ class Application {
     if (isGroupMissing) await createGroup(this.#context);
   }
 
-  async #visit(node: Node, earlier: Progress[]): Promise<Progress> {
+  async #visit(node: Node, earlier: Progress[], saveIntent: SaveIntent): Promise<Progress> {
     const { deployment } = node;
     if (isSettled(node, this.#plan, this.#context)) return 'done';
     if (this.#failed.has(node)) return deployment;
@@ -113,21 +122,29 @@ class Application {
     if (earlier.includes('later')) return 'later';
 
     try {
-      if (await this.#perform(node)) return 'done';
+      if (await this.#perform(node, saveIntent)) return 'done';
       this.#undecided.push(node);
       return 'later';
     } catch (error) {
-      if (isResourceNode(node)) this.#ledger.failedResources.add(foldId(node.step.id));
+      const key = writeKey(node);
+      if (key !== undefined) this.#ledger.failedResources.add(key);
       recordFailure(this.#ledger, deployment, stepFailure(node, error, this.#context.observer.signal));
       return deployment;
     }
   }
 
   /** False if the node cannot be evaluated yet. */
-  async #perform(node: Node): Promise<boolean> {
+  async #perform(node: Node, saveIntent: SaveIntent): Promise<boolean> {
+    if (isHandOffNode(node) && this.#plan.handOffs.has(node))
+      this.#ledger.changes.push(...(await handOff(node, this.#plan.graph, this.#context, saveIntent)));
     if (!isResourceNode(node)) return node.step.kind === 'order';
     if (!isWriter(node, this.#plan.graph)) {
       await checkAgreement(node, this.#plan.graph, this.#context);
+      return true;
+    }
+    if (node.deployment.handOff) {
+      // The engine has written it, though its name was not known then.
+      this.#context.resolver.settle(node.step.id);
       return true;
     }
     const request: WriteRequest = {
@@ -153,14 +170,19 @@ function failedNodes(plan: Plan, { failures, failedResources }: Ledger): Set<Nod
   // A mistake that only a new commit can mend stops its whole file before any write.
   const isStalled = ({ deployment }: Node): boolean =>
     failures.get(deployment)?.some(({ kind }) => kind === 'stalled') ?? false;
-  const failedEarlier = (node: Node): boolean =>
-    isResourceNode(node) && failedResources.has(foldId(node.step.id));
+  const failedEarlier = (node: Node): boolean => failedResources.has(writeKey(node) ?? '');
   return new Set(
     plan.graph.nodes.filter((node) => plan.failures.has(node) || isStalled(node) || failedEarlier(node)),
   );
 }
 
+function writeKey(node: Node): string | undefined {
+  if (isHandOffNode(node)) return handOffKey(node);
+  return isResourceNode(node) ? foldId(node.step.id) : undefined;
+}
+
 function isSettled(node: Node, { graph }: Plan, { resolver }: DeployContext): boolean {
+  if (isHandOffNode(node)) return resolver.isSettled(handOffKey(node));
   return isResourceNode(node) && isWriter(node, graph) && resolver.isSettled(node.step.id);
 }
 

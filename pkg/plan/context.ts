@@ -5,7 +5,7 @@ import type { Observer } from '../radius/observer.ts';
 import { asFailure, failed, Failure } from '../runtime/failure.ts';
 import type { Workloads } from '../workloads/workloads.ts';
 import type { DriftPolicy } from './drift.ts';
-import type { Node } from './graph.ts';
+import { isHandOffNode, type Node } from './graph.ts';
 import type { Inventory, InventoryEntry } from './inventory.ts';
 import type { Ownership } from './ownership.ts';
 import type { Resolver } from './resolver.ts';
@@ -46,8 +46,17 @@ export interface Change {
 }
 
 /** Says where in the user's files a step went wrong. */
-export function stepFailure({ deployment, step }: Node, thrown: unknown, signal: AbortSignal): Failure {
+export function stepFailure(node: Node, thrown: unknown, signal: AbortSignal): Failure {
+  const { deployment, step } = node;
   if (thrown instanceof TemplateError) return deployment.explain(thrown);
+  if (isHandOffNode(node)) {
+    const { kind, reason, message } = asFailure(thrown, 'DeploymentFailed');
+    return new Failure(
+      kind,
+      reason,
+      reason === 'RadiusUnavailable' ? message : `${node.deployment.path}: ${message}`,
+    );
+  }
   const at = deployment.locate(step.origin);
   const subject = step.kind === 'resource' ? shortId(step.id) : `"${step.origin.name}"`;
   if (signal.aborted) {

@@ -1,4 +1,4 @@
-import { digArray, digObject, type JsonObject } from '../json/json.ts';
+import { dig, digArray, digObject, type JsonObject } from '../json/json.ts';
 import { CORE_NAMESPACES, foldedType, resourceId } from '../radius/ids.ts';
 
 /** The commit of Radius's recipes that its version 0.60 uses. */
@@ -37,6 +37,15 @@ export function withDefaultPack(id: string, body: JsonObject): JsonObject {
   if (foldedType(id) !== 'radius.core/environments' || digArray(body, 'properties', 'recipePacks').length > 0)
     return body;
   return { ...body, properties: { ...digObject(body, 'properties'), recipePacks: [DEFAULT_PACK.id] } };
+}
+
+/** Likewise for a body in a template, where an expression may yet give packs. */
+export function withDefaultPackInTemplate(type: string, body: JsonObject): JsonObject {
+  const isOpen = [body.properties, dig(body, 'properties', 'recipePacks')].some(
+    (part) => typeof part === 'string',
+  );
+  const hasLoop = digArray(body, 'properties', 'copy').some((loop) => dig(loop, 'name') === 'recipePacks');
+  return isOpen || hasLoop ? body : withDefaultPack(resourceId({ group: 'any', type, name: 'any' }), body);
 }
 
 export function usesDefaultPack(body: JsonObject): boolean {

@@ -4,7 +4,8 @@ import { stalled } from '../runtime/failure.ts';
 import { applyPlan, type Ledger, recordFailure, type SaveIntent } from './apply.ts';
 import type { Context, DeployContext } from './context.ts';
 import type { DriftPolicy } from './drift.ts';
-import { buildGraph, declaringFiles, type Graph } from './graph.ts';
+import { buildGraph, declaringFiles, type Graph, isHandOffNode } from './graph.ts';
+import { handOffKey } from './hand-off-plan.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Resolver } from './resolver.ts';
 
@@ -17,6 +18,11 @@ export interface PlanRequest extends Context {
   isRollback?: boolean;
   /** Told what the files declare, before any write. `isComplete` means that they can declare nothing else. */
   onDeclared: (ids: string[], isComplete: boolean) => void;
+}
+
+export interface FullPlan extends Plan {
+  /** Every file is evaluated in full, apart from what is left to Radius's engine. */
+  isComplete: boolean;
 }
 
 export function deployContext(request: PlanRequest): DeployContext {
@@ -41,6 +47,7 @@ export async function deploy(request: PlanRequest, saveIntent: SaveIntent): Prom
     const plan = await planAll(request, context);
     const planned = context.resolver.progress;
     const undecided = await applyPlan(plan, context, ledger, saveIntent);
+    if (plan.handOffs.size > 0) recordDeclarations(plan, request, context);
     if (undecided.length > 0 && context.resolver.progress > planned) continue;
 
     for (const { deployment, step } of ledger.failures.size > 0 ? [] : undecided) {
@@ -56,7 +63,7 @@ export async function deploy(request: PlanRequest, saveIntent: SaveIntent): Prom
 }
 
 /** Plans all that can be planned without a write, and marks in the inventory what is declared and what departs. */
-export async function planAll(request: PlanRequest, context: DeployContext): Promise<Plan> {
+export async function planAll(request: PlanRequest, context: DeployContext): Promise<FullPlan> {
   const { rendering, ledger, inventory } = request;
   for (;;) {
     const before = context.resolver.progress;
@@ -71,15 +78,16 @@ export async function planAll(request: PlanRequest, context: DeployContext): Pro
     for (const [deployment, failure] of graph.failures) recordFailure(ledger, deployment, failure);
     for (const [{ deployment }, failure] of plan.failures) recordFailure(ledger, deployment, failure);
     const isWhole = graph.failures.size === 0 && rendering.files.every(({ failure }) => !failure);
-    recordDeclarations(plan, isDecided && isWhole && !request.isRollback, request);
-    return plan;
+    const full = { ...plan, isComplete: isDecided && isWhole && !request.isRollback };
+    recordDeclarations(full, request, context);
+    return full;
   }
 }
 
 function recordDeclarations(
-  { graph, assessments, failures }: Plan,
-  isComplete: boolean,
+  { graph, assessments, failures, isComplete }: FullPlan,
   request: PlanRequest,
+  { resolver }: DeployContext,
 ): void {
   const { inventory } = request;
   const ids: string[] = [];
@@ -90,16 +98,24 @@ function recordDeclarations(
     if (!writer.deployment.onlyIfAbsent || assessments.has(writer) || inventory.get(id)) ids.push(id);
   }
 
+  const handOffs = graph.nodes.filter(isHandOffNode);
+  const reported = new Set(
+    handOffs
+      .flatMap(({ deployment }) => inventory.handOffs.get(deployment.path)?.resources ?? [])
+      .map(foldId),
+  );
   for (const { id, files = [] } of inventory.entries()) {
     if (isDeclared(graph, id)) {
       // A file that did not render may still declare it.
       const declaring = [...new Set([...(isComplete ? [] : files), ...declaringFiles(graph, id)])];
       inventory.update(id, { files: declaring.length > 0 ? declaring : undefined, departing: undefined });
-    } else if (isComplete) inventory.update(id, { departing: true });
+    } else if (reported.has(foldId(id))) inventory.update(id, { departing: undefined });
+    else if (isComplete) inventory.update(id, { departing: true });
   }
-  request.onDeclared(ids, isComplete);
+  // Only Radius's engine can tell all that a handed-off file comes to.
+  request.onDeclared(ids, isComplete && handOffs.every((node) => resolver.isSettled(handOffKey(node))));
 }
 
-function isDeclared({ declarations }: Graph, id: string): boolean {
-  return isGroupId(id) ? declarations.size > 0 : declarations.has(foldId(id));
+function isDeclared({ declarations, nodes }: Graph, id: string): boolean {
+  return isGroupId(id) ? declarations.size > 0 || nodes.some(isHandOffNode) : declarations.has(foldId(id));
 }

@@ -1,7 +1,7 @@
 import { mask, UNKNOWN_MASK } from '../arm/value.ts';
 import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
 import type { RadiusApi } from '../radius/api.ts';
-import { foldedType, foldId, shortId } from '../radius/ids.ts';
+import { foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
 import { Observer } from '../radius/observer.ts';
 import type { Failure } from '../runtime/failure.ts';
 import { blockedNodes } from './apply.ts';
@@ -10,15 +10,17 @@ import type { Change, Context, DeployContext } from './context.ts';
 import { deployContext, planAll, type PlanRequest } from './deploy.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { connectionSources, type Part } from './fingerprint.ts';
-import type { ResourceNode } from './graph.ts';
+import { type Graph, type HandOffNode, isHandOffNode, type ResourceNode } from './graph.ts';
+import type { HandOffAssessment } from './hand-off-plan.ts';
 import { Inventory, UNCERTAIN } from './inventory.ts';
 import { OWNER_TAG, ownerOf } from './ownership.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
 export interface PlannedChange {
+  /** For a hand-off to Radius's engine, the path of the file. */
   id: string;
   /** A redeploy sends the same body, because something around the resource has changed. */
-  action: 'create' | 'update' | 'redeploy' | 'delete' | 'let go';
+  action: 'create' | 'update' | 'redeploy' | 'hand off' | 'delete' | 'let go';
   /** It depends on what an earlier change turns out to give. */
   isUncertain?: boolean;
   causes: string[];
@@ -48,11 +50,10 @@ const CAUSES: Record<Exclude<Part, 'body'>, string> = {
 
 /** What deploying and pruning would do, found by the code that does it. It changes nothing, not even the inventory. */
 export async function forecast(original: ForecastRequest): Promise<Forecast> {
-  const declared = { isComplete: false };
   const request: PlanRequest = {
     ...original,
-    inventory: new Inventory(original.inventory.entries()),
-    onDeclared: (_ids, isComplete) => (declared.isComplete = isComplete),
+    inventory: new Inventory(original.inventory.entries(), [...original.inventory.handOffs.values()]),
+    onDeclared: () => undefined,
   };
   const context = deployContext(request);
   const plan = await planAll(request, context);
@@ -65,6 +66,14 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
       const cause = `${node.deployment.locate(node.step.origin)}: "${node.step.origin.name}" depends on an earlier change`;
       changes.push({ id: UNKNOWN_MASK, action: 'create', isUncertain: true, causes: [cause], fields: [] });
     }
+    if (isHandOffNode(node)) {
+      const handOff = plan.handOffs.get(node);
+      if (handOff === undefined) continue;
+      changes.push(describeHandOff(node, handOff));
+      for (const step of handOff.own)
+        bodies.set(foldId(step.id), digObject(mask(handOff.values.get(step) ?? null)));
+      expectDepartures(node, plan.graph, request.inventory);
+    }
     const assessment = plan.assessments.get(node as ResourceNode);
     if (assessment === undefined || !(assessment.isDue || assessment.keepsRecipes)) continue;
     const change = describe(node as ResourceNode, assessment, context);
@@ -73,7 +82,7 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
   }
 
   const { drift } = context.findings;
-  if (!declared.isComplete || request.ledger.failures.size > 0) return { changes, failures: [], drift };
+  if (!plan.isComplete || request.ledger.failures.size > 0) return { changes, failures: [], drift };
   const pruned: Change[] = [];
   const observer = new Observer(pretending(request.observer.radius, bodies), request.observer.signal);
   const failures = await original.prune({ ...request, observer, changes: pruned });
@@ -81,11 +90,34 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     changes.push({
       id,
       action: action === 'deleted' ? 'delete' : 'let go',
+      // The engine may yet report it.
+      isUncertain: plan.handOffs.size > 0 || undefined,
       causes: cause ? [cause] : [],
       fields: [],
     });
   }
   return { changes, failures, drift };
+}
+
+function describeHandOff(
+  { deployment }: HandOffNode,
+  { fingerprint, drift }: HandOffAssessment,
+): PlannedChange {
+  const { path, handOff } = deployment;
+  return {
+    id: path,
+    action: 'hand off',
+    isUncertain: fingerprint === undefined || undefined,
+    causes: [handOff.reason, ...drift],
+    fields: [],
+  };
+}
+
+/** The Radius resources that the engine wrote last time, and that the file no longer seems to declare. */
+function expectDepartures({ deployment }: HandOffNode, { declarations }: Graph, inventory: Inventory): void {
+  for (const id of inventory.handOffs.get(deployment.path)?.resources ?? []) {
+    if (parseResourceId(id) && !declarations.has(foldId(id))) inventory.update(id, { departing: true });
+  }
 }
 
 function describe(
@@ -144,7 +176,9 @@ function pretending(radius: RadiusApi, bodies: Map<string, JsonObject>): RadiusA
   return {
     get: (...args) => radius.get(...args),
     types: (...args) => radius.types(...args),
+    items: (...args) => radius.items(...args),
     put: refuse,
+    submit: refuse,
     invoke: refuse,
     delete: () => Promise.resolve(),
     async list(type, group, signal) {

@@ -3,6 +3,7 @@ import type { Facts } from '../arm/facts.ts';
 import { leaves, Secret, type Value } from '../arm/value.ts';
 import { foldId, parseResourceId } from '../radius/ids.ts';
 import type { Deployment } from '../render/deployment.ts';
+import type { HandOff } from '../render/hand-off.ts';
 import { type Failure, stalled } from '../runtime/failure.ts';
 
 /** Why one node waits for another. Where waits form a circle, the weakest is given up. */
@@ -18,6 +19,13 @@ export interface Node<S extends Step = Step> {
 
 export type ResourceNode = Node<ResourceStep>;
 
+/** Submits a file to Radius's engine. The file's resource nodes only stand for what that writes. */
+export interface HandOffNode extends Node {
+  deployment: Deployment & { path: string; handOff: HandOff };
+}
+
+const HAND_OFF_KEY = '#hand-off';
+
 export interface Graph {
   /** Each comes after all that it waits for. */
   nodes: Node[];
@@ -29,6 +37,16 @@ export interface Graph {
 
 export function isResourceNode(node: Node): node is ResourceNode {
   return node.step.kind === 'resource';
+}
+
+export function isHandOffNode(node: Node): node is HandOffNode {
+  return node.step.key === HAND_OFF_KEY;
+}
+
+/** As much of a step as can be evaluated. */
+export function foreseeable(step: Step): Value {
+  if (step.kind === 'undecided') return [step.probe(), step.preview()];
+  return step.kind === 'resource' ? step.body() : (step.foreign?.body() ?? null);
 }
 
 export function declaringFiles({ declarations }: Graph, id: string): string[] {
@@ -43,6 +61,7 @@ export function buildGraph(deployments: Deployment[], facts: Facts): Graph {
   const references = new Map<Node, Map<string, number>>();
   const nodes = deployments.flatMap((deployment) => {
     try {
+      if (deployment.handOff) return handOffNodes(deployment, facts, references);
       const own = inOrder(nodesOf(deployment));
       for (const node of own) references.set(node, referencesOf(node.step, facts));
       return own;
@@ -63,6 +82,7 @@ export function buildGraph(deployments: Deployment[], facts: Facts): Graph {
   for (const node of nodes) {
     for (const [id, strength] of references.get(node) ?? []) {
       const writer = declarations.get(id)?.[0];
+      if (isHandOffNode(node) && writer?.deployment === node.deployment) continue;
       if (writer && writer !== node && !node.after.has(writer)) node.after.set(writer, strength);
     }
   }
@@ -101,6 +121,40 @@ function nodesOf(deployment: Deployment): Node[] {
     }
   }
   return [...byKey.values()];
+}
+
+/** The engine writes a file all at once, so its submission waits for whatever any part of it refers to. */
+function handOffNodes(
+  deployment: Deployment,
+  facts: Facts,
+  references: Map<Node, Map<string, number>>,
+): Node[] {
+  const origin = { modules: [], kind: 'resource' as const, name: '' };
+  const submission: Node = {
+    deployment,
+    step: { kind: 'order', key: HAND_OFF_KEY, after: [], origin },
+    after: new Map(),
+  };
+  const steps = deployment.expand();
+  const resources = steps.filter((step) => step.kind === 'resource');
+  const { value, questions } = facts.collect(() => steps.map(foreseeable));
+  const needed = [
+    deployment.handOff?.environment,
+    ...resources.map(({ id }) => id),
+    ...steps.map((step) => (step.kind === 'order' ? step.existingId : undefined)),
+    ...questions.map(({ id }) => id),
+  ].filter((id) => id !== undefined);
+  references.set(
+    submission,
+    new Map([
+      ...mentionedIds(value).map((id): [string, number] => [id, MENTIONS]),
+      ...needed.map((id): [string, number] => [foldId(id), READS]),
+    ]),
+  );
+  return [
+    submission,
+    ...resources.map((step) => ({ deployment, step, after: new Map([[submission, DECLARED]]) })),
+  ];
 }
 
 function referencesOf(step: Step, facts: Facts): Map<string, number> {

@@ -16,14 +16,28 @@ export interface InventoryEntry {
   departing?: boolean;
 }
 
+/** What is known of a file that Radius's engine deploys. */
+export interface HandOffRecord {
+  path: string;
+  /** Of the last submission, if that succeeded. */
+  fingerprint?: string;
+  /** The name of a deployment that has not been seen to end. */
+  submission?: string;
+  /** The IDs that the engine has reported since its last success, and for that. */
+  resources?: string[];
+}
+
 /** A write may have happened since the last success, so no fingerprint can be trusted. */
 export const UNCERTAIN = 'uncertain';
 
 /** The resources that a release may have created, and so must one day delete or let go of. */
 export class Inventory {
+  /** By the path of the file. */
+  readonly handOffs: Map<string, HandOffRecord>;
   readonly #entries: Map<string, InventoryEntry>;
 
-  constructor(entries: InventoryEntry[] = []) {
+  constructor(entries: InventoryEntry[] = [], handOffs: HandOffRecord[] = []) {
+    this.handOffs = new Map(handOffs.map((record) => [record.path, record]));
     this.#entries = new Map(entries.map((entry) => [foldId(entry.id), entry]));
   }
 

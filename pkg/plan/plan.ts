@@ -3,7 +3,16 @@ import { disagreement } from '../render/duplicates.ts';
 import type { Failure } from '../runtime/failure.ts';
 import { assess, type Assessment } from './assess.ts';
 import { type DeployContext, stepFailure } from './context.ts';
-import { type Graph, isResourceNode, type Node, type ResourceNode, walk } from './graph.ts';
+import {
+  type Graph,
+  type HandOffNode,
+  isHandOffNode,
+  isResourceNode,
+  type Node,
+  type ResourceNode,
+  walk,
+} from './graph.ts';
+import { assessHandOff, type HandOffAssessment, handOffKey, settleHandOff } from './hand-off-plan.ts';
 import { checkOwnership, ownerOf } from './ownership.ts';
 import { replacementNeed, replacementRequired } from './replacement.ts';
 
@@ -11,6 +20,8 @@ export interface Plan {
   graph: Graph;
   /** For the node that writes each resource, unless it failed or an earlier round has settled it. */
   assessments: Map<ResourceNode, Assessment>;
+  /** The files that are due for Radius's engine. Their resources have no assessment of their own. */
+  handOffs: Map<HandOffNode, HandOffAssessment>;
   /** Resources that exist, are not ours, and are used as they are. */
   used: Set<ResourceNode>;
   failures: Map<Node, Failure>;
@@ -19,7 +30,13 @@ export interface Plan {
 /** Compares the graph with Radius. It only reads. */
 export async function makePlan(graph: Graph, context: DeployContext): Promise<Plan> {
   const { observer, resolver } = context;
-  const plan: Plan = { graph, assessments: new Map(), used: new Set(), failures: new Map() };
+  const plan: Plan = {
+    graph,
+    assessments: new Map(),
+    handOffs: new Map(),
+    used: new Set(),
+    failures: new Map(),
+  };
   for (const [{ step }] of graph.declarations.values()) {
     resolver.declare(step.id);
     // Fetched all at once, rather than as the walk reaches each. An error surfaces there.
@@ -30,9 +47,12 @@ export async function makePlan(graph: Graph, context: DeployContext): Promise<Pl
     const { step } = node;
     try {
       if (step.kind === 'undecided') await resolver.resolve(() => step.probe());
+      if (isHandOffNode(node) && !resolver.isSettled(handOffKey(node)))
+        await planHandOff(node, plan, context);
       if (!isResourceNode(node)) return;
       if (!isWriter(node, graph)) await checkAgreement(node, graph, context);
-      else if (!resolver.isSettled(node.step.id)) await planResource(node, plan, context);
+      else if (!resolver.isSettled(node.step.id) && !node.deployment.handOff)
+        await planResource(node, plan, context);
     } catch (error) {
       plan.failures.set(node, stepFailure(node, error, observer.signal));
     }
@@ -54,6 +74,12 @@ export async function checkAgreement(
   await resolver.resolve(() => [writer.step.body(), node.step.body()]);
   const failure = disagreement(writer, node);
   if (failure) throw failure;
+}
+
+async function planHandOff(node: HandOffNode, plan: Plan, context: DeployContext): Promise<void> {
+  const assessment = await assessHandOff(node, plan.graph, (id) => context.resolver.isPending(id), context);
+  if (assessment.isDue) plan.handOffs.set(node, assessment);
+  else settleHandOff(node, assessment, context);
 }
 
 async function planResource(node: ResourceNode, plan: Plan, context: DeployContext): Promise<void> {

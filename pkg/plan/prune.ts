@@ -1,6 +1,15 @@
 import pLimit from 'p-limit';
 import { digString, type JsonObject } from '../json/json.ts';
-import { foldedType, foldId, isApplicationId, isEnvironmentId, isGroupId, shortId } from '../radius/ids.ts';
+import {
+  foldedType,
+  foldId,
+  isApplicationId,
+  isAwsId,
+  isEnvironmentId,
+  isGroupId,
+  parseResourceId,
+  shortId,
+} from '../radius/ids.ts';
 import { asFailure, failed, type Failure, waiting } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { CONCURRENT_OPERATIONS } from './apply.ts';
@@ -31,7 +40,7 @@ export async function prune(request: PruneRequest): Promise<Failure[]> {
 function rank(id: string): number {
   if (isGroupId(id)) return 4;
   if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
-  return isEnvironmentId(id) ? 2 : isApplicationId(id) ? 1 : 0;
+  return isEnvironmentId(id) ? 2 : isApplicationId(id) || isAwsId(id) ? 1 : 0;
 }
 
 class Pruning {
@@ -75,12 +84,24 @@ class Pruning {
         ? await this.#request.spare(entry)
         : `Radius's own controller holds it, through ${holder}`;
     if (cause !== undefined) return this.#letGo(entry, cause);
+    if (!isGroupId(entry.id) && parseResourceId(entry.id) === undefined) {
+      this.#examineForeign(entry);
+      return;
+    }
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
     if (!this.#isOursToDelete(entry, live?.record)) return;
     const heir = this.#request.heir(entry.id);
     if (heir === undefined) this.#doomed.set(foldId(entry.id), entry);
     // Otherwise the entry stays until the heir has taken over. If that never happens, it is still ours to delete.
     else if (this.#request.isFinal || isGroupId(entry.id)) this.#letGo(entry, `the release ${heir} uses it`);
+  }
+
+  /** A resource outside Radius has no owner tag, so being in an inventory is what makes it a release's. */
+  #examineForeign(entry: InventoryEntry): void {
+    const heir = this.#request.heir(entry.id);
+    if (heir !== undefined) this.#letGo(entry, `the release ${heir} uses it`);
+    else if (isAwsId(entry.id)) this.#doomed.set(foldId(entry.id), entry);
+    else this.#letGo(entry, 'it is left behind, since Radius cannot delete it: delete it yourself', true);
   }
 
   /** Where the answer is no, the entry leaves the inventory. */
@@ -144,6 +165,12 @@ class Pruning {
 
   async #delete(entry: InventoryEntry): Promise<void> {
     const { observer, changes } = this.#request;
+    if (isAwsId(entry.id)) {
+      await observer.radius.delete(entry, { record: {}, etag: undefined }, observer.signal);
+      this.#forget(entry);
+      changes.push({ id: entry.id, action: 'deleted' });
+      return;
+    }
     // Earlier waves may have taken long, so the owner is checked afresh.
     observer.forget(entry.id);
     const live = await observer.readIdle(entry);

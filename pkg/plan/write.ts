@@ -1,7 +1,8 @@
 import { digString, type JsonObject } from '../json/json.ts';
-import type { Address } from '../radius/api.ts';
+import type { Address, LiveResource } from '../radius/api.ts';
 import { RadiusError } from '../radius/errors.ts';
 import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
+import type { Observer } from '../radius/observer.ts';
 import { asFailure, waiting } from '../runtime/failure.ts';
 import { workloadsOf } from '../workloads/workload.ts';
 import { assess } from './assess.ts';
@@ -42,10 +43,7 @@ export async function writeResource(
 
   if (isDue) {
     if (live === undefined) await checkWorkloadIsFree(step.id, body, context);
-    if (usesDefaultPack(body)) {
-      await createIfAbsent(groupAddress(DEFAULT_PACK.group), { location: 'global' }, observer);
-      await createIfAbsent(DEFAULT_PACK, DEFAULT_PACK.body, observer);
-    }
+    if (usesDefaultPack(body)) await createDefaultPack(observer);
     onAttempt();
     // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
     inventory.update(step.id, { secretFields: secretPointers(value, inventory.get(step.id)?.secretFields) });
@@ -64,18 +62,34 @@ export async function writeResource(
   return true;
 }
 
+export async function createDefaultPack(observer: Observer): Promise<void> {
+  await createIfAbsent(groupAddress(DEFAULT_PACK.group), { location: 'global' }, observer);
+  await createIfAbsent(DEFAULT_PACK, DEFAULT_PACK.body, observer);
+}
+
+/** Radius cannot write over a field that someone else has changed since. */
+export async function reclaimWorkloads(
+  id: string,
+  live: LiveResource | undefined,
+  context: DeployContext,
+): Promise<void> {
+  const { inventory, workloads } = context;
+  const entry = inventory.get(id);
+  for (const key of new Set([
+    ...workloadsOf(live?.record),
+    ...(entry?.workloads ?? []).map((each) => each.key),
+  ])) {
+    await workloads.reclaim(key, ignoredInWorkload(key, context.drift));
+  }
+}
+
 async function put(address: Address, body: JsonObject, context: DeployContext): Promise<void> {
-  const { observer, inventory, ownership, workloads } = context;
+  const { observer, inventory, ownership } = context;
   for (let isRetry = false; ; isRetry = true) {
     const live = await observer.readIdle(address);
     const entry = inventory.get(address.id);
     if (live) await checkOwnership(address.id, live.record, entry, ownership);
-    for (const key of new Set([
-      ...workloadsOf(live?.record),
-      ...(entry?.workloads ?? []).map((each) => each.key),
-    ])) {
-      await workloads.reclaim(key, ignoredInWorkload(key, context.drift));
-    }
+    await reclaimWorkloads(address.id, live, context);
     try {
       return await observer.radius.put(address, body, live, observer.signal);
     } catch (error) {

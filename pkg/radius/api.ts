@@ -30,6 +30,10 @@ export interface RadiusApi {
   invoke(address: Address, method: string, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
   /** The resources of a type in one group or, without one, in all. */
   list(type: ResourceType, group: string | undefined, signal: AbortSignal): Promise<JsonObject[]>;
+  /** Submits a deployment to Radius's engine without waiting. Returns the operation to poll, if it names one. */
+  submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined>;
+  /** The items of a collection. One that does not exist is empty. */
+  items(collection: Address, signal: AbortSignal): Promise<JsonObject[]>;
   /** Every type that can be stored in a group. */
   types(signal: AbortSignal): Promise<ResourceType[]>;
 }

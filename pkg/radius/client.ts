@@ -71,6 +71,13 @@ export class RadiusClient implements RadiusApi {
     if (reply.status !== 404) await this.#finish(reply, signal);
   }
 
+  async submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined> {
+    const reply = await this.#send({ method: 'PUT', path: pathOf(address), body, signal });
+    accept(reply);
+    const [path] = operationPath(reply)?.split('?') ?? [];
+    return path === undefined ? undefined : { ...address, id: decodeURIComponent(path) };
+  }
+
   async invoke(
     { id, apiVersion }: Address,
     method: string,
@@ -86,14 +93,14 @@ export class RadiusClient implements RadiusApi {
     group: string | undefined,
     signal: AbortSignal,
   ): Promise<JsonObject[]> {
-    return this.#pages(
+    return this.items(
       { id: `${group === undefined ? PLANE : groupId(group)}/providers/${type}`, apiVersion },
       signal,
     );
   }
 
   async types(signal: AbortSignal): Promise<ResourceType[]> {
-    const providers = await this.#pages({ id: `${PLANE}/providers`, apiVersion: CORE_API_VERSION }, signal);
+    const providers = await this.items({ id: `${PLANE}/providers`, apiVersion: CORE_API_VERSION }, signal);
     return providers.flatMap((provider) => {
       const namespace = digString(provider, 'name') ?? '';
       // These are Radius's own machinery.
@@ -107,7 +114,7 @@ export class RadiusClient implements RadiusApi {
     });
   }
 
-  async #pages(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
+  async items(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
     const items: JsonObject[] = [];
     for (let path = pathOf(collection); ;) {
       const reply = await this.#send({ method: 'GET', path, signal });
@@ -122,12 +129,8 @@ export class RadiusClient implements RadiusApi {
 
   async #finish(reply: Reply, signal: AbortSignal): Promise<void> {
     accept(reply);
-    // Not `Location`, which answers a failed operation as it does a successful one.
-    const operation = reply.headers['azure-asyncoperation'];
-    if (typeof operation !== 'string') return;
-    // Whatever host the header names, the request goes to ours.
-    const { pathname, search } = new URL(operation, 'http://radius');
-    const path = pathname.slice(Math.max(pathname.search(/\/planes\//i), 0)) + search;
+    const path = operationPath(reply);
+    if (path === undefined) return;
 
     const result = await poll(async () => {
       const progress = accept(await this.#send({ method: 'GET', path, signal }));
@@ -150,6 +153,8 @@ export class RadiusClient implements RadiusApi {
         reply.status < 300
           ? reply.body !== undefined || (reply.text === '' && request.method !== 'GET')
           : innermostError(reply.body) !== undefined;
+      // The engine is another program, which may word a 404 in its own way.
+      if (reply.status === 404 && /\/Microsoft\.Resources\/deployments\//i.test(request.path)) return reply;
       if (isFromRadius && ![429, 502, 503, 504].includes(reply.status)) return reply;
       const detail =
         innermostError(reply.body) ??
@@ -187,6 +192,15 @@ export class RadiusClient implements RadiusApi {
       onRequest?.(request.method, status, (performance.now() - started) / 1000);
     }
   }
+}
+
+function operationPath({ headers }: Reply): string | undefined {
+  // Not `Location`, which answers a failed operation as it does a successful one.
+  const operation = headers['azure-asyncoperation'];
+  if (typeof operation !== 'string') return undefined;
+  // Whatever host the header names, the request goes to ours.
+  const { pathname, search } = new URL(operation, 'http://radius');
+  return pathname.slice(Math.max(pathname.search(/\/planes\//i), 0)) + search;
 }
 
 function accept({ status, body }: Reply): JsonObject {

@@ -38,6 +38,10 @@ export function isGroupId(id: string): boolean {
   return GROUP_ID.test(id);
 }
 
+export function isAwsId(id: string): boolean {
+  return /^\/planes\/aws\//i.test(id);
+}
+
 /** Radius returns IDs in mixed case, and treats them as one. */
 export function foldId(id: string): string {
   return id.toLowerCase();

@@ -1,12 +1,11 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { baseType, isRequired } from '../arm/types.ts';
-import { Secret, type Value } from '../arm/value.ts';
+import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/document.ts';
 import { isJsonObject, type Json } from '../json/json.ts';
 import { stalled } from '../runtime/failure.ts';
 import type { CompiledFile } from './compile-file.ts';
 import { convertText } from './convert.ts';
-import { cannotRun } from './template-failure.ts';
 
 /** A value for every template of a release that declares the parameter. */
 export type ReleaseValue = {
@@ -19,6 +18,8 @@ export type ReleaseValue = {
 
 export interface Argument {
   value: Value;
+  /** A reference that only Radius's engine can follow. The value is then unknown. */
+  keyVault?: Json;
   /** Where it was set. */
   origin(): string;
 }
@@ -41,9 +42,7 @@ export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Argumen
       );
     }
     if (isJsonObject(entry) && entry.value !== undefined) bound.set(name, { value: entry.value, origin });
-    else if (!releaseValues.some((value) => value.name === name)) {
-      throw stalled('BuildFailed', `${origin()}: ${cannotRun('a Key Vault reference')}`);
-    }
+    else bound.set(name, { value: new Unknown(), keyVault: entry, origin });
   }
 
   for (const given of releaseValues) {

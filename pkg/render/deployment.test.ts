@@ -229,9 +229,15 @@ describe('refusals', () => {
     ],
   ])('%j in a module is named, with its line', async (text, position, construct) => {
     const files = { 'lib/m.bicep': radiusTemplate(text), 'lib/empty.bicep': '' };
-    expect(failuresOf(await render(["module m 'lib/m.bicep' = { name: 'm' }"], files))).toEqual([
-      expect.stringContaining(`BuildFailed: lib/m.bicep:${position}: flux-radius cannot run ${construct}`),
+    const lines = ["module m 'lib/m.bicep' = { name: 'm' }", extender('known')];
+    expect(failuresOf(await render(lines, files, { engine: 'Direct' }))).toEqual([
+      expect.stringContaining(
+        `BuildFailed: lib/m.bicep:${position}: the Direct engine cannot run ${construct}`,
+      ),
     ]);
+    const handedOff = await render(lines, files);
+    expect(handedOff.files[0].handOffReason).toBe(`lib/m.bicep:${position} uses ${construct}`);
+    expect(propertiesByName(handedOff)).toHaveProperty('known');
   });
 
   test.each([

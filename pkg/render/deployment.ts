@@ -1,11 +1,12 @@
 import { expand, type Step } from '../arm/expand.ts';
 import { type DeploymentContext, Scope } from '../arm/scope.ts';
 import { checkSupport } from '../arm/support.ts';
-import type { Origin } from '../arm/template-error.ts';
+import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { ValueObject } from '../arm/value.ts';
 import { Failure } from '../runtime/failure.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
+import { createHandOff, type HandOff } from './hand-off.ts';
 import { locateOrigin, templateFailure } from './template-failure.ts';
 
 /** A template with its values, ready to be evaluated as far as the facts allow. */
@@ -14,6 +15,8 @@ export interface Deployment {
   path: string | undefined;
   /** What exists already, and belongs to someone else, is used as it is. */
   onlyIfAbsent?: boolean;
+  /** Radius's engine deploys it, and its steps are only what can be foreseen of that. */
+  handOff?: HandOff;
   expand(): Step[];
   outputs?(): ValueObject;
   /** `file:line:column` */
@@ -22,25 +25,39 @@ export interface Deployment {
   explain(thrown: unknown): Failure;
 }
 
-/** Throws for an unsupported construct, and for all the parameters that lack a value or have a wrong one. */
+/**
+ * Throws for all the parameters that lack a value or have a wrong one. Without a reason to hand
+ * the file off, it also throws a `TemplateError` for a construct that is not supported.
+ */
 export function createDeployment(
   file: CompiledFile,
   bound: Arguments,
   context: DeploymentContext,
   name: string,
+  handOffReason?: string,
 ): Deployment {
   const explain = (thrown: unknown): Failure => templateFailure(file, bound, thrown);
-  try {
+  const isHandedOff = handOffReason !== undefined;
+  if (!isHandedOff) {
     checkSupport(file.template);
-  } catch (error) {
-    throw explain(error);
+    const [parameter] = [...bound].find(([, { keyVault }]) => keyVault) ?? [];
+    if (parameter !== undefined)
+      throw new TemplateError(
+        { modules: [], kind: 'param', name: parameter },
+        'unsupported',
+        'a Key Vault reference',
+      );
   }
-  const scope = new Scope(file.template, context, {
-    name: () => name,
-    argument: (parameter) => bound.get(parameter)?.value,
-    modules: [],
-    keyPrefix: '',
-  });
+  const scope = new Scope(
+    file.template,
+    { ...context, isHandedOff },
+    {
+      name: () => name,
+      argument: (parameter) => bound.get(parameter)?.value,
+      modules: [],
+      keyPrefix: '',
+    },
+  );
 
   const failures: Failure[] = [];
   for (const parameter of Object.keys(file.template.parameters ?? {})) {
@@ -48,7 +65,7 @@ export function createDeployment(
       scope.parameter(parameter);
     } catch (error) {
       const failure = explain(error);
-      if (failure.reason !== 'InvalidParameters') throw failure;
+      if (failure.reason !== 'InvalidParameters') throw error;
       failures.push(failure);
     }
   }
@@ -58,6 +75,7 @@ export function createDeployment(
   }
   return {
     path: file.selected.path,
+    handOff: isHandedOff ? createHandOff(scope, bound, handOffReason) : undefined,
     expand: () => expand(scope),
     outputs: () => scope.outputs(),
     locate: (origin) => locateOrigin(file, origin),

@@ -17,6 +17,8 @@ export function preview({ deployments }: Rendering): ResourcePreview[] {
       return deployment.expand().flatMap((step): ResourcePreview[] => {
         if (step.kind === 'undecided')
           return [{ id: UNKNOWN_MASK, type: step.type, body: mask(step.preview()) }];
+        if (step.kind === 'order' && step.foreign)
+          return [{ id: UNKNOWN_MASK, type: step.foreign.type, body: mask(step.foreign.body()) }];
         if (step.kind === 'order' || seen.has(foldId(step.id))) return [];
         seen.add(foldId(step.id));
         return [{ id: step.id, type: step.type, body: mask(step.body()) }];

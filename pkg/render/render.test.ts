@@ -52,10 +52,6 @@ describe('files', () => {
       using('name = 1', 'replicas = null'),
       /"name" must be a string.*\n.*"replicas" must be an int, not null/,
     ],
-    [
-      using("name = az.getSecret('a', 'b', 'c', 'd')"),
-      /^BuildFailed: bad.bicepparam:2:14: .* a Key Vault reference/,
-    ],
     [using("name = 'a/b'", 'replicas = 1'), /^BuildFailed: app.bicep:4:10: .*"a\/b" cannot be a name/],
   ])('%j fails alone', async (bad, expected) => {
     const rendering = await render({

@@ -2,8 +2,9 @@ import { hash } from 'node:crypto';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/scope.ts';
+import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
-import { foldId } from '../radius/ids.ts';
+import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, type Failure } from '../runtime/failure.ts';
 import type { Place, Source } from '../source/tree.ts';
 import { type Arguments, bind, checkReleaseValues, type ReleaseValue, wants } from './bind.ts';
@@ -11,7 +12,9 @@ import { type CompiledFile, compileFile, type CompileOptions } from './compile-f
 import { createDeployment, type Deployment } from './deployment.ts';
 import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
+import type { EngineChoice } from './hand-off.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
+import { locateUnsupported, templateFailure } from './template-failure.ts';
 
 export interface RenderRequest extends Selection, CompileOptions, TargetRequest {
   source: Source;
@@ -20,6 +23,8 @@ export interface RenderRequest extends Selection, CompileOptions, TargetRequest 
   /** See `DeploymentContext`. Without them, `newGuid()` and `utcNow()` are unknown. */
   newGuid?: (label: string) => string;
   now?: Date;
+  /** Defaults to `Auto`. */
+  engine?: EngineChoice;
 }
 
 /** A selected file, with a deployment or with the reason that it has none. */
@@ -28,6 +33,8 @@ export interface RenderedFile {
   template?: Place;
   warnings: string[];
   deployment?: Deployment;
+  /** Why Radius's engine deploys it, if it does. */
+  handOffReason?: string;
   failure?: Failure;
 }
 
@@ -107,6 +114,8 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       work.bound.set(name, { value, origin: () => `the release's ${name}` });
     }
     if (work.wanted.length > 0) evaluate(work, request, facts);
+    const handOff = work.file.deployment?.handOff;
+    if (handOff) handOff.environment = await cloudEnvironment(work, chooser, request);
   });
   request.signal.throwIfAborted();
   failDuplicates(works);
@@ -134,13 +143,46 @@ async function eachUnfailed(works: Work[], stage: (work: Work) => Promise<void> 
     try {
       await stage(work);
     } catch (error) {
-      work.file.failure = work.file.deployment?.explain(error) ?? asFailure(error);
+      work.file.failure = templateFailure(work.compiled, work.bound, error);
     }
   }
 }
 
+/** The environment that a handed-off file is given or declares, or else the release's. */
+async function cloudEnvironment(
+  { bound, steps }: Work,
+  chooser: TargetChooser,
+  { named }: RenderRequest,
+): Promise<string | undefined> {
+  const given = bound.get('environment')?.value;
+  if (typeof given === 'string' && isEnvironmentId(given)) return given;
+  const declared = steps.flatMap((step) =>
+    step.kind === 'resource' && isEnvironmentId(step.id) ? step.id : [],
+  );
+  if (named.environment === undefined && declared.length === 1) return declared[0];
+  const chosen = await chooser.environment().catch((error: unknown) => {
+    // The template may need no cloud, so it does not wait for an environment that nobody named.
+    if (named.environment !== undefined || asFailure(error).reason !== 'DependencyNotReady') throw error;
+  });
+  return typeof chosen === 'string' ? chosen : undefined;
+}
+
+/** Chooses the engine by trying the Direct one. */
+function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
+  const { engine = 'Auto' } = request;
+  if (engine === 'Radius') work.file.handOffReason = "the release's engine is Radius";
+  try {
+    evaluateSteps(work, request, facts);
+  } catch (error) {
+    if (engine !== 'Auto' || !(error instanceof TemplateError) || error.problem !== 'unsupported')
+      throw error;
+    work.file.handOffReason = `${locateUnsupported(work.compiled, work.bound, error.origin)} uses ${error.message}`;
+    evaluateSteps(work, request, facts);
+  }
+}
+
 /** Evaluates all that can be known without Radius, so that a mistake is found before any write. */
-function evaluate(work: Work, { group, now, newGuid }: RenderRequest, facts: Facts): void {
+function evaluateSteps(work: Work, { group, now, newGuid }: RenderRequest, facts: Facts): void {
   const { file } = work;
   const context: DeploymentContext = {
     group,
@@ -153,9 +195,13 @@ function evaluate(work: Work, { group, now, newGuid }: RenderRequest, facts: Fac
     work.bound,
     context,
     `flux-radius-${hash('sha256', file.path).slice(0, 12)}`,
+    file.handOffReason,
   );
   work.steps = file.deployment.expand();
-  for (const step of work.steps) if (step.kind === 'resource') step.body();
+  for (const step of work.steps) {
+    if (step.kind === 'resource') step.body();
+    else if (step.kind === 'order') step.foreign?.body();
+  }
 }
 
 function failDuplicates(works: Work[]): void {

@@ -4,10 +4,6 @@ import { asFailure, type Failure, stalled } from '../runtime/failure.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
 
-export function cannotRun(construct: string): string {
-  return `flux-radius cannot run ${construct}: it deploys only Radius resources, so move this into a recipe or deploy it with rad deploy`;
-}
-
 /** The line of a declaration or, inside a module from a registry, of the nearest one that has a line. */
 export function locateOrigin(
   { templateFile, selected }: CompiledFile,
@@ -28,12 +24,25 @@ export function locateOrigin(
   return location;
 }
 
+/** Where an unsupported construct is written. A Key Vault reference is in the parameter file. */
+export function locateUnsupported(file: CompiledFile, bound: Arguments, origin: Origin): string {
+  const argument =
+    origin.kind === 'param' && origin.modules.length === 0 ? bound.get(origin.name) : undefined;
+  return argument?.keyVault ? argument.origin() : locateOrigin(file, origin);
+}
+
 export function templateFailure(file: CompiledFile, bound: Arguments, thrown: unknown): Failure {
   if (!(thrown instanceof TemplateError)) return asFailure(thrown);
   const { origin, problem, message } = thrown;
   const declared = locateOrigin(file, origin);
   if (problem === 'limit') return stalled('LimitExceeded', `${declared}: ${message}`);
-  if (problem === 'unsupported') return stalled('BuildFailed', `${declared}: ${cannotRun(message)}`);
+  if (problem === 'unsupported') {
+    const at = locateUnsupported(file, bound, origin);
+    return stalled(
+      'BuildFailed',
+      `${at}: the Direct engine cannot run ${message}: set engine to Radius, or move this into a recipe`,
+    );
+  }
   if (problem === 'invalid')
     return stalled('BuildFailed', `${declared}: "${origin.name}" cannot be evaluated: ${message}`);
 

@@ -15,6 +15,7 @@ export type ProcessName =
   | 'ucpd'
   | 'applications-rp'
   | 'dynamic-rp'
+  | 'engine'
   | 'git'
   | 'registry'
   | 's3'

@@ -3,7 +3,7 @@ import type { ProcessDefinition, ProcessName } from './definition.ts';
 import { alerts, git, registry, s3 } from './fixtures.ts';
 import { kustomizeController, notificationController, sourceController } from './flux.ts';
 import { apiServer, controllerManager, etcd, kubelet } from './kubernetes.ts';
-import { applicationsRp, dynamicRp, ucpd, ucpdHttp } from './radius.ts';
+import { applicationsRp, dynamicRp, engine, ucpd, ucpdHttp } from './radius.ts';
 
 export const processes: Record<ProcessName, ProcessDefinition> = {
   etcd,
@@ -17,6 +17,7 @@ export const processes: Record<ProcessName, ProcessDefinition> = {
   ucpd,
   'applications-rp': applicationsRp,
   'dynamic-rp': dynamicRp,
+  engine,
   git,
   registry,
   s3,

@@ -6,6 +6,7 @@ import { ensureKeyPair, keyPair, lastingSecret } from '../credentials.ts';
 import type { Command } from '../daemon.ts';
 import { probe } from '../probe.ts';
 import type { StackState } from '../state.ts';
+import { repository } from '../toolchain.ts';
 import { answers, type ProcessDefinition } from './definition.ts';
 import { outboundEnvironment } from './network.ts';
 import {
@@ -74,6 +75,20 @@ export const dynamicRp: ProcessDefinition = {
   },
   // It has no health endpoint.
   ready: [answers('dynamicRp', '/', 404)],
+};
+
+/** A stand-in, since Radius's deployment engine has no public source. */
+export const engine: ProcessDefinition = {
+  needs: ['ucpd-http'],
+  prepare: (state) => ({
+    program: 'node',
+    args: [
+      join(repository, 'e2e/stack/servers/engine/main.ts'),
+      String(state.port('deploymentEngine')),
+      state.url('ucpHttp', radiusPathBase),
+    ],
+  }),
+  ready: [answers('deploymentEngine', '/requests')],
 };
 
 function radiusCommand(state: StackState, program: string, configFile: string): Command {

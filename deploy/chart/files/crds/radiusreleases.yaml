@@ -390,6 +390,13 @@ spec:
                   x-kubernetes-validations:
                     - rule: has(self.configMapName) || has(self.secretName)
                       message: name a ConfigMap or a Secret
+                engine:
+                  type: string
+                  enum:
+                    - Auto
+                    - Direct
+                    - Radius
+                  description: What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.
@@ -505,7 +512,11 @@ spec:
                         type: string
                         enum:
                           - Direct
+                          - Radius
                         description: What deploys it.
+                      engineReason:
+                        type: string
+                        description: Why Radius's engine deploys it.
                       state:
                         type: string
                         enum:
@@ -581,6 +592,27 @@ spec:
                           departing:
                             type: boolean
                             description: No file declares it any more.
+                    handOffs:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - path
+                        properties:
+                          path:
+                            type: string
+                          fingerprint:
+                            type: string
+                            description: A keyed hash of the last submission, if that succeeded.
+                          submission:
+                            type: string
+                            description: The name of a deployment that has not been seen to end.
+                          resources:
+                            type: array
+                            items:
+                              type: string
+                            description: The IDs that the engine has reported.
+                      description: One for each file that Radius's engine deploys.
                     claims:
                       type: array
                       items:

@@ -1,0 +1,142 @@
+import { randomUUID } from 'node:crypto';
+import { expand, type OrderStep, type ResourceStep, type Step } from '../../../../pkg/arm/expand.ts';
+import { Facts } from '../../../../pkg/arm/facts.ts';
+import { Scope } from '../../../../pkg/arm/scope.ts';
+import type { Template } from '../../../../pkg/arm/template.ts';
+import { revealKnown, Unknown, type Value } from '../../../../pkg/arm/value.ts';
+import { dig, digString, type Json, type JsonObject, stringifyJson } from '../../../../pkg/json/json.ts';
+import { Resolver } from '../../../../pkg/plan/resolver.ts';
+import type { RadiusApi } from '../../../../pkg/radius/api.ts';
+import { foldId } from '../../../../pkg/radius/ids.ts';
+import { Observer } from '../../../../pkg/radius/observer.ts';
+import { errorMessage } from '../../../../pkg/runtime/thrown.ts';
+
+export interface DeploymentRecord {
+  state: 'Running' | 'Succeeded' | 'Failed';
+  operations: JsonObject[];
+  outputResources?: JsonObject[];
+  error?: JsonObject;
+}
+
+export interface Submission {
+  id: string;
+  group: string;
+  body: JsonObject;
+  radius: RadiusApi;
+  /** By folded ID. The run enters itself and its modules. */
+  deployments: Map<string, DeploymentRecord>;
+  isPaused: boolean;
+}
+
+/** One deployment. It writes Radius resources one at a time, and only pretends to write any other. */
+export class Run {
+  readonly #submission: Submission;
+  readonly #scope: Scope;
+  readonly #observer: Observer;
+  readonly #resolver: Resolver;
+  readonly #written: string[] = [];
+
+  constructor(submission: Submission) {
+    const { group, body, radius } = submission;
+    const facts = new Facts();
+    const context = { group, facts, newGuid: () => randomUUID(), now: new Date(), isHandedOff: true };
+    const argument = (name: string): Value | undefined => {
+      const given = dig(body, 'properties', 'parameters', name);
+      return dig(given, 'reference') ? new Unknown() : dig(given, 'value');
+    };
+    this.#submission = submission;
+    this.#scope = new Scope(dig(body, 'properties', 'template') as Template, context, {
+      name: () => '',
+      argument,
+      modules: [],
+      keyPrefix: '',
+    });
+    this.#observer = new Observer(radius, new AbortController().signal);
+    this.#resolver = new Resolver(facts, this.#observer);
+  }
+
+  /** Throws for a template that is not valid, and otherwise goes on in the background. */
+  start(): void {
+    const steps = expand(this.#scope);
+    const record = this.#recordOf([]);
+    this.#deploy(steps).then(
+      () => {
+        const outputResources = this.#written.map((id) => ({ id }));
+        Object.assign(record, { state: 'Succeeded', outputResources });
+      },
+      (error: unknown) => {
+        const cause = { code: 'BadRequest', message: errorMessage(error) };
+        const details: Json = [
+          ...this.#written.map((target) => ({ code: 'OK', message: '', target })),
+          { code: 'ResourceDeploymentFailure', message: 'Failed', details: [cause] },
+        ];
+        record.state = 'Failed';
+        record.error = { code: 'DeploymentFailed', message: 'At least one operation failed.', details };
+      },
+    );
+  }
+
+  async #deploy(steps: Step[]): Promise<void> {
+    for (const done = new Set<string>(); done.size < steps.length;) {
+      const step = steps.find(({ key, after }) => !done.has(key) && after.every((each) => done.has(each)));
+      if (step === undefined || step.kind === 'undecided')
+        throw new Error('the stand-in cannot evaluate this template');
+      await (step.kind === 'resource' ? this.#write(step) : this.#pretend(step));
+      done.add(step.key);
+    }
+  }
+
+  #write(step: ResourceStep): Promise<void> {
+    const { radius, signal } = this.#observer;
+    return this.#operate(step, step.id, async () => {
+      const body = revealKnown(await this.#resolver.resolve(() => step.body())) as JsonObject;
+      await radius.put(step, body, await radius.get(step, signal), signal);
+    });
+  }
+
+  async #pretend(step: OrderStep): Promise<void> {
+    const { foreign } = step;
+    if (foreign === undefined) return;
+    const body = revealKnown(await this.#resolver.resolve(() => foreign.body()));
+    const name = digString(body, 'name') ?? digString(body, 'alias') ?? step.origin.name;
+    const cloud = /^aws\./i.test(foreign.type) ? 'aws' : 'az';
+    const scope = digString(this.#submission.body, 'properties', 'providerconfig', cloud, 'value', 'scope');
+    if (scope === undefined) throw new Error(`the provider ${cloud} has no scope`);
+
+    await this.#operate(step, `${scope}/providers/${foreign.type}/${name}`, async () => {
+      if (this.#submission.isPaused) await new Promise(() => undefined);
+      // A cloud may quote what it refuses, secrets included.
+      if (name.includes('is-refused')) throw new Error(`the cloud refuses ${stringifyJson(body)}`);
+    });
+  }
+
+  async #operate({ origin }: Step, id: string, work: () => Promise<void>): Promise<void> {
+    const properties = operationOn(id);
+    this.#recordOf(origin.modules).operations.push({ properties });
+    try {
+      await work();
+    } catch (error) {
+      properties.provisioningState = 'Failed';
+      throw error;
+    }
+    properties.provisioningState = 'Succeeded';
+    this.#written.push(id);
+  }
+
+  /** A module is a deployment of its own, which its caller lists among its operations. */
+  #recordOf(modules: string[]): DeploymentRecord {
+    const { deployments } = this.#submission;
+    const id = [this.#submission.id, ...modules].join('-');
+    const known = deployments.get(foldId(id));
+    if (known) return known;
+    const record: DeploymentRecord = { state: 'Running', operations: [] };
+    deployments.set(foldId(id), record);
+    if (modules.length > 0)
+      this.#recordOf(modules.slice(0, -1)).operations.push({ properties: operationOn(id) });
+    return record;
+  }
+}
+
+function operationOn(id: string): JsonObject {
+  return { provisioningOperation: 'Create', provisioningState: 'Running', targetResource: { id } };
+}

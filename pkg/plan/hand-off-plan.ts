@@ -1,0 +1,176 @@
+// Whether a file that Radius's engine deploys has to be submitted. All of this only reads.
+import { hash } from 'node:crypto';
+import type { ResourceStep, Step } from '../arm/expand.ts';
+import { hasUnknown, revealKnown, type Value } from '../arm/value.ts';
+import { editRadiusResources } from '../engine/edit-template.ts';
+import { type CloudScopes, cloudScopes, deploymentRequest } from '../engine/request.ts';
+import { withTag } from '../engine/tags.ts';
+import { digObject, digString, type JsonObject } from '../json/json.ts';
+import { foldId } from '../radius/ids.ts';
+import type { DeployContext } from './context.ts';
+import { withDefaultPackInTemplate } from './default-pack.ts';
+import { keyedDigest } from './digest.ts';
+import { findDrift } from './drift.ts';
+import { fingerprint, formatFingerprint } from './fingerprint.ts';
+import { foreseeable, type Graph, type HandOffNode } from './graph.ts';
+import { checkOwnership, OWNER_TAG } from './ownership.ts';
+import { replacementNeed, replacementRequired } from './replacement.ts';
+import { missingDependency } from './resolver.ts';
+
+/** How a handed-off file compares with its last submission. */
+export interface HandOffAssessment {
+  request: JsonObject;
+  needsDefaultPack: boolean;
+  /** What each step comes to, with whatever it reads from outside the file. */
+  values: Map<Step, Value>;
+  /** The Radius resources whose IDs are known, unless another file writes them first. */
+  own: ResourceStep[];
+  /** Undefined while something that the file reads has yet to be written. */
+  fingerprint: string | undefined;
+  drift: string[];
+  isDue: boolean;
+}
+
+type IsPending = (id: string) => boolean;
+
+/** Throws if one of the known resources may not be written. `isPending` says whose records cannot be trusted yet. */
+export async function assessHandOff(
+  node: HandOffNode,
+  graph: Graph,
+  isPending: IsPending,
+  context: DeployContext,
+): Promise<HandOffAssessment> {
+  const { inventory, ownership, group } = context;
+  const { deployment } = node;
+  const { path, handOff } = deployment;
+  const values = await evaluate(node, context);
+  const resources = [...values.keys()].filter((step) => step.kind === 'resource');
+  await Promise.all(resources.map((step) => checkWritable(node, step, values.get(step) ?? null, context)));
+
+  const own = resources.filter(
+    ({ id }) => (graph.declarations.get(foldId(id))?.[0].deployment ?? deployment) === deployment,
+  );
+  const bodies = new Map(
+    own.map((step) => [foldId(step.id), digObject(revealKnown(values.get(step) ?? null))]),
+  );
+  const scopes = await scopesOf(handOff.environment, bodies, isPending, context);
+  let needsDefaultPack = false;
+  const template = editRadiusResources(
+    withTag(handOff.template, OWNER_TAG, ownership.owner),
+    (body, type) => {
+      const edited = withDefaultPackInTemplate(type, body);
+      needsDefaultPack ||= edited !== body;
+      return edited;
+    },
+  );
+  const request = deploymentRequest({
+    group,
+    template,
+    parameters: handOff.parameters(),
+    scopes: scopes ?? {},
+  });
+
+  const reads = await sumUpReads(values, bodies, isPending, context);
+  const wanted = reads && scopes && keyedDigest(context.fingerprintKey, [request, reads], 22);
+  const isAsSubmitted = wanted !== undefined && wanted === inventory.handOffs.get(path)?.fingerprint;
+  const drift = isAsSubmitted ? await driftOf(own, context) : [];
+  const isDue = !isAsSubmitted || (drift.length > 0 && context.drift.mode === 'enabled');
+  return { request, needsDefaultPack, values, own, fingerprint: wanted, drift, isDue };
+}
+
+/** Stands for a hand-off among the IDs that a run has settled. It is a hash since those ignore letter case, and paths do not. */
+export function handOffKey({ deployment }: HandOffNode): string {
+  return hash('sha256', deployment.path);
+}
+
+export function settleHandOff(
+  node: HandOffNode,
+  { own, drift, isDue }: HandOffAssessment,
+  { resolver, findings }: DeployContext,
+): void {
+  if (!isDue) findings.drift.push(...drift);
+  resolver.settle(handOffKey(node));
+  for (const { id } of own) resolver.settle(id);
+}
+
+/** The file's own resources stay unknown, so the result is the same before and after a submission. */
+async function evaluate({ deployment }: HandOffNode, { resolver }: DeployContext): Promise<Map<Step, Value>> {
+  for (;;) {
+    const steps = deployment.expand();
+    for (const step of steps) if (step.kind === 'resource') resolver.declare(step.id);
+    const before = resolver.progress;
+    const values = await resolver.resolve(() => steps.map(foreseeable));
+    // What has been read may decide more steps.
+    if (resolver.progress === before)
+      return new Map(steps.map((step, index) => [step, values[index] ?? null]));
+  }
+}
+
+async function checkWritable(
+  { deployment }: HandOffNode,
+  { id, apiVersion, origin }: ResourceStep,
+  value: Value,
+  context: DeployContext,
+): Promise<void> {
+  const live = await context.observer.read(id, apiVersion);
+  if (live) await checkOwnership(id, live.record, context.inventory.get(id), context.ownership);
+  if (hasUnknown(value)) return;
+  const body = digObject(revealKnown(value));
+  context.predicted.set(foldId(id), digObject(body, 'properties'));
+  const need = await replacementNeed(id, body, live?.record, context);
+  if (need !== undefined) throw replacementRequired(deployment.locate(origin), id, need);
+}
+
+async function scopesOf(
+  environment: string | undefined,
+  bodies: Map<string, JsonObject>,
+  isPending: IsPending,
+  { observer, predicted }: DeployContext,
+): Promise<CloudScopes | undefined> {
+  if (environment === undefined) return {};
+  const declared = bodies.get(foldId(environment));
+  if (declared) return cloudScopes(declared);
+  if (isPending(environment)) {
+    const properties = predicted.get(foldId(environment));
+    return properties && cloudScopes({ properties });
+  }
+  const live = await observer.read(environment);
+  if (live === undefined) throw missingDependency(environment);
+  return cloudScopes(live.record);
+}
+
+/** Of the file's own resources only the declarations count, since a change to their records is drift. */
+async function sumUpReads(
+  values: Map<Step, Value>,
+  bodies: Map<string, JsonObject>,
+  isPending: IsPending,
+  { observer, predicted, fingerprintKey }: DeployContext,
+): Promise<string[] | undefined> {
+  const declared = [...bodies].map(([id, body]) => [id, digObject(body, 'properties')] as const);
+  const surroundings = {
+    observer,
+    isPending: (id: string) => bodies.has(foldId(id)) || isPending(id),
+    predicted: new Map([...predicted, ...declared]),
+  };
+  const parts = await Promise.all(
+    [...values].map(async ([step, value]) => {
+      const known = revealKnown(value);
+      if (step.kind !== 'resource') return keyedDigest(fingerprintKey, known);
+      const properties = digObject(known, 'properties');
+      const outward = Object.entries(digObject(properties, 'connections')).filter(
+        ([, connection]) => !bodies.has(foldId(digString(connection, 'source') ?? '')),
+      );
+      const body = { known, properties: { ...properties, connections: Object.fromEntries(outward) } };
+      return formatFingerprint(await fingerprint(fingerprintKey, step, body, surroundings));
+    }),
+  );
+  return parts.every((part) => part !== undefined) ? parts : undefined;
+}
+
+async function driftOf(own: ResourceStep[], context: DeployContext): Promise<string[]> {
+  const found = own.map(async ({ id, apiVersion }) => {
+    const live = await context.observer.read(id, apiVersion);
+    return findDrift(context.inventory.get(id) ?? { id, apiVersion }, live?.record, context);
+  });
+  return (await Promise.all(found)).flat();
+}
