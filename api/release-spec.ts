@@ -194,6 +194,11 @@ export const ReleaseSpec = Type.Object(
         "What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.",
       ),
     ),
+    serviceAccountName: Optional(
+      objectName(
+        "The service account, in the release's namespace, that reads and writes its Kubernetes objects.",
+      ),
+    ),
     takeOwnership: Optional(
       Type.Boolean({
         description: 'Whether to overwrite resources that were made by hand or by another cluster.',

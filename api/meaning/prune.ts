@@ -1,5 +1,6 @@
 import picomatch from 'picomatch';
 import type { RadiusRelease } from '../release.ts';
+import { isObjectId } from '../../pkg/kube/object-id.ts';
 import type { Change, Context } from '../../pkg/plan/context.ts';
 import type { InventoryEntry } from '../../pkg/plan/inventory.ts';
 import { prune } from '../../pkg/plan/prune.ts';
@@ -13,7 +14,7 @@ export interface PruneInputs extends Context {
   changes: Change[];
   artifacts: SourceArtifact[];
   /** The source and the files that it has selected now. Absent when the release itself is being deleted. */
-  selection?: { tree: FileTree; paths: Set<string> };
+  selection?: { tree: FileTree; paths: Set<string>; handedOff: Set<string> };
   /** Whether an approved plan covers a delete. By default all are free. */
   mayDelete?: (id: string) => boolean;
 }
@@ -33,6 +34,8 @@ export async function pruneRelease(
     if (selection && !release.spec.prune) return 'prune is off';
     if (isRetained(shortId(id))) return 'retain keeps it';
     for (const path of files) {
+      // The engine reports no Kubernetes object, so the file may well still declare this one.
+      if (isObjectId(id) && selection?.handedOff.has(path)) return `Radius's engine deploys ${path} now`;
       if (selection && !selection.paths.has(path) && (await selection.tree.file(path)))
         return `${path} is no longer selected`;
     }

@@ -19,7 +19,7 @@ export async function readOutputs(
 ): Promise<Map<string, TreeNode[]>> {
   const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
   const outputs = new Map<string, TreeNode[]>();
-  // A group or a cloud resource has no workloads.
+  // Only a Radius resource has workloads.
   const entries = (status?.inventory?.entries ?? []).filter(({ id }) => parseResourceId(id));
   const reads = await Promise.allSettled(
     entries.map(async (entry) => {

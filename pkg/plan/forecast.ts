@@ -1,5 +1,6 @@
 import { mask, UNKNOWN_MASK } from '../arm/value.ts';
 import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
+import { isObjectId } from '../kube/object-id.ts';
 import type { RadiusApi } from '../radius/api.ts';
 import { foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
 import { Observer } from '../radius/observer.ts';
@@ -13,6 +14,7 @@ import { connectionSources, type Part } from './fingerprint.ts';
 import { type Graph, type HandOffNode, isHandOffNode, type ResourceNode } from './graph.ts';
 import type { HandOffAssessment } from './hand-off-plan.ts';
 import { Inventory, UNCERTAIN } from './inventory.ts';
+import { objectChanges } from './object-changes.ts';
 import { OWNER_TAG, ownerOf } from './ownership.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
@@ -134,7 +136,7 @@ function describe(
   // A recipe adds its outputs to the properties of its resource.
   const hasOutputs =
     properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
-  const fields = fieldChanges(
+  const resourceFields = fieldChanges(
     { properties: value.properties ?? {}, tags: value.tags ?? {} },
     { properties, tags },
     {
@@ -144,6 +146,7 @@ function describe(
         !(hasOutputs && /^\/properties\/[^/]+$/.test(path)),
     },
   );
+  const fields = isObjectId(id) ? objectChanges(id, value, live.record, entry) : resourceFields;
 
   const isUpdate =
     changed.includes('body') ||

@@ -1,5 +1,7 @@
 import pLimit from 'p-limit';
 import { digString, type JsonObject } from '../json/json.ts';
+import { isNamespaceId, isObjectId, objectType } from '../kube/object-id.ts';
+import { MissingAccountError } from '../objects/account.ts';
 import {
   foldedType,
   foldId,
@@ -16,6 +18,7 @@ import { CONCURRENT_OPERATIONS } from './apply.ts';
 import { Census, type Dependent, managedOutputs } from './census.ts';
 import type { Change, Context } from './context.ts';
 import type { InventoryEntry } from './inventory.ts';
+import { usedNamespaces } from './namespaces.ts';
 import { ownerOf, PRUNE_TAG } from './ownership.ts';
 
 export interface PruneRequest extends Context {
@@ -38,7 +41,9 @@ export async function prune(request: PruneRequest): Promise<Failure[]> {
 
 /** Lower ranks go first, where references do not decide. Deleting a resource loads all those above it. */
 function rank(id: string): number {
+  if (isNamespaceId(id)) return 5;
   if (isGroupId(id)) return 4;
+  if (objectType(id) === 'apiextensions.k8s.io/CustomResourceDefinition') return 3;
   if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
   return isEnvironmentId(id) ? 2 : isApplicationId(id) || isAwsId(id) ? 1 : 0;
 }
@@ -60,6 +65,7 @@ class Pruning {
       inventory.entries().filter(({ departing }) => departing),
       (entry) => this.#examine(entry),
     );
+    this.#spareNamespacesOfKeptObjects();
     if (this.#doomed.size === 0) return this.#failures;
     const hold = this.#request.hold([...this.#doomed.keys()].filter((id) => !isGroupId(id)));
     if (hold !== undefined)
@@ -68,6 +74,7 @@ class Pruning {
     const census = await Census.take(observer).catch((error: unknown) => {
       throw asFailure(error, 'PruneFailed');
     });
+    census.addObjects(inventory.entries().map(({ id }) => id));
     while (this.#doomed.size > 0) {
       this.#holdWhatIsNeeded(census);
       const wave = this.#nextWave(census);
@@ -83,8 +90,11 @@ class Pruning {
       holder === undefined
         ? await this.#request.spare(entry)
         : `Radius's own controller holds it, through ${holder}`;
-    if (cause !== undefined) return this.#letGo(entry, cause);
-    if (!isGroupId(entry.id) && parseResourceId(entry.id) === undefined) {
+    if (cause !== undefined) {
+      this.#letGo(entry, cause);
+      return;
+    }
+    if (!isGroupId(entry.id) && !isObjectId(entry.id) && parseResourceId(entry.id) === undefined) {
       this.#examineForeign(entry);
       return;
     }
@@ -96,7 +106,7 @@ class Pruning {
     else if (this.#request.isFinal || isGroupId(entry.id)) this.#letGo(entry, `the release ${heir} uses it`);
   }
 
-  /** A resource outside Radius has no owner tag, so being in an inventory is what makes it a release's. */
+  /** A cloud resource has no owner tag, so being in an inventory is what makes it a release's. */
   #examineForeign(entry: InventoryEntry): void {
     const heir = this.#request.heir(entry.id);
     if (heir !== undefined) this.#letGo(entry, `the release ${heir} uses it`);
@@ -113,6 +123,17 @@ class Pruning {
       this.#letGo(entry, `it is tagged ${PRUNE_TAG}: disabled`);
     else return true;
     return false;
+  }
+
+  /** A hold would not do: the next run knows nothing of an object that was let go. */
+  #spareNamespacesOfKeptObjects(): void {
+    for (const { id } of this.#request.changes.filter(({ action }) => action === 'let go')) {
+      for (const namespace of usedNamespaces(id)) {
+        const entry = this.#doomed.get(namespace);
+        if (entry) this.#letGo(entry, `${shortId(id)} is in it and is kept`);
+        this.#doomed.delete(namespace);
+      }
+    }
   }
 
   /** A resource that stays keeps what it depends on, and so on from there. */
@@ -182,7 +203,8 @@ class Pruning {
     } catch (error) {
       const neverDeployed = entry.fingerprint === undefined && managedOutputs(live.record).length === 0;
       if (!neverDeployed || !errorMessage(error).includes('RecipeNotFoundFailure')) throw error;
-      return this.#letGo(entry, 'it never had a recipe, and Radius cannot delete it without one', true);
+      this.#letGo(entry, 'it never had a recipe, and Radius cannot delete it without one', true);
+      return;
     }
     this.#forget(entry);
     changes.push({ id: entry.id, action: 'deleted' });
@@ -203,6 +225,7 @@ class Pruning {
       try {
         await work(entry);
       } catch (error) {
+        if (error instanceof MissingAccountError) return this.#letGo(entry, error.message, true);
         const failure = asFailure(error, 'PruneFailed');
         const cause = this.#request.observer.signal.aborted ? 'the timeout passed' : failure.message;
         const message = `${shortId(entry.id)} could not be deleted (${cause}): mend that, or keep it with retain`;

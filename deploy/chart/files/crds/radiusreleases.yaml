@@ -397,6 +397,11 @@ spec:
                     - Direct
                     - Radius
                   description: What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.
+                serviceAccountName:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                  description: The service account, in the release's namespace, that reads and writes its Kubernetes objects.
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.
