@@ -88,7 +88,8 @@ async function planResource(node: ResourceNode, plan: Plan, context: DeployConte
   const live = await observer.read(step.id, step.apiVersion);
   if (live && deployment.onlyIfAbsent && ownerOf(live.record) !== ownership.owner) {
     plan.used.add(node);
-    return resolver.settle(step.id);
+    resolver.settle(step.id);
+    return;
   }
   const entry = inventory.get(step.id);
   if (live) await checkOwnership(step.id, live.record, entry, ownership);

@@ -91,7 +91,8 @@ async function put(address: Address, body: JsonObject, context: DeployContext): 
     if (live) await checkOwnership(address.id, live.record, entry, ownership);
     await reclaimWorkloads(address.id, live, context);
     try {
-      return await observer.radius.put(address, body, live, observer.signal);
+      await observer.radius.put(address, body, live, observer.signal);
+      return;
     } catch (error) {
       // Radius fails the PUT that mends a broken container, judging it by the old pods. The next one succeeds.
       const operationFailed = error instanceof RadiusError && error.status === undefined;
