@@ -188,6 +188,12 @@ export const ReleaseSpec = Type.Object(
         },
       ),
     ),
+    engine: Optional(
+      oneOf(
+        ['Auto', 'Direct', 'Radius'],
+        "What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.",
+      ),
+    ),
     serviceAccountName: Optional(
       objectName(
         "The service account, in the release's namespace, that reads and writes its Kubernetes objects.",

@@ -254,3 +254,24 @@ test(
     await release.gone();
   }),
 );
+
+test(
+  "an object is let go, not deleted, when its file is handed to Radius's engine",
+  inScenario(async (s) => {
+    const platform = environmentFiles(
+      s.name,
+      "providers: { azure: { scope: '/subscriptions/1/resourceGroups/g' } }",
+    );
+    const { source, release } = await start(s, { ...platform, ...objects(s, configMap('settings')) });
+    await release.ready();
+
+    await source.commit(objects(s, configMap('settings'), 'output tenant string = tenant().tenantId'));
+    await release.ready();
+    expect(await get(s, CONFIG_MAP, 'settings')).toBeDefined();
+    await eventually(async () => {
+      expect(await messages(release)).toContain(
+        "ConfigMap/settings let go: Radius's engine deploys app.bicepparam now",
+      );
+    });
+  }),
+);

@@ -66,7 +66,11 @@ export function pruneScope({ inputs, rendering }: Rendered): Pick<PruneInputs, '
   const { tree } = sourceFor(inputs, inputs.release.spec.sourceRef);
   return {
     artifacts: inputs.sources,
-    selection: { tree, paths: new Set(rendering.files.map(({ path }) => path)) },
+    selection: {
+      tree,
+      paths: new Set(rendering.files.map(({ path }) => path)),
+      handedOff: new Set(rendering.files.flatMap(({ path, handOffReason }) => (handOffReason ? path : []))),
+    },
   };
 }
 

@@ -115,7 +115,7 @@ function visibleContext(
   signal: AbortSignal,
   limits: Set<string>,
 ): Context {
-  const inventory = new Inventory(release.status?.inventory?.entries);
+  const inventory = new Inventory(release.status?.inventory?.entries, release.status?.inventory?.handOffs);
   const { ownership, ...context } = contextOf(release, world, { inventory, signal });
   const radiusHolder = (id: string): Promise<string | undefined> =>
     unlessForbidden(ownership.radiusHolder(id), () => {

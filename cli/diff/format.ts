@@ -15,6 +15,7 @@ const SYMBOLS: Record<PlannedChange['action'], string> = {
   create: '+',
   update: '!',
   redeploy: '!',
+  'hand off': '!',
   delete: '-',
   'let go': '#',
 };

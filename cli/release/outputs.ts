@@ -1,9 +1,8 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import { dig, digString } from '../../pkg/json/json.ts';
-import { isObjectId } from '../../pkg/kube/object-id.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
-import { shortId } from '../../pkg/radius/ids.ts';
+import { parseResourceId, shortId } from '../../pkg/radius/ids.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
@@ -20,9 +19,10 @@ export async function readOutputs(
 ): Promise<Map<string, TreeNode[]>> {
   const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
   const outputs = new Map<string, TreeNode[]>();
+  // Only a Radius resource has workloads.
+  const entries = (status?.inventory?.entries ?? []).filter(({ id }) => parseResourceId(id));
   const reads = await Promise.allSettled(
-    (status?.inventory?.entries ?? []).map(async (entry) => {
-      if (isObjectId(entry.id)) return;
+    entries.map(async (entry) => {
       const live = await radius.get(entry, cluster.signal);
       const listed = dig(live?.record, 'properties', 'status', 'outputResources');
       const ids = (Array.isArray(listed) ? listed : []).flatMap((output) => digString(output, 'id') ?? []);

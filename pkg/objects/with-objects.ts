@@ -17,6 +17,8 @@ export function withObjects(radius: RadiusApi, account: Account): RadiusApi {
         ? Promise.reject(new Error(`a Kubernetes object has no method ${method}()`))
         : radius.invoke(address, method, ...rest),
     list: (...args) => radius.list(...args),
+    submit: (...args) => radius.submit(...args),
+    items: (...args) => radius.items(...args),
     types: (...args) => radius.types(...args),
   };
 }

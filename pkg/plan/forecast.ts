@@ -1,7 +1,7 @@
-import { UNKNOWN_MASK } from '../arm/value.ts';
+import { mask, UNKNOWN_MASK } from '../arm/value.ts';
 import { digObject, digString, type Json, type JsonObject } from '../json/json.ts';
 import type { RadiusApi } from '../radius/api.ts';
-import { foldedType, foldId, shortId } from '../radius/ids.ts';
+import { foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
 import { Observer } from '../radius/observer.ts';
 import type { Failure } from '../runtime/failure.ts';
 import { blockedNodes } from './apply.ts';
@@ -12,8 +12,9 @@ import { DEFAULT_PACK, usesDefaultPack } from './default-pack.ts';
 import { deployContext, planAll, type PlanRequest } from './deploy.ts';
 import type { FieldChange } from './field-changes.ts';
 import { connectionSources, type Part } from './fingerprint.ts';
-import type { ResourceNode } from './graph.ts';
+import { type Graph, type HandOffNode, isHandOffNode, type ResourceNode } from './graph.ts';
 import { groupAddress } from './group.ts';
+import type { HandOffAssessment } from './hand-off-plan.ts';
 import { Inventory, UNCERTAIN } from './inventory.ts';
 import { ownerOf } from './ownership.ts';
 import type { Plan } from './plan.ts';
@@ -21,9 +22,10 @@ import { recordChanges, shownBody } from './record-changes.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
 export interface PlannedChange {
+  /** For a hand-off to Radius's engine, the path of the file. */
   id: string;
   /** A redeploy sends the same body, because something around the resource has changed. */
-  action: 'create' | 'update' | 'redeploy' | 'delete' | 'let go';
+  action: 'create' | 'update' | 'redeploy' | 'hand off' | 'delete' | 'let go';
   /** It depends on what an earlier change turns out to give. */
   isUncertain?: boolean;
   causes: string[];
@@ -57,11 +59,10 @@ const CAUSES: Record<Exclude<Part, 'body'>, string> = {
 
 /** What deploying and pruning would do, found by the code that does it. It changes nothing, not even the inventory. */
 export async function forecast(original: ForecastRequest): Promise<Forecast> {
-  const declared = { isComplete: false };
   const request: PlanRequest = {
     ...original,
-    inventory: new Inventory(original.inventory.entries()),
-    onDeclared: (_ids, isComplete) => (declared.isComplete = isComplete),
+    inventory: new Inventory(original.inventory.entries(), [...original.inventory.handOffs.values()]),
+    onDeclared: () => undefined,
   };
   const context = deployContext(request);
   if (original.byRecord) context.assess = assessByRecord.bind(undefined, request.rendering.facts);
@@ -74,6 +75,15 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     if (node.step.kind === 'undecided') {
       const cause = `${node.deployment.locate(node.step.origin)}: "${node.step.origin.name}" depends on an earlier change`;
       changes.push({ id: UNKNOWN_MASK, action: 'create', isUncertain: true, causes: [cause], fields: [] });
+    }
+    if (isHandOffNode(node)) {
+      const handOff = plan.handOffs.get(node);
+      if (handOff === undefined) continue;
+      // Only its fingerprint can tell that a handed-off file is unchanged.
+      changes.push({ ...describeHandOff(node, handOff), ...(original.byRecord && { isUncertain: true }) });
+      for (const step of handOff.own)
+        bodies.set(foldId(step.id), digObject(mask(handOff.values.get(step) ?? null)));
+      expectDepartures(node, plan.graph, request.inventory);
     }
     const assessment = plan.assessments.get(node as ResourceNode);
     if (assessment === undefined || !(assessment.isDue || assessment.keepsRecipes)) continue;
@@ -92,7 +102,8 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     request.ledger.failures.size === 0 && request.rendering.files.every(({ failure }) => !failure);
   if (!isWhole || request.isRollback) return { ...known, changes, failures: [] };
   // What an undecided resource turns out not to be will be pruned in the same reconcile.
-  for (const { id } of context.undeclared) request.inventory.update(id, { departing: true });
+  for (const { id } of plan.isComplete ? [] : context.undeclared)
+    request.inventory.update(id, { departing: true });
   const pruned: Change[] = [];
   const observer = new Observer(pretending(request.observer.radius, bodies), request.observer.signal);
   const failures = await original.prune({ ...request, observer, changes: pruned });
@@ -100,7 +111,8 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     changes.push({
       id,
       action: action === 'deleted' ? 'delete' : 'let go',
-      isUncertain: !declared.isComplete || undefined,
+      // The engine may yet report it.
+      isUncertain: !plan.isComplete || plan.handOffs.size > 0 || undefined,
       causes: cause ? [cause] : [],
       fields: [],
     });
@@ -127,17 +139,32 @@ async function prerequisites(
 }
 
 function unseenFields({ assessments }: Plan, { inventory }: DeployContext): Forecast['unseen'] {
-  return [...assessments].flatMap(
-    ([
-      {
-        step: { id },
-      },
-      { isDue, value, live },
-    ]) => {
-      const fields = isDue || !live ? [] : recordChanges(id, value, live.record, inventory.get(id));
-      return fields.length > 0 ? [{ id, paths: fields.map(({ path }) => path) }] : [];
-    },
-  );
+  return [...assessments].flatMap(([node, { isDue, value, live }]) => {
+    const { id } = node.step;
+    const fields = isDue || !live ? [] : recordChanges(id, value, live.record, inventory.get(id));
+    return fields.length > 0 ? [{ id, paths: fields.map(({ path }) => path) }] : [];
+  });
+}
+
+function describeHandOff(
+  { deployment }: HandOffNode,
+  { fingerprint, drift }: HandOffAssessment,
+): PlannedChange {
+  const { path, handOff } = deployment;
+  return {
+    id: path,
+    action: 'hand off',
+    isUncertain: fingerprint === undefined || undefined,
+    causes: [handOff.reason, ...drift],
+    fields: [],
+  };
+}
+
+/** The Radius resources that the engine wrote last time, and that the file no longer seems to declare. */
+function expectDepartures({ deployment }: HandOffNode, { declarations }: Graph, inventory: Inventory): void {
+  for (const id of inventory.handOffs.get(deployment.path)?.resources ?? []) {
+    if (parseResourceId(id) && !declarations.has(foldId(id))) inventory.update(id, { departing: true });
+  }
 }
 
 function describe(
@@ -182,7 +209,9 @@ function pretending(radius: RadiusApi, bodies: Map<string, JsonObject>): RadiusA
   return {
     get: (...args) => radius.get(...args),
     types: (...args) => radius.types(...args),
+    items: (...args) => radius.items(...args),
     put: refuse,
+    submit: refuse,
     invoke: refuse,
     delete: () => Promise.resolve(),
     async list(type, group, signal) {
