@@ -8,8 +8,8 @@ const GROUP = '/planes/radius/local/resourceGroups/shop/providers';
 
 async function run(radius) {
   const names = [];
-  const session = { radius, group: 'shop', signal, onProgress: async () => undefined };
-  return { ending: await runDeployment({}, session, async (name) => void names.push(name)), names };
+  const engine = { radius, group: 'shop', signal, onProgress: async () => undefined };
+  return { ending: await runDeployment({}, engine, async (name) => void names.push(name)), names };
 }
 
 test('an engine that keeps forgetting is given up on, after a new name each time', async () => {

@@ -5,7 +5,7 @@ import { innermostError, RadiusError } from '../radius/errors.ts';
 import { isFinalState, poll, provisioningState } from '../radius/polling.ts';
 import { deploymentAddress, listOperations, type Operation } from './operations.ts';
 
-export interface EngineSession {
+export interface EngineAccess {
   radius: RadiusApi;
   group: string;
   signal: AbortSignal;
@@ -24,10 +24,10 @@ const SUBMISSIONS = 3;
 /** Has Radius's engine deploy a request. Nothing is sent before `onSubmit` has resolved for its name. */
 export async function runDeployment(
   request: JsonObject,
-  session: EngineSession,
+  engine: EngineAccess,
   onSubmit: (name: string) => Promise<void>,
 ): Promise<Exclude<Ending, { kind: 'forgotten' }>> {
-  const { radius, group, signal } = session;
+  const { radius, group, signal } = engine;
   for (let submitted = 0; submitted < SUBMISSIONS; submitted++) {
     const name = `flux-radius-${randomUUID()}`;
     await onSubmit(name);
@@ -39,20 +39,20 @@ export async function runDeployment(
       if (isRefusal) return { kind: 'failed', message: error.message };
       throw error;
     }
-    const ending = await followDeployment(name, session, operation);
+    const ending = await followDeployment(name, engine, operation);
     if (ending.kind !== 'forgotten') return ending;
   }
   return { kind: 'failed', message: `it lost the deployment ${SUBMISSIONS} times: see why it restarts` };
 }
 
 /** Waits for a deployment to end. Without its operation, the deployment's own record tells. */
-export function followDeployment(name: string, session: EngineSession, operation?: Address): Promise<Ending> {
-  const { radius, group, signal } = session;
+export function followDeployment(name: string, engine: EngineAccess, operation?: Address): Promise<Ending> {
+  const { radius, group, signal } = engine;
   const address = deploymentAddress(group, name);
   return poll(async (): Promise<Ending | undefined> => {
     const progress = (await radius.get(operation ?? address, signal))?.record;
     if (progress === undefined) return { kind: 'forgotten' };
-    await session.onProgress(await listOperations(radius, { group, name }, signal));
+    await engine.onProgress(await listOperations(radius, { group, name }, signal));
 
     const state = digString(progress, 'status') ?? provisioningState(progress) ?? 'Running';
     if (!isFinalState(state)) return undefined;

@@ -1,5 +1,5 @@
 // Keeps the inventory abreast of what Radius's engine writes.
-import { type EngineSession, followDeployment } from '../engine/submission.ts';
+import { type EngineAccess, followDeployment } from '../engine/submission.ts';
 import { CORE_API_VERSION, foldId, parseResourceId } from '../radius/ids.ts';
 import type { RenderedFile } from '../render/render.ts';
 import type { Context } from './context.ts';
@@ -28,7 +28,7 @@ export async function finishSubmission(path: string, context: Context): Promise<
   const { inventory, observer, group } = context;
   const name = inventory.handOffs.get(path)?.submission;
   if (name === undefined) return;
-  const session: EngineSession = {
+  const engine: EngineAccess = {
     radius: observer.radius,
     group,
     signal: observer.signal,
@@ -37,7 +37,7 @@ export async function finishSubmission(path: string, context: Context): Promise<
       await recordReported(path, ids, context);
     },
   };
-  const ending = await followDeployment(name, session);
+  const ending = await followDeployment(name, engine);
   if (ending.kind === 'succeeded') await recordReported(path, ending.resources, context);
   const { resources = [] } = inventory.handOffs.get(path) ?? {};
   for (const id of resources) observer.forget(id);

@@ -1,6 +1,6 @@
 import { Secret } from '../arm/value.ts';
 import type { Operation } from '../engine/operations.ts';
-import { type EngineSession, runDeployment } from '../engine/submission.ts';
+import { type EngineAccess, runDeployment } from '../engine/submission.ts';
 import { foldId, parseResourceId, shortId } from '../radius/ids.ts';
 import { asFailure, failed } from '../runtime/failure.ts';
 import type { SaveIntent } from './apply.ts';
@@ -71,7 +71,7 @@ async function submit(
 ): Promise<string[]> {
   const { inventory, observer, group } = context;
   let running: Operation[] = [];
-  const session: EngineSession = {
+  const engine: EngineAccess = {
     radius: observer.radius,
     group,
     signal: observer.signal,
@@ -83,7 +83,7 @@ async function submit(
     },
   };
 
-  const ending = await runDeployment(assessment.request, session, (submission) =>
+  const ending = await runDeployment(assessment.request, engine, (submission) =>
     prepare({ path, submission }, assessment, context, saveIntent),
   ).catch((error: unknown) => {
     if (!observer.signal.aborted) throw error;
