@@ -44,7 +44,7 @@ tools: ## Install the whole toolchain now
 	@$(E2E)
 
 test-unit:
-	$(BASE) $(JEST) $(ARGS) --selectProjects unit
+	$(BASE) $(JEST) $(ARGS) --maxWorkers=2 --selectProjects unit
 
 # Type-aware rules depend on other files, which ESLint's cache ignores; CI starts without one.
 test-lint:

@@ -34,10 +34,12 @@ export async function killLaunched(launcher: string): Promise<void> {
     const pid = Number(await readFile(`${launcher}.pid`, 'utf8'));
     if (pid > 0) process.kill(pid, 'SIGKILL');
     // Until it has gone, it may still write to the folder that is about to be removed.
-    for (let waited = 0; pid > 0 && waited < EXIT_PATIENCE_MS && process.kill(pid, 0); waited += 10)
+    for (let waited = 0; pid > 0 && waited < EXIT_PATIENCE_MS; waited += 10) {
+      process.kill(pid, 0);
       await setTimeout(10);
+    }
   } catch {
-    // It has gone already.
+    // It has gone.
   }
   await rm(`${launcher}.pid`, { force: true });
 }
