@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { readyCondition } from '../../api/release.ts';
 import { type FluxSource, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
-import { parseJson, type JsonObject, stringifyJson } from '../../pkg/json/json.ts';
+import { digObject } from '../../pkg/json/json.ts';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
 import { Informer } from '../../pkg/runtime/informer.ts';
@@ -15,7 +15,7 @@ const RUNS = 15;
 /** For the old pod to go, so that one rollout does not slow the next. */
 const REST_MS = 1000;
 
-/** Changes one container's image, in turns through a commit and through a bare PUT. */
+/** Changes one container's image, in turns through a commit and, for an equal container, through a bare PUT. */
 export async function benchOneChange(cluster: Cluster): Promise<Comparison> {
   const { signal, stack } = cluster;
   const s = await Scenario.create(cluster, STORY_NAME);
@@ -43,7 +43,14 @@ export async function benchOneChange(cluster: Cluster): Promise<Comparison> {
   // The same route and the same polling as the controller's.
   const connection = new KubeConnection({ kubeconfig: stack.env.KUBECONFIG });
   const radius = new RadiusClient({ transport: connection, pathPrefix: AGGREGATED_PATH });
-  const address = s.address('Applications.Core/containers/web');
+  // A twin in an application of its own, since the controller would undo a change to the original as drift.
+  const [twin, application] = [
+    s.address('Applications.Core/containers/twin'),
+    'Applications.Core/applications/bare',
+  ];
+  await s.putByHand(application, {
+    properties: { environment: s.address('Applications.Core/environments/prod').id },
+  });
   const [ours, bare]: [number[], number[]] = [[], []];
   for (let run = 0; run < WARM_UP_RUNS + RUNS; run++) {
     await source.push(parameters(`example.test/web:commit-${run}`));
@@ -52,12 +59,17 @@ export async function benchOneChange(cluster: Cluster): Promise<Comparison> {
     await release.ready();
     ours.push((readyAt.get(revision) ?? NaN) - (fetchedAt.get(revision) ?? NaN));
 
-    const live = await radius.get(address, signal);
-    const body = parseJson(
-      stringifyJson(live?.record).replace(`:commit-${run}`, `:bare-${run}`),
-    ) as JsonObject;
+    const { status, ...properties } = digObject(
+      await s.resource('Applications.Core/containers/web'),
+      'properties',
+    );
+    const body = {
+      location: 'global',
+      properties: { ...properties, application: s.address(application).id },
+    };
+    const live = await radius.get(twin, signal);
     await setTimeout(REST_MS);
-    bare.push(await timed(() => radius.put(address, body, live, signal)));
+    bare.push(await timed(() => radius.put(twin, body, live, signal)));
   }
   connection.close();
 
