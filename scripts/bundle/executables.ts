@@ -1,14 +1,21 @@
 // Paths are relative to the repository, where npm and make run this.
 import { chmod, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { build, type BuildOptions } from 'esbuild';
+import { build, type BuildOptions, type Plugin } from 'esbuild';
 import manifest from '../../package.json' with { type: 'json' };
 import { licencesOf } from './licences.ts';
 import { builtInsOnDemand, compiledOnDemand, embedManifests, jsoncParser } from './plugins.ts';
 
 const ENTRY_POINTS = { 'flux-radius': 'cli/main.ts', 'flux-radius-controller': 'controller/main.ts' };
-/** More than half of the code, and no use to `--help` or to completion. */
-const KUBERNETES_CLIENT = '@kubernetes/client-node';
+/** Packages that are most of the code and no use to `--help` or to completion, each with what is taken from it. */
+const ON_DEMAND = {
+  // All that pkg/kube/connection.ts imports. The rest would triple its size.
+  '@kubernetes/client-node': '{ KubeConfig }',
+  'ajv/dist/2020.js': '{ Ajv2020 }',
+  ajv: '{ Ajv }',
+  'bicep-node': '{ Bicep }',
+  yaml: '*',
+};
 export const LICENCES_FILE = 'THIRD-PARTY-LICENSES.txt';
 
 const COMMON = {
@@ -26,16 +33,14 @@ const COMMON = {
 /** Writes each executable as one file that needs only Node. `image` becomes the default of `install`. */
 export async function bundleExecutables(folder: string, image?: string): Promise<void> {
   await mkdir(folder, { recursive: true });
-  const client = await build({
-    ...COMMON,
-    // All that pkg/kube/connection.ts imports. The rest would triple its size.
-    stdin: { contents: `export { KubeConfig } from '${KUBERNETES_CLIENT}';`, resolveDir: '.' },
-    format: 'cjs',
-    write: false,
-    plugins: [builtInsOnDemand],
-  });
-  const clientCode = client.outputFiles.map(({ text }) => text).join('');
-  const inputs = Object.keys(client.metafile.inputs);
+  const inputs: string[] = [];
+  const onDemand: Plugin[] = [];
+  for (const [name, exports] of Object.entries(ON_DEMAND)) {
+    const stdin = { contents: `export ${exports} from '${name}';`, resolveDir: '.' };
+    const built = await build({ ...COMMON, stdin, format: 'cjs', write: false, plugins: [builtInsOnDemand] });
+    onDemand.push(compiledOnDemand(name, built.outputFiles.map(({ text }) => text).join('')));
+    inputs.push(...Object.keys(built.metafile.inputs));
+  }
 
   for (const [name, entryPoint] of Object.entries(ENTRY_POINTS)) {
     const outfile = join(folder, `${name}.js`);
@@ -52,12 +57,7 @@ export async function bundleExecutables(folder: string, image?: string): Promise
       logOverride: { 'empty-import-meta': 'error' },
       // Node prints the whole line of an uncaught error.
       lineLimit: 200,
-      plugins: [
-        builtInsOnDemand,
-        jsoncParser,
-        embedManifests(image),
-        compiledOnDemand(KUBERNETES_CLIENT, clientCode),
-      ],
+      plugins: [builtInsOnDemand, jsoncParser, embedManifests(image), ...onDemand],
     });
     await chmod(outfile, 0o755);
     inputs.push(...Object.keys(metafile.inputs));

@@ -43,9 +43,9 @@ export function compiledOnDemand(name: string, code: string): Plugin {
     name: 'compiled-on-demand',
     setup(build) {
       build.onResolve({ filter: /^[@a-z]/ }, ({ path }) =>
-        path === name ? { path, namespace: 'on-demand' } : undefined,
+        path === name ? { path, namespace: `on-demand ${name}` } : undefined,
       );
-      build.onLoad({ filter: /./, namespace: 'on-demand' }, () => ({
+      build.onLoad({ filter: /./, namespace: `on-demand ${name}` }, () => ({
         contents: `require('node:vm').compileFunction(${JSON.stringify(code)}, ['module', 'exports'], { filename: '${name}' })(module, exports);`,
       }));
     },

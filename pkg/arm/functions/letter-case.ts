@@ -12,7 +12,7 @@ export function toLower(text: string): string {
 export function toUpper(text: string): string {
   if (!NON_ASCII.test(text)) return text.toUpperCase();
   return text.replace(
-    /[^ı]/gu,
+    /[^\u0131]/gu,
     (letter) => sameLength(letter, letter.toUpperCase()) ?? upperWithMarks(letter) ?? letter,
   );
 }
