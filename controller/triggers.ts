@@ -35,7 +35,9 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
     const ready = after && readyCondition(after);
     if (ready && (WAITS_FOR_OTHERS.has(ready.reason) || (wasWaiting && ready.status === 'Unknown')))
       waiting.add(key);
-    if (!isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
+    // What it waits for may have come during its run, before it was known to be waiting.
+    const startsWaiting = waiting.has(key) && !wasWaiting;
+    if (startsWaiting || !isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
   });
 
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {

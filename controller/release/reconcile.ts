@@ -1,5 +1,4 @@
-import { randomUUID } from 'node:crypto';
-import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_RELEASE } from '../../api/names.ts';
 import {
   DEFAULT_TIMEOUT,
   deletesItsResources,
@@ -9,15 +8,15 @@ import {
 import { INVENTORY_VERSION } from '../../api/release-status.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
-import { formatDuration, parseDuration } from '../../pkg/runtime/duration.ts';
+import { parseDuration } from '../../pkg/runtime/duration.ts';
 import { asFailure, failed } from '../../pkg/runtime/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
 import { followLabels } from '../labelled-source/sync.ts';
-import type { Logger } from '../logger.ts';
 import type { Services } from '../services.ts';
 import { changeEvents, eventsOf } from './events.ts';
+import { loggerFor, logRun } from './log.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './publish.ts';
 import { finalStatus, hasNewInput, progressStatus, suspendedStatus, withProgress } from './report.ts';
@@ -70,7 +69,6 @@ async function runOnce(
   shutdown: AbortSignal,
 ): Promise<NextRun | 'dismantled'> {
   const started = performance.now();
-  const log = loggerFor(release, services.log);
   const writer = new StatusWriter(services.kube, release);
   const outcome = initialOutcome(release);
 
@@ -87,7 +85,7 @@ async function runOnce(
     // What a shutdown cut short has not failed, and the next start takes it up.
     if (!isDismantled) await writer.write(withProgress(writer.latest, outcome));
     publish(release, outcome, changeEvents(outcome.changes), services);
-    log.info(
+    loggerFor(release, services.log).info(
       { changes: outcome.changes },
       isDismantled ? 'Deleted the resources' : 'Interrupted by the shutdown',
     );
@@ -98,30 +96,9 @@ async function runOnce(
   await writer.write(status);
   publish(release, outcome, eventsOf(release, outcome, status), services);
 
-  const elapsed = performance.now() - started;
-  const result =
-    failures.length === 0
-      ? 'success'
-      : failures.every(({ kind }) => kind === 'waiting')
-        ? 'requeue_after'
-        : 'error';
-  services.metrics.reconciled(release.metadata, result, elapsed / 1000, outcome.changes);
-  const ready = readyCondition({ ...release, status });
-  const details = {
-    revision: status.lastAttemptedRevision,
-    ...(outcome.changes.length > 0 && { changes: outcome.changes }),
-  };
-  if (result === 'error')
-    log.error(
-      { ...details, error: ready?.message },
-      `Reconciliation failed after ${formatDuration(elapsed)}`,
-    );
-  else
-    log.info(
-      details,
-      result === 'success' ? `Reconciliation finished in ${formatDuration(elapsed)}` : ready?.message,
-    );
-  return nextRun(release, failures, services.options, ready?.status === 'Unknown');
+  const reported = { ...release, status };
+  logRun(reported, outcome, performance.now() - started, services);
+  return nextRun(release, failures, services.options, readyCondition(reported)?.status === 'Unknown');
 }
 
 /** Never throws: whatever goes wrong ends up in the outcome. */
@@ -159,11 +136,4 @@ async function runStages(
       error instanceof DeadlineExceeded && error.ms === parseDuration(timeout) ? timedOut : asFailure(error),
     );
   }
-}
-
-/** With the keys that `flux logs` filters by. */
-function loggerFor({ metadata: { name, namespace } }: RadiusRelease, log: Logger): Logger {
-  const { kind } = RADIUS_RELEASE;
-  const controller = { controller: kind.toLowerCase(), controllerGroup: API_GROUP, controllerKind: kind };
-  return log.child({ ...controller, name, namespace, reconcileID: randomUUID() });
 }
