@@ -25,7 +25,7 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(E2E) $(JEST) $(ARGS) --runInBand --selectProjects e2e
+	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
 bench: build ## Time a change from new artifact to Ready, and the start of the CLI
 	@$(STACK) node e2e/bench/main.ts

@@ -4,6 +4,7 @@ import { SECRET } from '../pkg/kube/objects.ts';
 import { createAlert, patchFluxCrds, receivedAlerts } from './harness/alerts.ts';
 import { deployment, environmentFiles, extender, shopFiles } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
+import { queueType } from './harness/queue-type.ts';
 import { useStack } from './harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
@@ -55,10 +56,9 @@ test(
 test(
   'without rollback, a release stalls when its retries are used up, and a request starts them again',
   inScenario(async (s) => {
-    const broken = deployment(
-      'app',
-      extender('cache').replace("'manual'", "'recipe'").replace('Core/extenders', 'Datastores/redisCaches'),
-    );
+    const { type, files } = await queueType(s, []);
+    const queue = `resource queue '${type}' = { name: 'queue', properties: { environment: environment } }`;
+    const broken = { ...files, ...deployment('app', 'extension queues', queue) };
     const source = await s.git('all', { ...environmentFiles(s.name), ...broken });
     const release = await s.release('shop', { sourceRef: source.ref, remediation: {} });
     expect((await release.reaches('RetriesExceeded')).message).toMatch(
@@ -68,7 +68,7 @@ test(
       await s.writesDuring(() => release.request().then(() => release.reaches('RetriesExceeded'))),
     ).not.toEqual([]);
 
-    // Radius cannot delete what never had a recipe.
+    // Radius cannot delete a resource of a user-defined type that never had a recipe.
     await source.commit({ 'app.bicepparam': null });
     expect((await release.ready()).inventory.entries).toHaveLength(2);
     await eventually(async () => {

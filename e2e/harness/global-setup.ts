@@ -1,12 +1,16 @@
-import { startTemporaryStack, type TemporaryStack } from './temporary-stack.ts';
+import { delimiter } from 'node:path';
+import { startTemporaryStack } from './temporary-stack.ts';
 
 declare global {
-  var sharedStack: TemporaryStack | undefined;
+  var sharedStacks: AsyncDisposableStack | undefined;
 }
 
-/** Starts the stack that the test files share, unless E2E_STACK names one that runs already. */
-export default async function globalSetup(): Promise<void> {
+/** Starts a stack for each worker, since tests stop its processes, unless E2E_STACK names one that runs already. */
+export default async function globalSetup({ maxWorkers }: { maxWorkers: number }): Promise<void> {
   if (process.env.E2E_STACK) return;
-  globalThis.sharedStack = await startTemporaryStack();
-  process.env.E2E_STACK = globalThis.sharedStack.stack.dir;
+  await using stacks = new AsyncDisposableStack();
+  const dirs: string[] = [];
+  while (dirs.length < maxWorkers) dirs.push(stacks.use(await startTemporaryStack()).stack.dir);
+  process.env.E2E_STACK = dirs.join(delimiter);
+  globalThis.sharedStacks = stacks.move();
 }

@@ -1,3 +1,3 @@
 export default async function globalTeardown(): Promise<void> {
-  await globalThis.sharedStack?.[Symbol.asyncDispose]();
+  await globalThis.sharedStacks?.disposeAsync();
 }

@@ -1,3 +1,4 @@
+import { delimiter } from 'node:path';
 import { afterAll, expect } from '@jest/globals';
 import { openStack } from '../stack/stack.ts';
 import { Cluster } from './cluster.ts';
@@ -9,9 +10,10 @@ export interface Suite {
   inScenario: (body: (scenario: Scenario) => Promise<void>) => () => Promise<void>;
 }
 
-/** Attaches a test file to the shared stack. The file fails if any status that it saw broke an invariant. */
+/** Attaches a test file to its worker's stack. The file fails if any status that it saw broke an invariant. */
 export function useStack(): Suite {
-  const cluster = new Cluster(openStack(process.env.E2E_STACK ?? ''));
+  const dirs = process.env.E2E_STACK?.split(delimiter) ?? [];
+  const cluster = new Cluster(openStack(dirs[Number(process.env.JEST_WORKER_ID) - 1] ?? ''));
   afterAll(() => {
     cluster.close();
     expect(cluster.violations).toEqual([]);
