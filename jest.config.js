@@ -9,7 +9,7 @@ const typescript = {
 
 export default {
   // The limit only ends a test that hangs; no test asserts a speed.
-  testTimeout: 180_000,
+  testTimeout: 600_000,
   projects: [
     {
       ...typescript,

@@ -7,16 +7,23 @@ export interface TemporaryStack extends AsyncDisposable {
   stack: Stack;
 }
 
+const removers = new Set<() => Promise<void>>();
+
+function interrupt(): void {
+  void Promise.allSettled([...removers].map((remove) => remove())).then(() => process.exit(130));
+}
+
 /** A stack on free ports that leaves nothing behind, even after Ctrl-C. */
 export async function startTemporaryStack(options: Omit<StackOptions, 'dir'> = {}): Promise<TemporaryStack> {
   const dir = await mkdtemp(join(tmpdir(), 'flux-radius-stack-'));
-  const interrupt = (): void => void remove().finally(() => process.exit(130));
   async function remove(): Promise<void> {
-    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     if (hasStack(dir)) await openStack(dir).down();
     await rm(dir, { recursive: true, force: true, maxRetries: 3 });
+    removers.delete(remove);
+    if (removers.size === 0) process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  if (removers.size === 0) process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  removers.add(remove);
 
   try {
     return { stack: await startStack({ ...options, dir }), [Symbol.asyncDispose]: remove };
