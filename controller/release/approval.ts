@@ -6,9 +6,8 @@ import { keyedDigest } from '../../pkg/plan/digest.ts';
 import type { PlannedChange } from '../../pkg/plan/forecast.ts';
 import { foldId, shortId } from '../../pkg/radius/ids.ts';
 import { waiting } from '../../pkg/runtime/failure.ts';
+import { listing } from './listing.ts';
 import type { Run } from './run.ts';
-
-const MAX_LINES = 50;
 
 /** Either the ledger of a plan that has to wait, or which deletes may follow the writes. */
 export type Approval = { held: Ledger } | { mayDelete: (id: string) => boolean };
@@ -64,8 +63,5 @@ function summarise(changes: PlannedChange[]): string {
   const lines = changes
     .toSorted((a, b) => Number(b.action === 'delete') - Number(a.action === 'delete'))
     .map(({ id, action, isUncertain }) => `${isUncertain ? 'may ' : ''}${action} ${shortId(id)}`);
-  return [
-    ...lines.slice(0, MAX_LINES),
-    ...(lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : []),
-  ].join('\n');
+  return listing(lines);
 }

@@ -8,14 +8,13 @@ import { describeHandOff } from '../../pkg/render/hand-off.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import type { ObjectEvent } from '../../pkg/runtime/event-recorder.ts';
 import { byGravity } from '../../pkg/runtime/failure.ts';
+import { listing } from './listing.ts';
 import { allFailures, type Outcome } from './outcome.ts';
 
 export interface ReleaseEvent extends ObjectEvent {
   /** The verdict on a commit. Flux takes every error for one, and keeps a success from chat. */
   verdict?: 'success' | 'failure';
 }
-
-const MAX_LINES = 50;
 
 /** These pass by themselves, so they are no cause for alarm. */
 const ORDINARY_WAITS = new Set(['ApprovalRequired', 'ArtifactFailed', 'DependencyNotReady']);
@@ -93,9 +92,4 @@ function warningsOf(status: ReleaseStatus | undefined): string[] {
     ...(status?.warnings ?? []),
     ...(status?.deployments ?? []).flatMap(({ warnings = [] }) => warnings),
   ];
-}
-
-function listing(lines: string[]): string {
-  const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
-  return [...lines.slice(0, MAX_LINES), ...more].join('\n');
 }

@@ -8,6 +8,7 @@ import { redact } from '../../pkg/plan/redact.ts';
 import { type ConditionState, nextConditions, shorten } from '../../pkg/runtime/conditions.ts';
 import { byGravity, type Failure } from '../../pkg/runtime/failure.ts';
 import { timestamp } from '../../pkg/runtime/time.ts';
+import { listing } from './listing.ts';
 import { allFailures, type FileOutcome, inventoryStatus, type Outcome } from './outcome.ts';
 
 const MESSAGES_IN_CONDITION = 5;
@@ -218,8 +219,7 @@ function deploymentStatuses(files: FileOutcome[], secrets: string[]): Deployment
 
 function summarise(failures: Failure[], most: number, secrets: string[]): string {
   const messages = [...new Set(failures.map(({ message }) => message))];
-  const more = messages.length > most ? [`and ${messages.length - most} more`] : [];
-  return redact([...messages.slice(0, most), ...more].join('\n'), secrets);
+  return redact(listing(messages, most), secrets);
 }
 
 function nonEmpty<T>(list: T[]): T[] | undefined {

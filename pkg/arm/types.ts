@@ -1,4 +1,5 @@
 import { dig, type Json } from '../json/json.ts';
+import { pointerSegments } from '../json/pointer.ts';
 import { EvaluationError } from './expression/errors.ts';
 import type { ParameterDefinition, Template, TypeDefinition } from './template.ts';
 import { conceal, isValueObject, type Value } from './value.ts';
@@ -9,8 +10,7 @@ const TYPED_PARTS = ['items', 'prefixItems', 'properties', 'additionalProperties
 /** The definition that a `$ref` such as `#/definitions/shape/properties/size` points to. */
 export function referencedType(template: Template, reference: string): TypeDefinition {
   let found: Json | undefined = template as Json;
-  for (const segment of reference.split('/').slice(1)) {
-    const key = segment.replaceAll('~1', '/').replaceAll('~0', '~');
+  for (const key of pointerSegments(reference)) {
     found = Array.isArray(found) ? found[Number(key)] : dig(found, key);
   }
   if (found === undefined) throw new EvaluationError(`the type ${reference} is not defined`);
