@@ -6,7 +6,7 @@ JEST := env NODE_OPTIONS=--experimental-vm-modules jest
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e up down demo bench build generate format $(CHECKS)
+.PHONY: help tools test e2e up down demo bench fuzz build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -28,7 +28,10 @@ e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
 bench: build ## Time a change from new artifact to Ready, and the start of the CLI
-	@$(STACK) node e2e/bench/main.ts
+	@$(STACK) node e2e/bench/main.ts $(ARGS)
+
+fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10
+	@$(BASE) node scripts/fuzz.ts $(MINUTES)
 
 build: ## Bundle the plugin and the controller into dist/
 	@$(BASE) node scripts/bundle.ts

@@ -126,6 +126,16 @@ export const ReleaseSpec = Type.Object(
       'Secrets and ConfigMaps whose keys readEnvironmentVariable sees.',
       100,
     ),
+    registrySecretRef: Optional(
+      Type.Object(
+        {
+          name: objectName(
+            "The name of a Secret of type kubernetes.io/dockerconfigjson, in the release's namespace.",
+          ),
+        },
+        { description: 'Credentials for the private registries that hold Bicep modules and extensions.' },
+      ),
+    ),
     interval: duration('How often the release is checked against Radius.'),
     retryInterval: Optional(
       duration('How long to wait after a failure. Defaults to a growing delay from 750ms.'),

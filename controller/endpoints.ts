@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
-import type { ListenAddress } from './options.ts';
+import type { ListenAddress } from './flags/parsers.ts';
 
 export interface Answer {
   status: number;

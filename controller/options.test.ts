@@ -25,7 +25,10 @@ test('a bad flag is refused with a remedy', () => {
 });
 
 test('the manual lists every flag', async () => {
-  const manual = await readFile(new URL('../docs/controller.md', import.meta.url), 'utf8');
+  const pages = ['controller', 'limits', 'bicep'].map((page) =>
+    readFile(new URL(`../docs/${page}.md`, import.meta.url), 'utf8'),
+  );
+  const manual = (await Promise.all(pages)).join('');
   const flags = controller('--help')
     .stdout.match(/^ {2}--[\w-]+/gm)
     .map((flag) => flag.trim());

@@ -1,20 +1,24 @@
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.ts';
 import manifest from '../package.json' with { type: 'json' };
-import { formatDuration, parseDuration } from '../pkg/runtime/duration.ts';
-import { errorMessage } from '../pkg/runtime/thrown.ts';
+import type { Limits } from '../pkg/runtime/limits.ts';
+import { addBicepFlags, type BicepFlags } from './flags/bicep.ts';
+import { addLimitFlags, readLimits } from './flags/limits.ts';
+import {
+  addressOption,
+  clusterId,
+  durationOption,
+  httpUrl,
+  integerIn,
+  type ListenAddress,
+  nonEmpty,
+} from './flags/parsers.ts';
 
-export interface ListenAddress {
-  /** Undefined means every interface. */
-  host: string | undefined;
-  port: number;
-}
-
-export interface Options {
+export interface Options extends BicepFlags {
+  limits: Limits;
   kubeconfig?: string;
   radiusUrl?: string;
   eventsAddr?: string;
-  bicepPath: string;
   clusterId?: string;
   concurrent: number;
   metricsAddr: ListenAddress;
@@ -46,7 +50,6 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
       "notification-controller's URL (default: no alerts)",
       (text) => text && httpUrl(text),
     )
-    .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
     .option(
       '--cluster-id <id>',
       'names this cluster in owner tags (default: the UID of kube-system)',
@@ -76,56 +79,15 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
       'how much disk unused artifacts may take',
       integerIn(0, 1_000_000),
       512,
-    )
-    .parse(argv);
+    );
+  addBicepFlags(command);
+  addLimitFlags(command);
+  command.parse(argv);
   return {
     ...command.opts<Options>(),
+    limits: readLimits(command),
     namespace: nonEmpty(env.RUNTIME_NAMESPACE) ?? DEFAULT_NAMESPACE,
     typesPath: nonEmpty(env.FLUX_RADIUS_TYPES),
     artifactHost: nonEmpty(env.SOURCE_CONTROLLER_LOCALHOST),
   };
-}
-
-function nonEmpty(value: string | undefined): string | undefined {
-  return value === '' ? undefined : value;
-}
-
-function durationOption(flags: string, description: string, initial: string): Option {
-  const parse = (text: string): number => {
-    try {
-      return parseDuration(text);
-    } catch (error) {
-      throw new InvalidArgumentError(errorMessage(error));
-    }
-  };
-  return new Option(flags, description)
-    .argParser(parse)
-    .default(parse(initial), formatDuration(parse(initial)));
-}
-
-function addressOption(flags: string, description: string, initial: string): Option {
-  const parse = (text: string): ListenAddress => {
-    const [, host, port] = /^\[?(.*?)\]?:(\d{1,5})$/.exec(text) ?? [];
-    if (port === undefined || Number(port) > 65535)
-      throw new InvalidArgumentError('Write it like :8080 or 127.0.0.1:8080.');
-    return { host: nonEmpty(host), port: Number(port) };
-  };
-  return new Option(flags, description).argParser(parse).default(parse(initial), initial);
-}
-
-function integerIn(least: number, most: number): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-}
-
-function httpUrl(text: string): string {
-  if (/^https?:$/.test(URL.parse(text)?.protocol ?? '')) return text;
-  throw new InvalidArgumentError('Give an http or https URL.');
-}
-
-function clusterId(text: string): string {
-  if (/^[\w.-]+$/.test(text)) return text;
-  throw new InvalidArgumentError('Use letters, digits, dots and hyphens.');
 }

@@ -11,7 +11,6 @@ import { KubeConnection } from '../pkg/kube/connection.ts';
 import { parseObjectKey } from '../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../pkg/radius/client.ts';
 import { EventRecorder } from '../pkg/runtime/event-recorder.ts';
-import { LIMITS } from '../pkg/runtime/limits.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
 import { createScratch, removeAbandonedScratch } from '../pkg/runtime/scratch.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
@@ -91,6 +90,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     log.error({ error: errorMessage(error) }, message);
   const services: Services = {
     ...{ options, identity, kube, watches, compiler, metrics, log },
+    limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers: new Readers((key) => queue.add(key)),
     radius: new RadiusClient({
@@ -102,7 +102,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       folder,
       maxBytes: options.artifactCacheSize * 1024 * 1024,
       maxFiles: CACHED_ARTIFACT_FILES,
-      limits: LIMITS,
+      limits: options.limits,
       signal: lifetime.signal,
       onLookup: (hit) => metrics.lookup('artifact', hit),
     }),

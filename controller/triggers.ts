@@ -73,7 +73,8 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
 
 function inputsOf(release: RadiusRelease): string[] {
   const { metadata, spec, status } = release;
-  const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? [])];
+  const secrets = [spec.registrySecretRef].flatMap((each) => (each ? { kind: 'Secret', ...each } : []));
+  const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...secrets];
   return [
     ...sourcesOf(release).map(sourceKey),
     ...(status?.inventory?.entries ?? []).flatMap(({ workloads = [] }) => workloads.map(({ key }) => key)),

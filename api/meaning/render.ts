@@ -35,14 +35,14 @@ export function sourceFor({ release, sources }: Inputs, reference: SourceReferen
 export function renderRelease(
   inputs: Inputs,
   observer: Observer,
-  { compiler, identity }: World,
+  { compiler, identity, limits }: World,
   overrides: Pick<RenderRequest, 'newGuid'> = {},
 ): Promise<Rendering> {
   const { release, sources, values, variables, secretVariables } = inputs;
   const { metadata, spec, status } = release;
   const digests = sources.map(({ artifact }) => artifact.digest);
   return render({
-    ...{ compiler, observer, values, variables, secretVariables, signal: observer.signal },
+    ...{ compiler, observer, limits, values, variables, secretVariables, signal: observer.signal },
     source: sourceFor(inputs, spec.sourceRef),
     path: spec.path ?? '',
     include: spec.include,

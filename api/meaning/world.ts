@@ -3,6 +3,7 @@ import type { Compiler } from '../../pkg/bicep/compiler.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import type { RadiusApi } from '../../pkg/radius/api.ts';
+import type { Limits } from '../../pkg/runtime/limits.ts';
 import type { RadiusRelease, SourceName } from '../release.ts';
 import type { Identity } from './identity.ts';
 
@@ -12,6 +13,8 @@ export interface World {
   kube: KubeClient;
   radius: RadiusApi;
   compiler: Compiler;
+  /** The controller's. Without them, the defaults hold. */
+  limits?: Limits;
   releases(): Promise<RadiusRelease[]>;
 }
 

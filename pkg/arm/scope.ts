@@ -1,6 +1,6 @@
 import { isJsonObject, type Json } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
-import { LIMITS } from '../runtime/limits.ts';
+import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { callDeploymentFunction, callForHandOff, type Site } from './deployment-functions.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
@@ -25,6 +25,7 @@ import { hasUnknown, reveal, Unknown, type Value, type ValueObject } from './val
 export interface DeploymentContext {
   group: string;
   facts: Facts;
+  limits?: Limits;
   /** Must give the same answer for a label each time, or every reconcile would redeploy. */
   newGuid(label: string): string | Unknown;
   /** What `utcNow()` gives, which must be as steady. */

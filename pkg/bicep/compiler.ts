@@ -1,7 +1,6 @@
 import type { JsonObject } from '../json/json.ts';
 import { failed, type Failure, stalled } from '../runtime/failure.ts';
-import { formatDuration } from '../runtime/duration.ts';
-import { limitExceeded } from '../runtime/limits.ts';
+import { limitExceeded, type Limits } from '../runtime/limits.ts';
 import { describePlace, type SourceFile } from '../source/tree.ts';
 import { type Diagnostic, formatDiagnostic, translateDiagnostics, withUserNames } from './diagnostics.ts';
 import { buildFailed, type Document, DocumentReader } from './document.ts';
@@ -10,6 +9,7 @@ import { RESTORE_FAILED, type RunnerOptions, type RunResult, StageRunner } from 
 import { planStage, RADIUS_REGISTRY, type Stage } from './stage.ts';
 
 export interface CompilerOptions extends RunnerOptions {
+  limits: Limits;
   /** Radius's types, as `bicep publish-extension` packs them. Without it they come from Radius's registry. */
   radiusTypes?: SourceFile;
 }
@@ -107,7 +107,7 @@ export class Compiler implements AsyncDisposable {
         diagnostics: translateDiagnostics(result.diagnostics, stage, variables),
       };
     }
-    const [file, limit] = [describePlace(document), formatDuration(this.#options.timeoutMs)];
+    const file = describePlace(document);
     if (stage.usesRegistry) {
       throw failed(
         'RegistryUnavailable',
@@ -115,7 +115,12 @@ export class Compiler implements AsyncDisposable {
       );
     }
     throw result.kind === 'hung'
-      ? limitExceeded(`${file}: the time to compile it`, limit, 'split or simplify it')
+      ? limitExceeded(
+          `${file}: the time to compile it`,
+          this.#options.limits,
+          'compileMs',
+          'split or simplify it',
+        )
       : buildFailed(
           document,
           0,

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { LIMITS } from '../runtime/limits.ts';
+import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { errorCode } from '../runtime/thrown.ts';
 import { memoryFile, memoryTree } from '../source/memory-tree.ts';
 import { Compiler } from './compiler.ts';
@@ -9,10 +9,15 @@ export interface CompilerSetup {
   folder: string;
   /** The value of FLUX_RADIUS_TYPES. */
   typesPath: string | undefined;
+  limits?: Limits;
   onLookup?: (hit: boolean) => void;
 }
 
-export async function openCompiler({ typesPath, ...options }: CompilerSetup): Promise<Compiler> {
+export async function openCompiler({
+  typesPath,
+  limits = LIMITS,
+  ...options
+}: CompilerSetup): Promise<Compiler> {
   const types = typesPath
     ? await readFile(typesPath).catch((error: unknown) => {
         throw new Error(
@@ -20,7 +25,12 @@ export async function openCompiler({ typesPath, ...options }: CompilerSetup): Pr
         );
       })
     : undefined;
-  return new Compiler({ ...options, timeoutMs: LIMITS.compileMs, radiusTypes: types && memoryFile(types) });
+  return new Compiler({
+    ...options,
+    limits,
+    timeoutMs: limits.compileMs,
+    radiusTypes: types && memoryFile(types),
+  });
 }
 
 /** Starts Bicep and has it load what a real file needs, so that the first commit does not wait for that. */

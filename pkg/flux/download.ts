@@ -4,7 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { blake3 } from '@noble/hashes/blake3.js';
 import fetch from 'node-fetch';
 import { failed, waiting } from '../runtime/failure.ts';
-import { formatBytes, limitExceeded } from '../runtime/limits.ts';
+import { limitExceeded, LIMITS } from '../runtime/limits.ts';
 import type { Artifact } from './sources.ts';
 
 export const SHRINK_ARTIFACT = "leave files out with the source's spec.ignore or a .sourceignore file";
@@ -33,7 +33,13 @@ export async function download(
       let size = 0;
       for await (const chunk of chunks as AsyncIterable<Buffer>) {
         size += chunk.length;
-        if (size > maxBytes) throw limitExceeded('its artifact', formatBytes(maxBytes), SHRINK_ARTIFACT);
+        if (size > maxBytes)
+          throw limitExceeded(
+            'its artifact',
+            { ...LIMITS, artifactBytes: maxBytes },
+            'artifactBytes',
+            SHRINK_ARTIFACT,
+          );
         hasher.update(chunk);
         yield chunk;
       }

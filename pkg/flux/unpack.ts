@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
 import tar from 'tar-stream';
 import { failed, Failure } from '../runtime/failure.ts';
-import { formatBytes, limitExceeded, type Limits } from '../runtime/limits.ts';
+import { limitExceeded, type Limits } from '../runtime/limits.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { indexedTree } from '../source/indexed-tree.ts';
 import { type FileTree, resolvePath, type SourceFile } from '../source/tree.ts';
@@ -51,14 +51,13 @@ export async function unpack(
       const size = bytes - start;
       files.set(path, { digest: hasher.digest('hex'), read: () => readRange(path, start, size) });
       if (files.size > limits.artifactFiles) {
-        throw limitExceeded('its artifact', `${limits.artifactFiles} files`, SHRINK_ARTIFACT);
+        throw limitExceeded('its artifact', limits, 'artifactFiles', SHRINK_ARTIFACT);
       }
     }
   }
 
   async function readRange(path: string, start: number, size: number): Promise<Buffer> {
-    if (size > limits.fileBytes)
-      throw limitExceeded(path, formatBytes(limits.fileBytes), 'use a smaller file');
+    if (size > limits.fileBytes) throw limitExceeded(path, limits, 'fileBytes', 'use a smaller file');
     return size === 0 ? Buffer.alloc(0) : buffer(createReadStream(store, { start, end: start + size - 1 }));
   }
 
@@ -68,7 +67,7 @@ export async function unpack(
     for await (const chunk of chunks) {
       inflated += chunk.length;
       if (inflated > limits.unpackedBytes) {
-        throw limitExceeded('its unpacked artifact', formatBytes(limits.unpackedBytes), SHRINK_ARTIFACT);
+        throw limitExceeded('its unpacked artifact', limits, 'unpackedBytes', SHRINK_ARTIFACT);
       }
       yield chunk;
     }

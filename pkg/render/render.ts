@@ -6,6 +6,7 @@ import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, type Failure } from '../runtime/failure.ts';
+import type { Limits } from '../runtime/limits.ts';
 import type { Place, Source } from '../source/tree.ts';
 import { type Arguments, bind, checkReleaseValues, type ReleaseValue, wants } from './bind.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
@@ -28,6 +29,7 @@ export interface RenderRequest extends Selection, CompileOptions, TargetRequest 
   now?: Date;
   /** Defaults to `Auto`. */
   engine?: EngineChoice;
+  limits?: Limits;
 }
 
 /** A selected file, with a deployment or with the reason that it has none. */
@@ -186,11 +188,12 @@ function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
 }
 
 /** Evaluates all that can be known without Radius, so that a mistake is found before any write. */
-function evaluateSteps(work: Work, { group, now, newGuid }: RenderRequest, facts: Facts): void {
+function evaluateSteps(work: Work, { group, now, newGuid, limits }: RenderRequest, facts: Facts): void {
   const { file } = work;
   const context: DeploymentContext = {
     group,
     facts,
+    limits,
     now,
     newGuid: (label) => newGuid?.(`${file.path} ${label}`) ?? new Unknown(),
   };

@@ -241,6 +241,17 @@ spec:
                         description: Whether the release goes on without it.
                   description: Secrets and ConfigMaps whose keys readEnvironmentVariable sees.
                   maxItems: 100
+                registrySecretRef:
+                  type: object
+                  required:
+                    - name
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: The name of a Secret of type kubernetes.io/dockerconfigjson, in the release's namespace.
+                  description: Credentials for the private registries that hold Bicep modules and extensions.
                 interval:
                   type: string
                   pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
