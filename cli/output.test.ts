@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
+import { propertyRuns } from '../pkg/runtime/testing/property.ts';
 import { formatData, formatStream } from './data.ts';
 import { Listing, shortHashes } from './listing.ts';
 import { statusLine } from './output.ts';
@@ -26,7 +27,7 @@ test.each([
         expect(read(printed)).toEqual(value);
       }
     }),
-    { seed: 1, numRuns: 500 },
+    propertyRuns(1, 500),
   );
 });
 

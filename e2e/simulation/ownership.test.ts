@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { foldId, parseResourceId, resourceId } from '../../pkg/radius/ids.ts';
+import { propertyRuns } from '../../pkg/runtime/testing/property.ts';
 import { brokenInvariants } from '../harness/invariants.ts';
 import { Faults } from './faults.ts';
 import { MemoryCluster, NAMESPACE } from './memory-cluster.ts';
@@ -143,7 +144,7 @@ test('through any commits, faults and restarts, nothing protected is deleted and
         ]);
       }
     }),
-    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 60) },
+    propertyRuns(1, 60),
   );
   expect([...seen]).toEqual(expect.arrayContaining(['PUT db', 'DELETE db', 'PUT retained', 'DELETE web']));
 });

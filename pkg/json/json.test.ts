@@ -1,9 +1,8 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { propertyRuns } from '../runtime/testing/property.ts';
 import { canonicalJson, dig, digString, integer, parseJson, stringifyJson } from './json.ts';
 import { toYaml, toYamlDocuments } from './yaml.ts';
-
-const fuzz = { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) };
 
 test('every 64-bit integer survives a round trip', () => {
   const int64 = fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n });
@@ -11,7 +10,7 @@ test('every 64-bit integer survives a round trip', () => {
     expect(parseJson(`[${value}]`)).toEqual([integer(value)]);
     expect(stringifyJson([integer(value)])).toBe(`[${value}]`);
   });
-  fc.assert(survives, fuzz);
+  fc.assert(survives, propertyRuns(1, 200));
 });
 
 test('long digits in strings and fractions stay what they are', () => {

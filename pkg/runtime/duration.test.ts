@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { formatDuration, parseDuration } from './duration.ts';
+import { propertyRuns } from './testing/property.ts';
 
 test.each([
   ['0s', 0],
@@ -19,6 +20,6 @@ test.each(['', '10', '1d', '-1s', '1 m', '1.s', '1m\n'])('%j is refused with an 
 test('what is printed reads back as the same duration', () => {
   fc.assert(
     fc.property(fc.nat(), (ms) => void expect(parseDuration(formatDuration(ms))).toBeCloseTo(ms)),
-    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 200) },
+    propertyRuns(1, 200),
   );
 });

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { stringifyJson } from '../../json/json.ts';
+import { propertyRuns } from '../../runtime/testing/property.ts';
 import { EvaluationError } from '../expression/errors.ts';
 import { evaluate } from '../expression/evaluate.ts';
 import { calledFunctions } from '../expression/parse.ts';
@@ -9,8 +10,7 @@ import { builtIns } from './registry.ts';
 import { calls, literals } from './testing/bicep-calls.ts';
 import { askBicep } from './testing/bicep-oracle.ts';
 
-const SEED = Number(process.env.FUZZ_SEED ?? 1);
-const RUNS_PER_FUNCTION = Number(process.env.FUZZ_RUNS ?? 30);
+const { seed: SEED, numRuns: RUNS_PER_FUNCTION } = propertyRuns(1, 30);
 const BATCH = 2500;
 
 /** Bicep 0.29 cannot call these, so only examples check them. */
@@ -44,7 +44,7 @@ test(
   `every pure function agrees with Bicep (seed ${SEED})`,
   async () => {
     const samples = [...Object.values(calls), literals].map((source, index) =>
-      fc.sample(source, { seed: SEED * 1000 + index, numRuns: RUNS_PER_FUNCTION }),
+      fc.sample(source, { seed: (SEED * 1000 + index) % 2 ** 31, numRuns: RUNS_PER_FUNCTION }),
     );
     const sources = (await Promise.all(samples)).flat();
     const verdicts = [];
