@@ -10,9 +10,21 @@ export const sourceFields = {
   namespace: Optional(objectName("The namespace of the source. Defaults to the release's.")),
 };
 
+const digest = Optional(
+  Type.String({
+    pattern: '^sha256:[0-9a-f]{64}$',
+    maxLength: 71,
+    description: 'For a ConfigMap: the release waits until its content has this digest.',
+  }),
+);
+
+const digestRule = rules({
+  "!has(self.digest) || self.kind == 'ConfigMap'": 'digest is only for a ConfigMap',
+});
+
 const SourceReference = Type.Object(
-  { apiVersion: Optional(text('Accepted as in Flux, and not needed.')), ...sourceFields },
-  { description: 'The Flux source that holds the parameter files.' },
+  { apiVersion: Optional(text('Accepted as in Flux, and not needed.')), ...sourceFields, digest },
+  { description: 'The Flux source or the ConfigMap that holds the parameter files.', ...digestRule },
 );
 
 function sourcePath(description: string): Type.TString {
@@ -23,17 +35,21 @@ function sourcePath(description: string): Type.TString {
   });
 }
 
-const TemplateSource = Type.Object({
-  ...sourceFields,
-  path: Optional(sourcePath('The folder that templates are looked up from. Defaults to the root.')),
-  alias: Optional(
-    Type.String({
-      maxLength: 253,
-      pattern: '^[^/\\\\]+$',
-      description: "The folder name in `using '../<alias>/…'`. Defaults to the name of the source.",
-    }),
-  ),
-});
+const TemplateSource = Type.Object(
+  {
+    ...sourceFields,
+    digest,
+    path: Optional(sourcePath('The folder that templates are looked up from. Defaults to the root.')),
+    alias: Optional(
+      Type.String({
+        maxLength: 253,
+        pattern: '^[^/\\\\]+$',
+        description: "The folder name in `using '../<alias>/…'`. Defaults to the name of the source.",
+      }),
+    ),
+  },
+  digestRule,
+);
 
 const dataFields = {
   kind: oneOf(['Secret', 'ConfigMap'], 'The kind of the object.'),

@@ -1,4 +1,4 @@
-import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
+import { FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeObject, ObjectMeta, OwnerReference } from '../pkg/kube/objects.ts';
 import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
 import { RADIUS_RELEASE } from './names.ts';
@@ -46,7 +46,7 @@ export function sourcesOf(release: RadiusRelease): SourceName[] {
 export function generatingSource({ metadata }: RadiusRelease): (SourceName & { uid: string }) | undefined {
   const { namespace, name, ownerReferences } = metadata;
   const owner = ownerReferences?.find(
-    (each) => each.controller && each.name === name && Object.hasOwn(SOURCE_KINDS, each.kind),
+    (each) => each.controller && each.name === name && Object.hasOwn(FLUX_SOURCE_KINDS, each.kind),
   );
   return owner && { kind: owner.kind as SourceKind, namespace, name, uid: owner.uid };
 }

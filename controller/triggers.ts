@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isRolloutReport } from '../api/config-map-source.ts';
 import { SourceLabel } from '../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
@@ -67,8 +68,11 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
       if (!isDeepStrictEqual(stateOf(before), stateOf(after))) notifyReaders(kind, after ?? before);
     });
   }
-  for (const [kind, informer] of watches.data)
-    informer.onChange((before, after) => notifyReaders(kind, after ?? before));
+  for (const [kind, informer] of watches.data) {
+    informer.onChange((before, after) => {
+      if (!isRolloutReport(before, after)) notifyReaders(kind, after ?? before);
+    });
+  }
 }
 
 function inputsOf(release: RadiusRelease): string[] {

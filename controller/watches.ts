@@ -1,6 +1,7 @@
+import { BundleAnnotation } from '../api/config-map-source.ts';
 import { RADIUS_RELEASE } from '../api/names.ts';
 import type { RadiusRelease, SourceName } from '../api/release.ts';
-import { type FluxSource, SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
+import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import { CONFIG_MAP, type KubeObject, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../pkg/runtime/informer.ts';
@@ -27,11 +28,12 @@ export class Watches {
           log.error({ error: errorMessage(error) }, `the watch of ${kind.plural} failed; retrying`),
       });
     this.releases = watch(RADIUS_RELEASE);
-    for (const kind of Object.values(SOURCE_KINDS)) this.sources.set(kind.kind as SourceKind, watch(kind));
+    for (const kind of Object.values(FLUX_SOURCE_KINDS))
+      this.sources.set(kind.kind as SourceKind, watch(kind));
     for (const kind of WORKLOAD_KINDS)
       this.workloads.set(kind.kind, watch(kind, { trim: withoutPodTemplate }));
-    for (const kind of [SECRET, CONFIG_MAP])
-      this.data.set(kind.kind, watch(kind, { metadataOnly: true, trim: versionOnly }));
+    this.data.set(SECRET.kind, watch(SECRET, { metadataOnly: true, trim: versionOnly }));
+    this.data.set(CONFIG_MAP.kind, watch(CONFIG_MAP, { metadataOnly: true, trim: withBundleAnnotations }));
   }
 
   source(name: SourceName): FluxSource | undefined {
@@ -54,6 +56,13 @@ export class Watches {
 /** `kubectl apply` copies a Secret's content into an annotation. */
 function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: KubeObject): KubeObject {
   return { metadata: { namespace, name, uid, resourceVersion } };
+}
+
+function withBundleAnnotations(object: KubeObject): KubeObject {
+  const { metadata } = versionOnly(object);
+  const wanted: string[] = Object.values(BundleAnnotation);
+  const kept = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => wanted.includes(key));
+  return { metadata: kept.length > 0 ? { ...metadata, annotations: Object.fromEntries(kept) } : metadata };
 }
 
 /** A trigger needs only the counts. The template is large, and may hold secrets. */

@@ -1,5 +1,5 @@
 import { RADIUS_RELEASE } from '../../api/names.ts';
-import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, type JsonObject } from '../../pkg/json/json.ts';
 import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
@@ -34,9 +34,9 @@ interface Crd extends KubeObject {
 
 export function checkSourceCrds(cluster: Cluster): Promise<Finding[]> {
   return Promise.all(
-    Object.values(SOURCE_KINDS).map(async (kind) => {
+    Object.values(FLUX_SOURCE_KINDS).map(async (kind) => {
       if (await servedSchema(cluster, kind)) return served(kind);
-      return kind === SOURCE_KINDS.GitRepository
+      return kind === FLUX_SOURCE_KINDS.GitRepository
         ? finding('failure', `${versionedName(kind)} is missing: run flux install`)
         : finding('warning', `${versionedName(kind)} is missing, so no release can use that kind of source`);
     }),

@@ -1,8 +1,10 @@
 import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { artifactOf, downloadableArtifact, type SourceConfigMap } from '../../api/config-map-source.ts';
 import { describer, type OpenSource } from '../../api/meaning/render.ts';
 import { type RadiusRelease, sourceKey, type SourceName, sourceName, sourcesOf } from '../../api/release.ts';
 import { type Artifact, type FluxSource, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { CONFIG_MAP } from '../../pkg/kube/objects.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import { folderTree } from '../../pkg/source/folder-tree.ts';
 import type { FileTree } from '../../pkg/source/tree.ts';
@@ -79,6 +81,12 @@ async function openArtifact(
   store: string,
 ): Promise<Content> {
   try {
+    if (name.kind === 'ConfigMap') {
+      const configMap = await kube.get<SourceConfigMap>(CONFIG_MAP, name, signal);
+      if (configMap === undefined) throw new Error('it does not exist');
+      const tree = await fetchArtifact(connection, await downloadableArtifact(configMap), store, signal);
+      return { artifact: artifactOf(configMap), tree };
+    }
     const source = await kube.get<FluxSource>(SOURCE_KINDS[name.kind], name, signal);
     const artifact = source?.status?.artifact;
     if (artifact === undefined) throw new Error(source ? 'it has no artifact yet' : 'it does not exist');

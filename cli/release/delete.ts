@@ -2,7 +2,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { RADIUS_RELEASE, SourceLabel } from '../../api/names.ts';
 import { deletesItsResources, groupOf, type RadiusRelease } from '../../api/release.ts';
-import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { isGroupId } from '../../pkg/radius/ids.ts';
 import { withCluster } from '../cluster.ts';
 import { log } from '../output.ts';
@@ -17,7 +17,7 @@ export async function deleteRelease(command: Command, name: string, silent: bool
   log.warning(consequence);
   const parent = metadata.labels?.[PARENT_LABEL];
   if (parent) log.warning(`the Kustomization ${parent} will create it again unless it also leaves Git`);
-  const source = metadata.ownerReferences?.find(({ kind }) => kind in SOURCE_KINDS);
+  const source = metadata.ownerReferences?.find(({ kind }) => kind in FLUX_SOURCE_KINDS);
   if (source)
     log.warning(`it comes back while ${source.kind} ${source.name} has the label ${SourceLabel.release}`);
   // Outside withCluster: the time that a person takes does not count against --timeout.

@@ -15,12 +15,12 @@ export async function reconcile(cluster: Cluster, name: string, withSource: bool
 }
 
 async function fetchSource(cluster: Cluster, source: SourceName): Promise<void> {
-  const kind = SOURCE_KINDS[source.kind];
   const label = `${source.kind} ${source.name}`;
-  if (source.kind === 'ExternalArtifact') {
+  if (source.kind === 'ExternalArtifact' || source.kind === 'ConfigMap') {
     log.warning(`${label} takes no requests, so it is used as it is`);
     return;
   }
+  const kind = SOURCE_KINDS[source.kind];
   const found = await cluster.kube.get<FluxSource>(kind, source, cluster.signal);
   if (found === undefined) throw new Error(`${label} not found in "${source.namespace}" namespace`);
   if (found.spec?.suspend) throw new Error(`${label} is suspended: resume it, or leave out --with-source`);

@@ -1,35 +1,48 @@
 import { describer, type OpenSource } from '../../api/meaning/render.ts';
-import type { SourceArtifact } from '../../api/meaning/world.ts';
 import { type RadiusRelease, sourceKey, sourcesOf } from '../../api/release.ts';
+import type { Artifact } from '../../pkg/flux/sources.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { asFailure, Failure, waiting } from '../../pkg/runtime/failure.ts';
 import type { Services } from '../services.ts';
+import { checkPins, type FoundArtifact, readConfigMapSource } from './config-map-source.ts';
 
 /** The artifacts that the release's sources have now, `sourceRef` first. */
-export function availableArtifacts(release: RadiusRelease, { watches }: Services): SourceArtifact[] {
-  return sourcesOf(release).flatMap((name) => {
+export async function availableArtifacts(
+  release: RadiusRelease,
+  { watches, kube }: Services,
+  signal: AbortSignal,
+): Promise<FoundArtifact[]> {
+  const found = sourcesOf(release).map(async (name) => {
+    if (name.kind === 'ConfigMap') return readConfigMapSource(name, kube, signal);
     const artifact = watches.source(name)?.status?.artifact;
-    return artifact ? [{ ...name, artifact }] : [];
+    return artifact && { ...name, artifact };
   });
+  return (await Promise.all(found)).filter((each) => each !== undefined);
 }
 
-/** Like `availableArtifacts`, but throws unless every source has one. */
-export function currentArtifacts(release: RadiusRelease, services: Services): SourceArtifact[] {
+/** Like `availableArtifacts`, but throws unless every source has one, with the digest that the release asks for. */
+export async function currentArtifacts(
+  release: RadiusRelease,
+  services: Services,
+  signal: AbortSignal,
+): Promise<FoundArtifact[]> {
+  const artifacts = await availableArtifacts(release, services, signal);
   for (const name of sourcesOf(release)) {
+    if (artifacts.some((each) => sourceKey(each) === sourceKey(name))) continue;
     const source = services.watches.source(name);
-    if (source?.status?.artifact) continue;
     const ready = findCondition(source?.status?.conditions, 'Ready');
     const problem = source
       ? `has no artifact yet${ready?.status === 'False' ? `: ${ready.message}` : ''}`
       : 'does not exist: create it, or correct the reference';
     throw waiting('ArtifactFailed', `${sourceKey(name)} ${problem}`);
   }
-  return availableArtifacts(release, services);
+  checkPins(release, artifacts);
+  return artifacts;
 }
 
 /** The files stay readable until `leases` is disposed of. */
 export async function openSources(
-  artifacts: SourceArtifact[],
+  artifacts: FoundArtifact[],
   leases: DisposableStack,
   services: Services,
   signal: AbortSignal,
@@ -37,13 +50,10 @@ export async function openSources(
   const { artifactHost } = services.options;
   // All are waited for, so that no lease is taken after the others are returned.
   const opened = await Promise.allSettled(
-    artifacts.map(async (each, index): Promise<OpenSource> => {
+    artifacts.map(async ({ inline, ...each }, index): Promise<OpenSource> => {
       try {
-        const url = new URL(each.artifact.url);
-        if (artifactHost !== undefined) url.host = artifactHost;
-        const { tree } = leases.use(
-          await services.artifacts.open(each.namespace, { ...each.artifact, url: url.href }, signal),
-        );
+        const artifact = inline ? await inline() : atHost(each.artifact, artifactHost);
+        const { tree } = leases.use(await services.artifacts.open(each.namespace, artifact, signal));
         return { ...each, source: { tree, describe: describer(each, index) } };
       } catch (error) {
         const { kind, reason, message } = asFailure(error, 'ArtifactFailed');
@@ -55,6 +65,12 @@ export async function openSources(
     if (result.status === 'rejected') throw result.reason;
     return result.value;
   });
+}
+
+function atHost(artifact: Artifact, host: string | undefined): Artifact {
+  const url = new URL(artifact.url);
+  if (host !== undefined) url.host = host;
+  return { ...artifact, url: url.href };
 }
 
 const RADIUS_GITOPS_CONFIG = 'radius-gitops-config.yaml';

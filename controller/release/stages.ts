@@ -15,7 +15,7 @@ export async function converge(run: Run): Promise<void> {
   const { release, services, outcome, signal } = run;
   if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
 
-  const artifacts = (outcome.artifacts = currentArtifacts(release, services));
+  const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));
   run.onStart();
   checkDependencies(release, artifacts, (name) => services.watches.releases.get(name));
 
@@ -33,7 +33,7 @@ export async function converge(run: Run): Promise<void> {
 /** It needs no source, since a source that has gone wrong may be the very reason for it. */
 async function holdAtVersion(run: Run, version: number): Promise<void> {
   const { release, services, outcome } = run;
-  outcome.artifacts = availableArtifacts(release, services);
+  outcome.artifacts = await availableArtifacts(release, services, run.signal);
   outcome.remediation = undefined;
   const revision = release.status?.history?.find((entry) => entry.version === version)?.revision;
   outcome.heldAt = revision === undefined ? undefined : { version, revision };
@@ -62,7 +62,7 @@ export async function dismantle({ release, services, outcome, signal }: Run): Pr
   outcome.declared = [];
   const inputs = {
     ...contextOf(release, services, { inventory, signal }),
-    artifacts: availableArtifacts(release, services),
+    artifacts: await availableArtifacts(release, services, signal),
     changes,
   };
   await closeHandOffs([], inputs);

@@ -78,6 +78,7 @@ spec:
                         - OCIRepository
                         - Bucket
                         - ExternalArtifact
+                        - ConfigMap
                       description: The kind of the source.
                     name:
                       type: string
@@ -89,7 +90,15 @@ spec:
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                       description: The namespace of the source. Defaults to the release's.
-                  description: The Flux source that holds the parameter files.
+                    digest:
+                      type: string
+                      pattern: ^sha256:[0-9a-f]{64}$
+                      maxLength: 71
+                      description: "For a ConfigMap: the release waits until its content has this digest."
+                  description: The Flux source or the ConfigMap that holds the parameter files.
+                  x-kubernetes-validations:
+                    - rule: "!has(self.digest) || self.kind == 'ConfigMap'"
+                      message: digest is only for a ConfigMap
                 path:
                   type: string
                   maxLength: 1024
@@ -130,6 +139,7 @@ spec:
                           - OCIRepository
                           - Bucket
                           - ExternalArtifact
+                          - ConfigMap
                         description: The kind of the source.
                       name:
                         type: string
@@ -141,6 +151,11 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         description: The namespace of the source. Defaults to the release's.
+                      digest:
+                        type: string
+                        pattern: ^sha256:[0-9a-f]{64}$
+                        maxLength: 71
+                        description: "For a ConfigMap: the release waits until its content has this digest."
                       path:
                         type: string
                         maxLength: 1024
@@ -153,6 +168,9 @@ spec:
                         maxLength: 253
                         pattern: ^[^/\\]+$
                         description: The folder name in `using '../<alias>/…'`. Defaults to the name of the source.
+                    x-kubernetes-validations:
+                      - rule: "!has(self.digest) || self.kind == 'ConfigMap'"
+                        message: digest is only for a ConfigMap
                   description: The only sources that templates, their modules and their config may come from. Defaults to sourceRef.
                   maxItems: 32
                 group:
@@ -484,6 +502,7 @@ spec:
                           - OCIRepository
                           - Bucket
                           - ExternalArtifact
+                          - ConfigMap
                         description: The kind of the source.
                       name:
                         type: string

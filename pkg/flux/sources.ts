@@ -1,14 +1,17 @@
-import type { KubeObject, ResourceKind } from '../kube/objects.ts';
+import { CONFIG_MAP, type KubeObject, type ResourceKind } from '../kube/objects.ts';
 import type { Condition } from '../runtime/conditions.ts';
 
 const apiVersion = 'source.toolkit.fluxcd.io/v1';
 
-export const SOURCE_KINDS = {
+export const FLUX_SOURCE_KINDS = {
   GitRepository: { apiVersion, kind: 'GitRepository', plural: 'gitrepositories' },
   OCIRepository: { apiVersion, kind: 'OCIRepository', plural: 'ocirepositories' },
   Bucket: { apiVersion, kind: 'Bucket', plural: 'buckets' },
   ExternalArtifact: { apiVersion, kind: 'ExternalArtifact', plural: 'externalartifacts' },
 } satisfies Record<string, ResourceKind>;
+
+/** What a release can read files from. A ConfigMap needs no Flux. */
+export const SOURCE_KINDS = { ...FLUX_SOURCE_KINDS, ConfigMap: CONFIG_MAP };
 
 export type SourceKind = keyof typeof SOURCE_KINDS;
 
