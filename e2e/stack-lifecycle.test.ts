@@ -129,6 +129,15 @@ test('a process that dies as it starts is reported with the end of its log', asy
   );
 });
 
+test('a process gets more variables for one start', async () => {
+  const extraEnv = { alerts: { NODE_OPTIONS: '--no-such-option' } };
+  await expect(startStack({ dir, only: ['alerts'], extraEnv })).rejects.toThrow('--no-such-option');
+
+  const stack = openStack(dir);
+  await expect(stack.start('alerts', [], { NODE_OPTIONS: '--nor-this' })).rejects.toThrow('--nor-this');
+  await stack.start('alerts');
+});
+
 test('a process that another needs cannot be left out', async () => {
   await expect(startStack({ dir, except: ['etcd'] })).rejects.toThrow('other processes need: etcd');
 });

@@ -7,7 +7,9 @@ import type { StackState } from './state.ts';
 export type Log = (line: string) => void;
 
 export interface LaunchOptions {
+  /** More arguments and variables, for this start of a process only. */
   extraArgs?: Partial<Record<ProcessName, string[]>>;
+  extraEnv?: Partial<Record<ProcessName, NodeJS.ProcessEnv>>;
   log?: Log;
 }
 
@@ -52,7 +54,7 @@ export async function launch(
 async function bringUp(
   state: StackState,
   name: ProcessName,
-  { extraArgs, log }: LaunchOptions,
+  { extraArgs, extraEnv, log }: LaunchOptions,
   signal: AbortSignal,
 ): Promise<void> {
   const began = performance.now();
@@ -61,7 +63,11 @@ async function bringUp(
   if (!wasRunning) {
     const command = await processes[name].prepare(state);
     signal.throwIfAborted();
-    await daemon.start({ ...command, args: [...command.args, ...(extraArgs?.[name] ?? [])] });
+    await daemon.start({
+      ...command,
+      args: [...command.args, ...(extraArgs?.[name] ?? [])],
+      env: { ...command.env, ...extraEnv?.[name] },
+    });
   }
 
   const stillPossible = (): void => {

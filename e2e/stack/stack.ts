@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { Daemon } from './daemon.ts';
 import { environmentOf, writeEnvironment, type StackEnvironment } from './environment.ts';
-import { launch, withNeeds, type Log } from './launch.ts';
+import { launch, withNeeds, type LaunchOptions } from './launch.ts';
 import type { ProcessName } from './processes/definition.ts';
 import { userFolders } from './processes/fixtures.ts';
 import { processes, processNames } from './processes/index.ts';
@@ -11,19 +11,22 @@ import { installToolchain } from './toolchain.ts';
 
 export type { ProcessName, StackEnvironment };
 
-export interface StackOptions {
+/** For `except`: a stack without these has none of their CRDs and APIs either. */
+export const FLUX: ProcessName[] = ['notification-controller', 'source-controller', 'kustomize-controller'];
+export const RADIUS: ProcessName[] = ['ucpd-http', 'ucpd', 'applications-rp', 'dynamic-rp', 'engine'];
+
+export interface StackOptions extends LaunchOptions {
   dir: string;
   /** Start these and what they need. The default is all. */
   only?: ProcessName[];
   except?: ProcessName[];
-  log?: Log;
 }
 
 export interface Stack {
   dir: string;
   env: StackEnvironment;
   /** Starts the process and what it needs, where they do not run, and waits until they are ready. */
-  start(name: ProcessName, extraArgs?: string[]): Promise<void>;
+  start(name: ProcessName, extraArgs?: string[], extraEnv?: NodeJS.ProcessEnv): Promise<void>;
   /** Sends the signal, SIGTERM by default, and waits until the process has exited. */
   stop(name: ProcessName, signal?: NodeJS.Signals): Promise<void>;
   /** Kills every process and removes the state and logs. Repositories and buckets stay. */
@@ -35,7 +38,7 @@ export async function startStack({
   dir,
   only = processNames,
   except = [],
-  log,
+  ...options
 }: StackOptions): Promise<Stack> {
   const names = withNeeds(only.filter((name) => !except.includes(name)));
   const needed = except.filter((name) => names.has(name));
@@ -43,7 +46,7 @@ export async function startStack({
 
   const state = await StackState.create(resolve(dir), await installToolchain());
   writeEnvironment(state);
-  await launch(state, names, { log });
+  await launch(state, names, options);
   return stackOf(state);
 }
 
@@ -60,11 +63,14 @@ function stackOf(state: StackState): Stack {
   return {
     dir: state.dir,
     env: environmentOf(state),
-    async start(name, extraArgs = []) {
-      if (extraArgs.length > 0 && new Daemon(state, name).isRunning()) {
+    async start(name, extraArgs = [], extraEnv = {}) {
+      if (extraArgs.length + Object.keys(extraEnv).length > 0 && new Daemon(state, name).isRunning()) {
         throw new Error(`${name} is running; stop it before you start it with other arguments`);
       }
-      await launch(state, withNeeds([name]), { extraArgs: { [name]: extraArgs } });
+      await launch(state, withNeeds([name]), {
+        extraArgs: { [name]: extraArgs },
+        extraEnv: { [name]: extraEnv },
+      });
     },
     stop: (name, signal = 'SIGTERM') => new Daemon(state, name).stop(signal),
     down: () => down(state),
