@@ -13,6 +13,8 @@ export const BundleAnnotation = {
   revision: `${API_GROUP}/revision`,
   /** The digest of the content, for those who see only metadata. It asks the controller for `rollout`. */
   digest: `${API_GROUP}/digest`,
+  /** For people: each file with a short hash. */
+  files: `${API_GROUP}/files`,
   /** Written by the controller: how far the releases that read the ConfigMap are with a digest. */
   rollout: `${API_GROUP}/rollout`,
 } as const;

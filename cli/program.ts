@@ -3,6 +3,7 @@ import manifest from '../package.json' with { type: 'json' };
 import { addGlobalFlags } from './cluster.ts';
 import { approveCommand } from './commands/approve.ts';
 import { buildCommand } from './commands/build.ts';
+import { bundleCommand } from './commands/bundle.ts';
 import { checkCommand } from './commands/check.ts';
 import { completionCommand } from './commands/completion.ts';
 import { createCommand } from './commands/create.ts';
@@ -32,6 +33,7 @@ export function createProgram(): Command {
   const commands = [
     initCommand(),
     buildCommand(),
+    bundleCommand(),
     diffCommand(),
     createCommand(),
     getCommand(),

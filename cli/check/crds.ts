@@ -1,6 +1,7 @@
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, type JsonObject } from '../../pkg/json/json.ts';
+import { hasStatus } from '../../pkg/kube/client.ts';
 import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { NOT_INSTALLED } from '../release/find.ts';
@@ -30,6 +31,18 @@ const NOTIFICATION_KINDS = [
 
 interface Crd extends KubeObject {
   spec: { versions: { name: string; served: boolean; schema: { openAPIV3Schema: JsonObject } }[] };
+}
+
+/** Whether the cluster has any of Flux's sources, in any version. */
+export async function hasFlux({ kube, signal }: Cluster): Promise<boolean> {
+  const [group = ''] = FLUX_SOURCE_KINDS.GitRepository.apiVersion.split('/');
+  try {
+    await kube.request({ method: 'GET', path: `/apis/${group}`, signal });
+    return true;
+  } catch (error) {
+    if (hasStatus(error, 404)) return false;
+    throw error;
+  }
 }
 
 export function checkSourceCrds(cluster: Cluster): Promise<Finding[]> {

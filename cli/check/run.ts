@@ -2,7 +2,7 @@ import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { checkController, checkFluxControllers } from './controllers.ts';
-import { checkNotificationCrds, checkReleaseCrd, checkSourceCrds } from './crds.ts';
+import { checkNotificationCrds, checkReleaseCrd, checkSourceCrds, hasFlux } from './crds.ts';
 import { type Finding, finding } from './finding.ts';
 import { checkBicep, checkKubernetes, checkRadius } from './prerequisites.ts';
 
@@ -13,6 +13,9 @@ export interface CheckFlags {
 }
 
 type Checks = Record<string, () => Promise<Finding | Finding[]>>;
+
+const NO_FLUX =
+  'Flux is not installed, so only a ConfigMap can be a source: use flux-radius bundle, or run flux install';
 
 export async function runChecks(
   cluster: Cluster,
@@ -40,15 +43,22 @@ export async function runChecks(
     Radius: () => checkRadius(cluster),
     Bicep: () => checkBicep(bicepPath, cluster.signal),
   });
-  await section('Flux', {
-    "Flux's CRDs": () => checkSourceCrds(cluster),
-    "Flux's controllers": () => checkFluxControllers(cluster, fluxNamespace),
-  });
+  // If that cannot be told, the checks below say why.
+  const withFlux = await hasFlux(cluster).catch(() => true);
+  await section(
+    'Flux',
+    withFlux
+      ? {
+          "Flux's CRDs": () => checkSourceCrds(cluster),
+          "Flux's controllers": () => checkFluxControllers(cluster, fluxNamespace),
+        }
+      : { Flux: () => Promise.resolve(finding('warning', NO_FLUX)) },
+  );
   if (!pre) {
     await section('flux-radius', {
       'the RadiusRelease CRD': () => checkReleaseCrd(cluster),
       'the controller': () => checkController(cluster),
-      'Alerts and Receivers': () => checkNotificationCrds(cluster),
+      ...(withFlux && { 'Alerts and Receivers': () => checkNotificationCrds(cluster) }),
     });
   }
   if (findings.some(({ level }) => level === 'failure')) throw new Error('check failed');

@@ -9,6 +9,7 @@ import { log } from '../output.ts';
 import { getRelease } from './find.ts';
 
 const PARENT_LABEL = 'kustomize.toolkit.fluxcd.io/name';
+const ARGO_CD_TRACKING = 'argocd.argoproj.io/tracking-id';
 
 export async function deleteRelease(command: Command, name: string, silent: boolean): Promise<void> {
   const release = await withCluster(command, (cluster) => getRelease(cluster, name));
@@ -17,6 +18,9 @@ export async function deleteRelease(command: Command, name: string, silent: bool
   log.warning(consequence);
   const parent = metadata.labels?.[PARENT_LABEL];
   if (parent) log.warning(`the Kustomization ${parent} will create it again unless it also leaves Git`);
+  const [application] = metadata.annotations?.[ARGO_CD_TRACKING]?.split(':') ?? [];
+  if (application)
+    log.warning(`the next sync of the Argo CD Application ${application} will create it again`);
   const source = metadata.ownerReferences?.find(({ kind }) => kind in FLUX_SOURCE_KINDS);
   if (source)
     log.warning(`it comes back while ${source.kind} ${source.name} has the label ${SourceLabel.release}`);

@@ -7,7 +7,11 @@ import { print } from '../output.ts';
 import { chooseReleases } from './find.ts';
 
 /** What tools leave on an object. In Git, a reconcile request would undo every later one. */
-const TRACES = new Set([RECONCILE_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration']);
+const TRACES = new Set([
+  RECONCILE_ANNOTATION,
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'argocd.argoproj.io/tracking-id',
+]);
 
 export async function exportReleases(cluster: Cluster, names: string[], all?: boolean): Promise<void> {
   print(formatStream((await chooseReleases(cluster, names, all)).map(asWritten), 'yaml'));

@@ -1,14 +1,12 @@
 import type { RadiusRelease } from '../../api/release.ts';
-import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import { SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import { type Json, parseJson } from '../../pkg/json/json.ts';
 import { parseDuration } from '../../pkg/runtime/duration.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import { releaseManifest } from './manifest.ts';
 
-export interface CreateFlags {
-  source: string;
-  path: string;
-  interval: string;
+export interface ReleaseFlags {
+  interval?: string;
   include?: string[];
   exclude?: string[];
   templateSource?: string[];
@@ -27,45 +25,67 @@ export interface CreateFlags {
   retain?: string[];
   deletionPolicy?: string;
   takeOwnership?: boolean;
+  serviceAccount?: string;
   label?: string[];
 }
 
+export interface CreateFlags extends ReleaseFlags {
+  source: string;
+  path: string;
+  interval: string;
+}
+
 export function releaseFromFlags(name: string, namespace: string, flags: CreateFlags): RadiusRelease {
-  const { include, exclude, group, environment, application, retain, deletionPolicy, takeOwnership } = flags;
   return releaseManifest(
-    { name, namespace, labels: pairs('--label', flags.label, String) },
+    { name, namespace, labels: labelsFromFlags(flags) },
     {
-      sourceRef: sourceReference(flags.source),
+      sourceRef: sourceReference(flags.source, 'GitRepository'),
       path: insideSource(flags.path),
-      ...{ include, exclude },
-      templateSources: flags.templateSource?.map(templateSource),
-      ...{ group, environment, application },
-      parameters: pairs('--parameter', flags.parameter, parameterValue),
-      parametersFrom: flags.parametersFrom?.map(dataReference),
-      env: pairs('--env', flags.env, String),
-      envFrom: flags.envFrom?.map(dataReference),
-      interval: duration('--interval', flags.interval),
-      retryInterval: duration('--retry-interval', flags.retryInterval),
-      timeout: duration('--reconcile-timeout', flags.reconcileTimeout),
-      dependsOn: flags.dependsOn?.map(dependency),
-      approvePlan: flags.approvePlan,
-      prune: flags.prune ?? false,
-      ...{ retain, deletionPolicy, takeOwnership },
+      ...fieldsFromFlags({ ...flags, prune: flags.prune ?? false }, 'GitRepository'),
     },
   );
 }
 
+export function labelsFromFlags({ label }: ReleaseFlags): Record<string, string> | undefined {
+  return pairs('--label', label, String);
+}
+
+/** A field whose flag was not given is undefined. `defaultKind` is that of a source written without one. */
+export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): Record<string, unknown> {
+  const { include, exclude, group, environment, application, retain, deletionPolicy, takeOwnership } = flags;
+  return {
+    ...{ include, exclude },
+    templateSources: flags.templateSource?.map((text) => templateSource(text, defaultKind)),
+    ...{ group, environment, application },
+    parameters: pairs('--parameter', flags.parameter, parameterValue),
+    parametersFrom: flags.parametersFrom?.map(dataReference),
+    env: pairs('--env', flags.env, String),
+    envFrom: flags.envFrom?.map(dataReference),
+    interval: duration('--interval', flags.interval),
+    retryInterval: duration('--retry-interval', flags.retryInterval),
+    timeout: duration('--reconcile-timeout', flags.reconcileTimeout),
+    dependsOn: flags.dependsOn?.map(dependency),
+    approvePlan: flags.approvePlan,
+    prune: flags.prune,
+    ...{ retain, deletionPolicy, takeOwnership },
+    serviceAccountName: flags.serviceAccount,
+  };
+}
+
 /** `[Kind/]name[.namespace]`. As in flux, the last dot starts the namespace. */
-function sourceReference(text: string): { kind: string; name: string; namespace?: string } {
-  const { kind, name } = kindAndName(text, Object.keys(SOURCE_KINDS));
+function sourceReference(
+  text: string,
+  defaultKind: SourceKind,
+): { kind: string; name: string; namespace?: string } {
+  const { kind, name } = kindAndName(text, [defaultKind, ...Object.keys(SOURCE_KINDS)]);
   const dot = name.lastIndexOf('.');
   return dot < 0 ? { kind, name } : { kind, name: name.slice(0, dot), namespace: name.slice(dot + 1) };
 }
 
 /** `[alias=]<source>[:path]`. */
-function templateSource(text: string): object {
+function templateSource(text: string, defaultKind: SourceKind): object {
   const [, alias, source = '', path] = /^(?:([^=:]*)=)?([^:]*)(?::(.*))?$/s.exec(text) ?? [];
-  return { ...sourceReference(source), path: path && insideSource(path), alias };
+  return { ...sourceReference(source, defaultKind), path: path && insideSource(path), alias };
 }
 
 /** `[namespace/]name`. */

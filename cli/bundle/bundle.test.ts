@@ -1,0 +1,196 @@
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { afterAll, expect, test } from '@jest/globals';
+import { parse } from 'yaml';
+import { artifactOf } from '../../api/config-map-source.ts';
+import type { RadiusRelease } from '../../api/release.ts';
+import type { DataObject } from '../../pkg/kube/objects.ts';
+import { bundleCommand } from '../commands/bundle.ts';
+import { applyPluginParameters } from './plugin-parameters.ts';
+import { type BundleFlags, makeBundle } from './run.ts';
+
+const scratch = mkdtempSync(join(tmpdir(), 'bundle-'));
+afterAll(() => rmSync(scratch, { recursive: true }));
+
+function repository(files: Record<string, string | Buffer>): string {
+  const root = mkdtempSync(join(scratch, 'repo-'));
+  for (const [path, content] of Object.entries({ '.git/HEAD': '', ...files })) {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    writeFileSync(join(root, path), content);
+  }
+  return root;
+}
+
+async function bundle(path: string, flags: BundleFlags = {}, environment = {}) {
+  const { objects, warnings } = await makeBundle({ path, flags, environment, defaultNamespace: 'default' });
+  const [configMap, release] = objects as [DataObject, RadiusRelease];
+  const input = Buffer.from(configMap.binaryData?.['artifact.tar.gz'] ?? '', 'base64');
+  const tar = (...args: string[]) => execFileSync('tar', args, { input, encoding: 'utf8' });
+  const paths = tar('-tzf', '-').trim().split('\n');
+  return { objects, configMap, release, warnings, paths, read: (file: string) => tar('-xzOf', '-', file) };
+}
+
+const SHOP = {
+  'bicepconfig.json': '{ "extensions": { "mine": "./types/mine.tgz" } }',
+  'types/mine.tgz': Buffer.from([0x1f, 0x8b, 0]),
+  'prod/app.bicepparam':
+    "using '../bicep/app.bicep'\nextends '../base/base.bicepparam'\nparam a = readEnvironmentVariable('FROM_A_SECRET')",
+  'base/base.bicepparam': 'using none',
+  'bicep/app.bicep': "extension mine\nmodule db './db.bicep' = {}\nvar a = loadTextContent('../data/a.txt')",
+  'bicep/db.bicep': '',
+  'bicep/unused.bicep': '',
+  'data/a.txt': 'a',
+  'prod/README.md': '',
+};
+const REACHED = [
+  ...['base/base.bicepparam', 'bicep/app.bicep', 'bicep/db.bicep', 'bicepconfig.json', 'data/a.txt'],
+  ...['prod/app.bicepparam', 'types/mine.tgz'],
+];
+
+test('it holds what the folder reaches, and its release pins that', async () => {
+  const { paths, configMap, release } = await bundle(join(repository(SHOP), 'prod'));
+  expect(paths).toEqual(REACHED);
+  expect(release).toEqual({
+    apiVersion: 'radius.contrib.fluxcd.io/v1alpha1',
+    kind: 'RadiusRelease',
+    metadata: { name: 'prod', namespace: 'default' },
+    spec: {
+      sourceRef: { kind: 'ConfigMap', name: 'prod', digest: artifactOf(configMap).digest },
+      ...{ path: './prod', interval: '10m', prune: true },
+    },
+  });
+});
+
+test('only the reached content shows in the output', async () => {
+  const first = await bundle(join(repository(SHOP), 'prod'));
+  const other = repository({
+    ...Object.fromEntries(Object.entries(SHOP).reverse()),
+    'prod/README.md': 'new',
+  });
+  utimesSync(join(other, 'data/a.txt'), 5, 5);
+  chmodSync(join(other, 'data/a.txt'), 0o755);
+  expect(JSON.stringify((await bundle(join(other, 'prod'))).objects)).toBe(JSON.stringify(first.objects));
+  const changed = await bundle(join(repository({ ...SHOP, 'data/a.txt': 'b' }), 'prod'));
+  expect(changed.release.spec.sourceRef.digest).not.toBe(first.release.spec.sourceRef.digest);
+});
+
+test('a parameter file that is not selected is there without its content', async () => {
+  const root = repository({ ...SHOP, 'prod/old.bicepparam': 'private', 'dev/app.bicepparam': 'private' });
+  const { read } = await bundle(join(root, 'prod'), { exclude: ['old.*'] });
+  for (const path of ['prod/old.bicepparam', 'dev/app.bicepparam']) expect(read(path)).toMatch(/^\/\/ .*\n$/);
+});
+
+test('templates of another Application are not looked for, unless the bundle is a template source too', async () => {
+  const root = repository({
+    'prod/a.bicepparam': "using '../../shop-app/app.bicep'",
+    'prod/b.bicepparam': "using './b.bicep'",
+    'prod/b.bicep': '',
+  });
+  const apart = await bundle(join(root, 'prod'), { templateSource: ['shop-app'] });
+  expect(apart.paths).toEqual(['prod/a.bicepparam', 'prod/b.bicepparam']);
+  expect(apart.release.spec.templateSources).toEqual([{ kind: 'ConfigMap', name: 'shop-app' }]);
+  const both = await bundle(join(root, 'prod'), { templateSource: ['shop-app', 'prod'] });
+  expect(both.paths).toContain('prod/b.bicep');
+  await expect(bundle(join(root, 'prod'))).rejects.toThrow(/a\.bicepparam:1:7: .* templateSources/);
+});
+
+test('--templates-only holds every template, and no release', async () => {
+  const arm =
+    '{"$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"}';
+  const root = repository({ ...SHOP, 'bicep/arm.json': arm, 'bicep/package.json': '{}' });
+  const { objects, paths, configMap } = await bundle(join(root, 'bicep'), { templatesOnly: true });
+  expect(objects).toHaveLength(1);
+  expect(paths).toEqual([
+    ...['bicep/app.bicep', 'bicep/arm.json', 'bicep/db.bicep', 'bicep/unused.bicep'],
+    ...['bicepconfig.json', 'data/a.txt', 'types/mine.tgz'],
+  ]);
+  expect(configMap.metadata.annotations?.['radius.contrib.fluxcd.io/digest']).toBe(
+    artifactOf(configMap).digest,
+  );
+});
+
+test('the file, the flags and --spec each win over the one before', async () => {
+  const root = repository({
+    ...SHOP,
+    'release.yaml':
+      'kind: RadiusRelease\nmetadata: {name: shop, annotations: {a: b}}\nspec: {group: a, environment: a, application: a, prune: false, parameters: {n: 9007199254740993}}',
+  });
+  const { release } = await bundle(
+    join(root, 'prod'),
+    { release: join(root, 'release.yaml'), environment: 'b', application: 'b', spec: 'application: c' },
+    { ARGOCD_APP_NAMESPACE: 'apps', ARGOCD_ENV_STAGE: 'prod' },
+  );
+  expect(release.metadata).toEqual({ name: 'shop', namespace: 'apps', annotations: { a: 'b' } });
+  expect(release.spec).toMatchObject({ group: 'a', environment: 'b', application: 'c', prune: false });
+  expect(release.spec.env).toEqual({ STAGE: 'prod' });
+  expect(String(release.spec.parameters?.n as bigint)).toBe('9007199254740993');
+});
+
+test.each<[string, BundleFlags, RegExp]>([
+  ['missing', {}, /does not exist/],
+  ['data', {}, /holds no parameter file.*--allow-empty/],
+  ['base', {}, /nothing would be deployed/],
+  ['data', { templatesOnly: true }, /holds no template/],
+  ['broken', {}, /app\.bicep:1:10: .*gone\.bicep does not exist/],
+  ['prod', { name: 'Shop' }, /"Shop" cannot name an object/],
+  ['prod', { spec: 'retian: [a]' }, /--spec: .* no field "retian"/],
+  ['prod', { spec: 'a: [' }, /--spec: .*line 1/],
+  ['prod', { spec: 'prune: maybe' }, /spec\.prune "maybe" must be boolean/],
+  ['prod', { parametersFrom: ['ConfigMap/prod'] }, /would replace the ConfigMap prod/],
+  ['prod', { release: 'missing.yaml' }, /missing\.yaml cannot be read/],
+])('%s with %j is refused', async (path, flags, message) => {
+  const broken = {
+    'broken/a.bicepparam': "using 'app.bicep'",
+    'broken/app.bicep': "module a 'gone.bicep' = {}",
+  };
+  await expect(bundle(join(repository({ ...SHOP, ...broken }), path), flags)).rejects.toThrow(message);
+});
+
+test('--allow-empty keeps the folder, so that the release prunes and does not stall', async () => {
+  const { paths } = await bundle(join(repository({ 'prod/README.md': '' }), 'prod'), { allowEmpty: true });
+  expect(paths).toEqual(['prod/.gitkeep']);
+});
+
+test('a large bundle asks for server-side apply, and one past 1 MiB is refused with advice', async () => {
+  const ofSize = (bytes: number) =>
+    bundle(join(repository({ ...SHOP, 'data/a.txt': randomBytes(bytes) }), 'prod'));
+  expect((await ofSize(170_000)).warnings).toEqual([]);
+  const { configMap, warnings } = await ofSize(190_000);
+  expect(configMap.metadata.annotations?.['argocd.argoproj.io/sync-options']).toBe('ServerSideApply=true');
+  expect(warnings).toEqual([expect.stringContaining('--server-side')]);
+  await expect(ofSize(1_050_000)).rejects.toThrow(
+    /holds 1024 KiB\. The largest files are data\/a\.txt .*registry/,
+  );
+});
+
+function flagsFrom(parameters: unknown) {
+  const command = bundleCommand();
+  applyPluginParameters(command, JSON.stringify(parameters));
+  return command.opts();
+}
+
+test("an Application's parameters are flags", () => {
+  expect(flagsFrom(null)).toEqual({});
+  expect(
+    flagsFrom([
+      { name: 'group', string: '--templates-only' },
+      { name: 'environment', string: '' },
+      { name: 'prune', string: 'false' },
+      { name: 'retain', array: ['a', 'b'] },
+      { name: 'parameter', map: { a: '1', b: 'x=y' } },
+    ]),
+  ).toEqual({ group: '--templates-only', prune: false, retain: ['a', 'b'], parameter: ['a=1', 'b=x=y'] });
+  expect(() => flagsFrom([{ name: 'grup', string: 'a' }])).toThrow(/"grup": it is unknown: use .*group/);
+  expect(() => flagsFrom([{ name: 'prune', string: 'no' }])).toThrow("write 'true' or 'false'");
+  expect(() => flagsFrom([{ name: 'group', array: ['a', 'b'] }])).toThrow('one value');
+  expect(() => flagsFrom([{ name: 'deletion-policy', string: 'Keep' }])).toThrow('Orphan');
+});
+
+test('each parameter that the plugin announces is a flag', () => {
+  const plugin = parse(readFileSync(new URL('../../deploy/argocd/plugin.yaml', import.meta.url), 'utf8'));
+  const announced = plugin.spec.parameters.static.map(({ name }: { name: string }) => name);
+  expect(bundleCommand().options.map((option) => option.name())).toEqual(expect.arrayContaining(announced));
+});

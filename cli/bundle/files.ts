@@ -1,0 +1,122 @@
+// Which files go into a bundle. The controller's own scanner finds them, so no Bicep is needed.
+import type { ReleaseSpec } from '../../api/release-spec.ts';
+import { findConfig } from '../../pkg/bicep/config.ts';
+import { type Document, DocumentReader } from '../../pkg/bicep/document.ts';
+import { isParameterFile, planStage } from '../../pkg/bicep/stage.ts';
+import { discover } from '../../pkg/render/discover.ts';
+import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
+import { Failure } from '../../pkg/runtime/failure.ts';
+import { type RecordingTree, recordingTree } from '../../pkg/source/recording-tree.ts';
+import { describePlace, extensionOf, joinPath, type Place, type Source } from '../../pkg/source/tree.ts';
+
+export type Files = Map<string, Buffer>;
+
+/** Where the templates are: beside the parameter files by default. */
+export interface TemplatePlaces {
+  /** The entries of `templateSources` that name the bundle itself. */
+  own: Omit<TemplateSource, 'source'>[];
+  hasOthers: boolean;
+}
+
+const NOT_SELECTED = Buffer.from('// This file was not selected when the bundle was made.\n');
+const ARM_SCHEMA = /"\$schema"\s*:\s*"[^"]*deploymentTemplate\.json/i;
+
+/** The files that a release reads. `emptyBecause` is present if they deploy nothing. */
+export async function releaseFiles(
+  { source, path }: Place,
+  { include, exclude }: Pick<ReleaseSpec, 'include' | 'exclude'>,
+  templates: TemplatePlaces,
+): Promise<{ files: Files; emptyBecause?: string }> {
+  const walk = new Walk(source);
+  const { paths, emptyBecause } = await discover(walk.source, { path, include, exclude });
+  let deployments = 0;
+  for (const each of paths) if (await walk.addDeployment(each, templates)) deployments++;
+
+  const files = await walk.files();
+  // The controller deletes the resources of a file that is gone, and keeps those of one that is merely not selected.
+  for (const other of (await source.tree.list('')).filter(isParameterFile))
+    if (!files.has(other)) files.set(other, NOT_SELECTED);
+  if (paths.length === 0) files.set(joinPath(path, '.gitkeep'), Buffer.alloc(0));
+  return deployments > 0 ? { files } : { files, emptyBecause };
+}
+
+/** Every template under a path, and all that they reach. */
+export async function templateFiles({ source, path }: Place): Promise<Files> {
+  const walk = new Walk(source);
+  const isFolder = await source.tree.hasFolder(path);
+  for (const each of isFolder ? await source.tree.list(path) : [path])
+    if (await isTemplate({ source, path: each })) await walk.addTemplate(each);
+  const files = await walk.files();
+  if (files.size > 0) return files;
+  throw new Error(`${source.describe(path) || './'} holds no template: name a folder with .bicep files`);
+}
+
+async function isTemplate({ source, path }: Place): Promise<boolean> {
+  const extension = extensionOf(path);
+  if (!['.json', '.jsonc', '.arm'].includes(extension)) return extension === '.bicep';
+  return ARM_SCHEMA.test((await (await source.tree.file(path))?.read())?.toString() ?? '');
+}
+
+/** A variable may come from a Secret in the cluster, and its value never decides which files are read. */
+class AnyVariables extends Map<string, string> {
+  override get(): string {
+    return '';
+  }
+}
+
+/** Follows references, and notes each file that it comes to. */
+class Walk {
+  readonly source: Source;
+  readonly #tree: RecordingTree;
+  readonly #documents = new DocumentReader();
+
+  constructor(source: Source) {
+    this.#tree = recordingTree(source.tree);
+    this.source = { ...source, tree: this.#tree };
+  }
+
+  /** Returns false for a file that says `using none`. */
+  async addDeployment(path: string, { own, hasOthers }: TemplatePlaces): Promise<boolean> {
+    const document = await this.#addDocument(path);
+    const [using] = document.scan.usings;
+    // A file that lacks `using` is the controller's to report.
+    if (using === undefined) return true;
+    if (using.path === undefined) return false;
+    if (/^br[:/]/.test(using.path) || (hasOthers && own.length === 0)) return true;
+
+    const sources = own.map((each) => ({ ...each, source: this.source }));
+    const template = await findTemplate(document, { ...using, path: using.path }, sources).catch(
+      (error: unknown) => {
+        if (hasOthers && error instanceof Failure && error.reason === 'TemplateNotFound') return undefined;
+        throw error;
+      },
+    );
+    if (template) await this.addTemplate(template.path);
+    return true;
+  }
+
+  async addTemplate(path: string): Promise<void> {
+    if (extensionOf(path) === '.bicep') await this.#addDocument(path);
+    else await Promise.all([this.#tree.file(path), findConfig({ source: this.source, path })]);
+  }
+
+  async files(): Promise<Files> {
+    const files: Files = new Map();
+    for (const [path, file] of this.#tree.reached) files.set(path, await file.read());
+    return files;
+  }
+
+  async #addDocument(path: string): Promise<Document> {
+    const place = { source: this.source, path };
+    const file = await this.#tree.file(path);
+    if (file === undefined) throw new Error(`${describePlace(place)} does not exist`);
+    const document = await this.#documents.read(place, file);
+    await planStage(document, {
+      documents: this.#documents,
+      variables: new AnyVariables(),
+      radiusTypes: undefined,
+      offline: false,
+    });
+    return document;
+  }
+}
