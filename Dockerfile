@@ -38,6 +38,8 @@ COPY --from=types /radius.tgz /usr/local/share/flux-radius/radius.tgz
 COPY --from=bundles /src/LICENSE /src/dist/THIRD-PARTY-LICENSES.txt /usr/local/share/flux-radius/
 COPY --from=bundles /src/dist/flux-radius.js /usr/local/bin/flux-radius
 COPY --from=bundles /src/dist/flux-radius-controller.js /usr/local/bin/flux-radius-controller
+# Argo CD looks here when the image runs as a sidecar of its repo server.
+COPY --from=bundles /src/deploy/argocd/plugin.yaml /home/argocd/cmp-server/config/plugin.yaml
 # /tmp is the only writable folder, and Bicep unpacks its native libraries under HOME.
 ENV FLUX_RADIUS_TYPES=/usr/local/share/flux-radius/radius.tgz \
     HOME=/tmp \
