@@ -57,6 +57,7 @@ export function renderRelease(
     group: groupOf(release),
     named: { environment: spec.environment, application: spec.application },
     chosen: { environment: status?.environment, application: status?.application },
+    owner: objectKey(metadata),
     attempt: JSON.stringify([
       metadata.uid,
       metadata.generation,

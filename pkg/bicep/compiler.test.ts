@@ -41,7 +41,7 @@ describe('references', () => {
       'app/a.yml': 'c: 2',
       'unused.bicep': 'broken',
     });
-    expect(files).toHaveLength(6);
+    expect(files).toHaveLength(7);
     expect(JSON.stringify(output)).toContain(btoa('text'));
   });
 
@@ -129,10 +129,7 @@ describe('config', () => {
     ['{"extends": "../a.json"}', /^bicepconfig.json:1:13: a config cannot extend/],
     ['{"extensions": {"radius": "../r.tgz"}}', /^bicepconfig.json:1:27: .* leaves the source/],
     ['{"extensions": {"radius": "r.tgz"}}', /^bicepconfig.json:1:27: r.tgz does not exist/],
-    [
-      '{"extensions": {"radius": "damaged.tgz"}}',
-      /^bicepconfig.json:1:27: damaged.tgz is not a .tgz archive/,
-    ],
+    ['{"extensions": {"radius": "damaged.tgz"}}', /^damaged.tgz:1:1: this is not a .tgz archive/],
   ])('%j is refused', async (config, expected) => {
     const files = { 'main.bicep': radiusTemplate(), 'bicepconfig.json': config, 'damaged.tgz': 'version 1' };
     expect(await buildError(files)).toMatch(expected);
@@ -254,6 +251,6 @@ describe('results', () => {
       [false, true],
       [expect.stringMatching(/^two.bicep:1:5/)],
     ]);
-    expect((await readdir(bicep.folder)).filter((name) => /^[\da-f]{32}$/.test(name))).toEqual([]);
+    expect((await readdir(bicep.folder)).filter((name) => name.startsWith('stage-'))).toEqual([]);
   });
 });

@@ -1,25 +1,30 @@
 import type { JsonObject } from '../json/json.ts';
 import { failed, type Failure, stalled } from '../runtime/failure.ts';
-import { limitExceeded, type Limits } from '../runtime/limits.ts';
+import { limitExceeded } from '../runtime/limits.ts';
 import { describePlace, type SourceFile } from '../source/tree.ts';
+import { tooDeep, tooMuchMemory } from './bounds.ts';
 import { type Diagnostic, formatDiagnostic, translateDiagnostics, withUserNames } from './diagnostics.ts';
-import { buildFailed, type Document, DocumentReader } from './document.ts';
+import { type Document, DocumentReader } from './document.ts';
+import { buildFailed } from './text-file.ts';
 import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './mend.ts';
-import { RESTORE_FAILED, type RunnerOptions, type RunResult, StageRunner } from './stage-runner.ts';
+import {
+  RESTORE_FAILED,
+  type RunnerOptions,
+  type RunResult,
+  StageRunner,
+  type Turn,
+} from './stage-runner.ts';
 import { planStage, RADIUS_REGISTRY, type Stage } from './stage.ts';
 
 export interface CompilerOptions extends RunnerOptions {
-  limits: Limits;
   /** Radius's types, as `bicep publish-extension` packs them. Without it they come from Radius's registry. */
   radiusTypes?: SourceFile;
 }
 
-export interface CompileRequest {
+export interface CompileRequest extends Turn {
   document: Document;
   /** All that `readEnvironmentVariable` sees. */
   variables: ReadonlyMap<string, string>;
-  /** A file that hung or crashed Bicep is not compiled again until this changes. */
-  attempt: string;
 }
 
 export interface Compiled {
@@ -36,13 +41,14 @@ const MAX_ERRORS = 10;
 
 /** Compiles a template or a parameter file, alone, from a staged copy of the files that it reaches. */
 export class Compiler implements AsyncDisposable {
-  readonly documents = new DocumentReader();
+  readonly documents: DocumentReader;
   readonly #options: CompilerOptions;
   readonly #runner: StageRunner;
   #offlineUntil = 0;
 
   constructor(options: CompilerOptions) {
     this.#options = options;
+    this.documents = new DocumentReader(options.limits);
     this.#runner = new StageRunner(options);
   }
 
@@ -62,7 +68,7 @@ export class Compiler implements AsyncDisposable {
       // Any other error in that object would be hidden by the second compile.
       diagnostics = diagnostics.filter((diagnostic) => !misplaced.includes(diagnostic));
       if (!diagnostics.some(({ level }) => level === 'Error')) {
-        const second = await this.#runner.run(stage, request.attempt, signal);
+        const second = await this.#runner.run(stage, request, signal);
         ({ output, diagnostics } = this.#read(request, stage, second));
       }
     }
@@ -78,10 +84,15 @@ export class Compiler implements AsyncDisposable {
 
   async #runWithFallback(request: CompileRequest, signal: AbortSignal): Promise<[Stage, RunResult]> {
     const { document, variables, attempt } = request;
-    const options = { documents: this.documents, variables, radiusTypes: this.#options.radiusTypes };
+    const options = {
+      documents: this.documents,
+      variables,
+      limits: this.#options.limits,
+      radiusTypes: this.#options.radiusTypes,
+    };
     const run = async (stage: Stage): Promise<[Stage, RunResult]> => [
       stage,
-      await this.#runner.run(stage, attempt, signal),
+      await this.#runner.run(stage, request, signal),
     ];
 
     const online = await planStage(document, { ...options, offline: false });
@@ -114,18 +125,23 @@ export class Compiler implements AsyncDisposable {
         `${file}: Bicep did not finish: check that the registries it names answer`,
       );
     }
-    throw result.kind === 'hung'
-      ? limitExceeded(
-          `${file}: the time to compile it`,
-          this.#options.limits,
-          'compileMs',
-          'split or simplify it',
-        )
-      : buildFailed(
+    const { limits } = this.#options;
+    switch (result.kind) {
+      case 'hung':
+        throw limitExceeded(`${file}: the time to compile it`, limits, 'compileMs', 'split or simplify it');
+      case 'too large':
+        throw limitExceeded(`${file}: its compiled form`, limits, 'fileBytes', 'split it');
+      case 'out of memory':
+        throw tooMuchMemory(file, limits);
+      case 'too deep':
+        throw tooDeep(`${file}, or a file that it uses`, limits);
+      case 'crashed':
+        throw buildFailed(
           document,
           0,
           `Bicep crashed on this file or one that it uses (${withUserNames(result.cause, stage.files)}): simplify it`,
         );
+    }
   }
 }
 

@@ -1,7 +1,9 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { dig, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import type { Limits } from '../runtime/limits.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../source/tree.ts';
-import { buildFailed, type TextFile } from './document.ts';
+import { checkJsonBounds, readBounded } from './bounds.ts';
+import { buildFailed, type TextFile } from './text-file.ts';
 import { decodeText } from './text.ts';
 
 /** In one folder, the first wins. */
@@ -26,13 +28,14 @@ export interface Config extends TextFile {
 const parsed = new WeakMap<SourceFile, Pick<Config, 'text' | 'settings'>>();
 
 /** The nearest config within the file's own source. */
-export async function findConfig({ source, path: from }: Place): Promise<Config | undefined> {
+export async function findConfig({ source, path: from }: Place, limits: Limits): Promise<Config | undefined> {
   for (const folder of foldersAbove(from)) {
     for (const path of CONFIG_NAMES.map((name) => joinPath(folder, name))) {
       const file = await source.tree.file(path);
       if (file === undefined) continue;
       if (!parsed.has(file)) {
-        const text = decodeText(await file.read());
+        const text = decodeText(await readBounded({ source, path }, file, limits));
+        checkJsonBounds({ source, path, text }, limits);
         parsed.set(file, { text, settings: parseSettings({ source, path, text }) });
       }
       return { text: '', settings: {}, ...parsed.get(file), source, path };

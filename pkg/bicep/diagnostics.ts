@@ -1,4 +1,4 @@
-import { locate } from './document.ts';
+import { locate } from './text-file.ts';
 import type { RawDiagnostic } from './process.ts';
 import type { Stage, StagedFile } from './stage.ts';
 import { applyEdits, offsetAt, offsetBeforeEdits } from './text.ts';

@@ -1,68 +1,94 @@
 import { LRUCache } from 'lru-cache';
-import { type Failure, stalled } from '../runtime/failure.ts';
+import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { describePlace, type Place, type SourceFile } from '../source/tree.ts';
-import { ScanError, tokenize } from './lexer.ts';
-import { type Scan, scan } from './scan.ts';
-import { decodeText, describeOffset, isMisencoded } from './text.ts';
-
-/** A text file in a source. */
-export interface TextFile extends Place {
-  text: string;
-}
+import { checkJsonBounds, heapFor, maxTokens, readBounded, tooDeep, tooMuchMemory } from './bounds.ts';
+import { BoundError, ScanError, type Token, tokenize } from './lexer.ts';
+import { type DataFormat, type Scan, scanTokens } from './scan.ts';
+import { buildFailed, locate, type TextFile } from './text-file.ts';
+import { decodeText, isMisencoded } from './text.ts';
 
 /** A template or parameter file that the scanner has accepted. */
 export interface Document extends TextFile {
   content: SourceFile;
   scan: Scan;
-}
-
-/** `file:line:column` */
-export function locate(file: TextFile, offset: number): string {
-  return `${describePlace(file)}:${describeOffset(file.text, offset)}`;
-}
-
-export function buildFailed(file: TextFile, offset: number, message: string): Failure {
-  return stalled('BuildFailed', `${locate(file, offset)}: ${message}`);
+  /** The least that it takes of Bicep's heap. */
+  heap: number;
 }
 
 /** Bicep would deploy a replacement character for each byte that it cannot read. In a comment that is harmless. */
-function checkEncoding(bytes: Buffer, text: string): void {
-  if (/^\0|^.\0/s.test(text))
-    throw new ScanError(
-      0,
-      'this is not text, or is UTF-16 without a byte order mark: save the file as UTF-8',
-    );
+function checkEncoding(bytes: Buffer, text: string, tokens: Token[]): void {
   if (!isMisencoded(bytes)) return;
-  for (const { start, end } of tokenize(text)) {
+  for (const { start, end } of tokens) {
     const at = text.slice(start, end).indexOf('\ufffd');
     if (at >= 0) throw new ScanError(start + at, 'this character is not UTF-8: save the file as UTF-8');
   }
 }
 
-const CACHED_CHARACTERS = 8_000_000;
+type Scanned = Pick<Document, 'text' | 'scan' | 'heap'>;
 
-/** Reads and scans each content once. */
+const CACHED_CHARACTERS = 8_000_000;
+const CACHED_VERDICTS = 10_000;
+const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
+
+/** Reads and checks each content once. */
 export class DocumentReader {
-  readonly #scans = new LRUCache<string, { text: string; scan: Scan }>({
+  readonly #limits: Limits;
+  readonly #scans = new LRUCache<string, Scanned>({
     maxSize: CACHED_CHARACTERS,
     sizeCalculation: ({ text }) => text.length + 500,
   });
+  readonly #heaps = new LRUCache<string, number>({ max: CACHED_VERDICTS });
+
+  constructor(limits = LIMITS) {
+    this.#limits = limits;
+  }
 
   async read({ source, path }: Place, file: SourceFile): Promise<Document> {
-    let scanned = this.#scans.get(file.digest);
-    if (scanned === undefined) {
-      const bytes = await file.read();
-      const text = decodeText(bytes);
-      try {
-        checkEncoding(bytes, text);
-        scanned = { text, scan: scan(text) };
-      } catch (error) {
-        throw error instanceof ScanError
-          ? buildFailed({ source, path, text }, error.offset, error.message)
-          : error;
-      }
-      this.#scans.set(file.digest, scanned);
-    }
+    const scanned = this.#scans.get(file.digest) ?? (await this.#scan({ source, path }, file));
+    this.#scans.set(file.digest, scanned);
     return { source, path, content: file, ...scanned };
+  }
+
+  /** Throws unless Bicep can be given the file. Returns the least that it takes of Bicep's heap. */
+  async checkData(place: Place, file: SourceFile, format: DataFormat): Promise<number> {
+    const key = `${format} ${file.digest}`;
+    const heap =
+      this.#heaps.get(key) ?? this.#checkData(place, await readBounded(place, file, this.#limits), format);
+    this.#heaps.set(key, heap);
+    return heap;
+  }
+
+  #checkData(place: Place, bytes: Buffer, format: DataFormat): number {
+    // Bicep crashes on an archive that is none.
+    if (format === 'archive' && !bytes.subarray(0, 2).equals(GZIP_MARK)) {
+      const message = 'this is not a .tgz archive: commit the output of bicep publish-extension';
+      throw buildFailed({ ...place, text: '' }, 0, message);
+    }
+    if (format === 'json') checkJsonBounds({ ...place, text: decodeText(bytes) }, this.#limits);
+    return heapFor(bytes.length);
+  }
+
+  async #scan(place: Place, content: SourceFile): Promise<Scanned> {
+    const limits = this.#limits;
+    const bytes = await readBounded(place, content, limits);
+    const text = decodeText(bytes);
+    const file = { ...place, text };
+    if (/^\0|^.\0/s.test(text))
+      throw buildFailed(
+        file,
+        0,
+        'this is not text, or is UTF-16 without a byte order mark: save the file as UTF-8',
+      );
+    try {
+      const tokens = tokenize(text, { nesting: limits.nesting, tokens: maxTokens(limits) });
+      checkEncoding(bytes, text, tokens);
+      return { text, scan: scanTokens(tokens), heap: heapFor(text.length, tokens.length) };
+    } catch (error) {
+      if (error instanceof ScanError) throw buildFailed(file, error.offset, error.message);
+      if (!(error instanceof BoundError)) throw error;
+      throw error.bound === 'nesting'
+        ? tooDeep(locate(file, error.offset), limits)
+        : tooMuchMemory(describePlace(place), limits);
+    }
   }
 }

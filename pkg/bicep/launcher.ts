@@ -1,5 +1,5 @@
 // bicep-node passes on the whole environment and hides the process ID. This script makes up for both.
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { open, readFile, rm, writeFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 
 const EXIT_PATIENCE_MS = 5000;
@@ -8,23 +8,42 @@ const EXIT_PATIENCE_MS = 5000;
 const PASSED_VARIABLES =
   /^(DOTNET_\w+|SSL_CERT_(FILE|DIR)|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|PATH)$/;
 
-export async function writeLauncher(launcher: string, bicepPath: string, home: string): Promise<void> {
+export async function writeLauncher(
+  launcher: string,
+  bicepPath: string,
+  home: string,
+  heapBytes: number,
+): Promise<void> {
   const variables = Object.keys(process.env).filter((name) => PASSED_VARIABLES.test(name));
   // Bicep leaves files in both of these folders.
   const environment = [
     `HOME=${quote(home)}`,
     `TMPDIR=${quote(home)}`,
     ...variables.map((name) => `\${${name}+${name}="$${name}"}`),
+    `DOTNET_GCHeapHardLimit=0x${heapBytes.toString(16)}`,
   ];
   const script = [
     '#!/bin/sh',
     // The library makes this call, and blocks on it, whenever its child exits: the moment to forget
     // the process ID, before it can be reused. The real version is checked over RPC.
     `[ "$1" = --version ] && : >"$0.pid" && echo 'Bicep CLI version 1.0.0 (launcher)' && exit`,
+    // A stack overflow would leave a dump of the whole heap.
+    'ulimit -c 0',
     'echo $$ >"$0.pid"',
-    `exec env -i ${environment.join(' ')} ${quote(bicepPath)} "$@" >/dev/null`,
+    `exec env -i ${environment.join(' ')} ${quote(bicepPath)} "$@" >/dev/null 2>"$0.log"`,
   ];
   await writeFile(launcher, `${script.join('\n')}\n`, { mode: 0o700 });
+}
+
+/** The start of what the process has written to its standard error. */
+export async function lastWords(launcher: string): Promise<string> {
+  try {
+    await using log = await open(`${launcher}.log`);
+    const { buffer, bytesRead } = await log.read();
+    return buffer.toString('utf8', 0, bytesRead).trim();
+  } catch {
+    return '';
+  }
 }
 
 /** Ends the process and removes the script. The library sends only SIGTERM, which a hung process may ignore. */
@@ -41,7 +60,7 @@ export async function killLaunched(launcher: string): Promise<void> {
   } catch {
     // It has gone.
   }
-  await rm(`${launcher}.pid`, { force: true });
+  await Promise.all(['pid', 'log'].map((ending) => rm(`${launcher}.${ending}`, { force: true })));
 }
 
 function quote(text: string): string {

@@ -17,10 +17,29 @@ export class ScanError extends Error {
   }
 }
 
+export interface Bounds {
+  /** Of brackets and interpolations. */
+  nesting: number;
+  tokens: number;
+}
+
+export class BoundError extends Error {
+  readonly offset: number;
+  readonly bound: keyof Bounds;
+
+  constructor(offset: number, bound: keyof Bounds) {
+    super(`the text is past its bound on ${bound}`);
+    this.offset = offset;
+    this.bound = bound;
+  }
+}
+
 interface OpenString {
   start: number;
   /** For a multi-line string, how many `$` open an interpolation (0: none does). */
   dollars?: number;
+  /** Where a multi-line string's closing quotes are. */
+  end?: number;
   /** How many objects are open in its current interpolation. */
   objects: number;
 }
@@ -31,16 +50,19 @@ const TRIVIA =
   /[ \t\ufeff]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
 const WORD = /[A-Za-z_]\w*/y;
 const NEWLINES = /[\r\n]+/y;
-const MULTILINE_OPENING = /\$*'''/y;
+const DOLLARS = /\$*/y;
+const PLAIN_TEXT = /[^'\\$\r\n]+/y;
 const UNICODE_ESCAPE = /\\u\{([\da-fA-F]+)\}/y;
 const TRIPLE_QUOTE = "'''";
+/** No path or name is longer, and keeping the value of a longer string would only cost memory. */
+const MAX_VALUE_LENGTH = 4096;
 
 /**
  * Splits Bicep into tokens, without comments. It refuses text that Bicep could split another way,
  * so nothing that Bicep reads as code can hide in what this reads as a string or comment.
  */
-export function tokenize(text: string): Token[] {
-  return new Lexer(text).run();
+export function tokenize(text: string, bounds: Bounds = { nesting: Infinity, tokens: Infinity }): Token[] {
+  return new Lexer(text, bounds).run();
 }
 
 class Lexer {
@@ -48,9 +70,12 @@ class Lexer {
   readonly #tokens: Token[] = [];
   /** Strings whose interpolation is being read, innermost last. */
   readonly #open: OpenString[] = [];
+  readonly #bounds: Bounds;
   #offset = 0;
+  #depth = 0;
 
-  constructor(text: string) {
+  constructor(text: string, bounds: Bounds) {
+    this.#bounds = bounds;
     this.#text = text;
   }
 
@@ -70,13 +95,18 @@ class Lexer {
       if (oneLine) throw unterminated(oneLine);
       return this.#push('newline', start);
     }
-    if (this.#take(MULTILINE_OPENING)) {
-      const dollars = this.#offset - start - TRIPLE_QUOTE.length;
-      return this.#multilinePiece({ start, dollars, objects: 0 }, start);
+    const dollars = this.#take(DOLLARS)?.[0].length ?? 0;
+    if (this.#text.startsWith(TRIPLE_QUOTE, this.#offset)) {
+      this.#offset += TRIPLE_QUOTE.length;
+      const end = this.#text.indexOf(TRIPLE_QUOTE, this.#offset);
+      return this.#multilinePiece({ start, dollars, end, objects: 0 }, start);
     }
+    if (dollars > 0) return this.#push('symbol', start);
 
-    const character = this.#text[this.#offset++];
+    const character = this.#text.charAt(this.#offset++);
     if (character === "'") return this.#piece({ start, objects: 0 }, start);
+    if ('([{'.includes(character)) this.#descend(start);
+    if (')]}'.includes(character)) this.#depth = Math.max(this.#depth - 1, 0);
     const enclosing = this.#open.at(-1);
     if (character !== '}' || enclosing?.objects !== 0) {
       if (enclosing && character === '{') enclosing.objects++;
@@ -97,17 +127,22 @@ class Lexer {
   /** Reads a one-line string up to its end or its next interpolation. */
   #piece(string: OpenString, start: number): void {
     let value = '';
+    const append = (piece: string): void => {
+      if (value.length <= MAX_VALUE_LENGTH) value += piece;
+    };
     for (;;) {
+      append(this.#take(PLAIN_TEXT)?.[0] ?? '');
       const character = this.#text[this.#offset];
       if (character === undefined || character === '\n' || character === '\r') throw unterminated(string);
       if (character === '\\') {
-        value += this.#escape();
+        append(this.#escape());
         continue;
       }
       this.#offset++;
-      if (character === "'") return this.#push(start === string.start ? 'string' : 'text', start, value);
-      if (character === '$' && this.#text[this.#offset] === '{') return this.#interpolate(string, start);
-      value += character;
+      const isPlain = start === string.start && value.length <= MAX_VALUE_LENGTH;
+      if (character === "'") return this.#push(isPlain ? 'string' : 'text', start, isPlain ? value : '');
+      if (this.#text[this.#offset] === '{') return this.#interpolate(string, start);
+      append(character);
     }
   }
 
@@ -127,8 +162,7 @@ class Lexer {
   }
 
   #multilinePiece(string: OpenString, start: number): void {
-    const dollars = string.dollars ?? 0;
-    const end = this.#text.indexOf(TRIPLE_QUOTE, string.start + dollars + TRIPLE_QUOTE.length);
+    const { dollars = 0, end = -1 } = string;
     // A Bicep that knows no interpolation ends the string at the first triple quote, so this must too.
     if (end < this.#offset) throw unterminated(string);
 
@@ -143,9 +177,13 @@ class Lexer {
   }
 
   #interpolate(string: OpenString, start: number): void {
-    this.#offset++;
+    this.#descend(this.#offset++);
     this.#open.push(string);
     this.#push('text', start, '');
+  }
+
+  #descend(offset: number): void {
+    if (++this.#depth > this.#bounds.nesting) throw new BoundError(offset, 'nesting');
   }
 
   #take(pattern: RegExp): RegExpExecArray | null {
@@ -156,7 +194,8 @@ class Lexer {
   }
 
   #push(kind: Token['kind'], start: number, value = this.#text.slice(start, this.#offset)): void {
-    this.#tokens.push({ kind, start, end: this.#offset, value });
+    if (this.#tokens.push({ kind, start, end: this.#offset, value }) > this.#bounds.tokens)
+      throw new BoundError(start, 'tokens');
   }
 }
 

@@ -1,4 +1,5 @@
-import { type Document, buildFailed, locate } from './document.ts';
+import type { Document } from './document.ts';
+import { buildFailed, locate } from './text-file.ts';
 import { enclosingObject } from './scan.ts';
 import { type Edit, type Span, stringLiteral } from './text.ts';
 
@@ -44,9 +45,15 @@ export function mendExtensions(document: Document, implicit: string[]): Mending 
 
 /** Answers `readEnvironmentVariable` in the text, so that Bicep never reads the real environment. */
 export function answerVariableReads(document: Document, variables: ReadonlyMap<string, string>): Edit[] {
+  // Many reads of one long value share its text.
+  const literals = new Map<string, string>();
   return document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
     const value = variables.get(name.value);
-    if (value !== undefined) return { start, end, text: stringLiteral(value) };
+    if (value !== undefined) {
+      const text = literals.get(name.value) ?? stringLiteral(value);
+      literals.set(name.value, text);
+      return { start, end, text };
+    }
     if (hasDefault) return neverSet(name);
     throw buildFailed(
       document,

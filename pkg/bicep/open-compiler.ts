@@ -4,18 +4,23 @@ import { errorCode } from '../runtime/thrown.ts';
 import { memoryFile, memoryTree } from '../source/memory-tree.ts';
 import { Compiler } from './compiler.ts';
 
+/** One for the work, and one to get around a slow file. */
+export const BICEP_PROCESSES = 2;
+
 export interface CompilerSetup {
   bicepPath: string;
   folder: string;
   /** The value of FLUX_RADIUS_TYPES. */
   typesPath: string | undefined;
   limits?: Limits;
+  bicepProcesses?: number;
   onLookup?: (hit: boolean) => void;
 }
 
 export async function openCompiler({
   typesPath,
   limits = LIMITS,
+  bicepProcesses = BICEP_PROCESSES,
   ...options
 }: CompilerSetup): Promise<Compiler> {
   const types = typesPath
@@ -28,7 +33,7 @@ export async function openCompiler({
   return new Compiler({
     ...options,
     limits,
-    timeoutMs: limits.compileMs,
+    bicepProcesses,
     radiusTypes: types && memoryFile(types),
   });
 }

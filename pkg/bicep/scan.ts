@@ -1,12 +1,17 @@
 import { ScanError, type Token, tokenize } from './lexer.ts';
 import type { Span } from './text.ts';
 
+/** How Bicep reads a file that is not Bicep. */
+export type DataFormat = 'json' | 'yaml' | 'text' | 'bytes' | 'archive';
+
 /** A path that a file names. The span is that of the quoted path. */
 export interface Reference extends Span {
   kind: 'extends' | 'module' | 'import' | 'data' | 'extension';
   path: string;
   /** A module's symbolic name. */
   symbol?: string;
+  /** How a loaded file is read. */
+  format?: DataFormat;
 }
 
 /** The span is that of the target, which is absent for `using none`. */
@@ -43,13 +48,21 @@ export interface Scan {
 
 const DECLARATIONS = new Set(['param', 'var', 'resource', 'module', 'output', 'func']);
 const EXTENSION_KEYWORDS = new Set(['extension', 'provider', 'import']);
-const LOADERS = new Set(['loadTextContent', 'loadFileAsBase64', 'loadJsonContent', 'loadYamlContent']);
+const LOADERS = new Map<string, DataFormat>([
+  ['loadTextContent', 'text'],
+  ['loadFileAsBase64', 'bytes'],
+  ['loadJsonContent', 'json'],
+  ['loadYamlContent', 'yaml'],
+]);
 const REFUSED_FUNCTIONS = new Set(['loadDirectoryFileInfo', 'readEnvVar', 'readCliArg', 'externalInput']);
 const BUILT_IN_EXTENSION = /^(kubernetes|az|sys|microsoftGraph)@[\d.]+$/;
 
 /** Finds everything through which a file reaches outside itself, and refuses what it cannot resolve. */
 export function scan(text: string): Scan {
-  const tokens = tokenize(text);
+  return scanTokens(tokenize(text));
+}
+
+export function scanTokens(tokens: Token[]): Scan {
   const result: Scan = {
     usings: [],
     references: [],
@@ -146,7 +159,7 @@ function scanCall(callee: Token, tokens: Token[], firstArgument: number, result:
     );
   }
   if (!readsVariable) {
-    result.references.push({ kind: 'data', ...plainPath(argument) });
+    result.references.push({ kind: 'data', format: LOADERS.get(callee.value), ...plainPath(argument) });
     return;
   }
   const [namespace, dot] = [tokens[firstArgument - 4], tokens[firstArgument - 3]];

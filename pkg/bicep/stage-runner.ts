@@ -1,24 +1,31 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import pLimit from 'p-limit';
 import { type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
-import { Failure } from '../runtime/failure.ts';
-import { errorMessage } from '../runtime/thrown.ts';
-import { DeadlineExceeded, unlessAborted } from '../runtime/time.ts';
-import { BicepProcess, type ProcessOptions, type RawDiagnostic, type RawResult } from './process.ts';
+import { unlessAborted } from '../runtime/time.ts';
+import { Pool } from './pool.ts';
+import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from './process.ts';
 import { type Stage, stageKey } from './stage.ts';
 import { applyEdits } from './text.ts';
 
 export interface RunnerOptions extends ProcessOptions {
+  /** How many Biceps may run at once. */
+  bicepProcesses: number;
   onLookup?: (hit: boolean) => void;
+}
+
+export interface Turn {
+  /** A file that hung or crashed Bicep is not compiled again until this changes. */
+  attempt: string;
+  /** Who asks. Its files are compiled one at a time, so it cannot keep every Bicep busy. */
+  owner?: string;
 }
 
 export type RunResult =
   /** The output is shared with other callers, so it must not be changed. */
   | { kind: 'answered'; output: JsonObject | undefined; diagnostics: RawDiagnostic[] }
-  | { kind: 'hung' }
-  | { kind: 'crashed'; cause: string };
+  | { kind: 'too large' }
+  | Breakdown;
 
 interface Remembered {
   result: RunResult;
@@ -29,17 +36,19 @@ interface Remembered {
 
 export const RESTORE_FAILED = 'BCP192';
 const CACHED_CHARACTERS = 16_000_000;
+/** A compiled file holds all its modules, and may be this many times as large as one file. */
+const COMPILED_GROWTH = 2;
 
 /** For an expression such as `first([])`, Bicep writes the word `undefined`, which is not JSON. */
 function parseOutput(text: string): JsonObject {
   return parseJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null')) as JsonObject;
 }
 
-/** Runs Bicep on stages, one at a time so that a crash has one culprit, and once for each content. */
+/** Runs Bicep on stages, once for each content. */
 export class StageRunner {
   readonly #options: RunnerOptions;
-  readonly #process: BicepProcess;
-  readonly #oneAtATime = pLimit(1);
+  readonly #pool: Pool<BicepProcess>;
+  readonly #compiling = new Map<string, Promise<unknown>>();
   readonly #closing = new AbortController();
   readonly #results = new LRUCache<string, Remembered>({
     maxSize: CACHED_CHARACTERS,
@@ -48,29 +57,38 @@ export class StageRunner {
 
   constructor(options: RunnerOptions) {
     this.#options = options;
-    this.#process = new BicepProcess(options);
+    this.#pool = new Pool(Array.from({ length: options.bicepProcesses }, () => new BicepProcess(options)));
   }
 
   has(stage: Stage, attempt: string): boolean {
     return this.#recall(stageKey(stage), attempt) !== undefined;
   }
 
-  async run(stage: Stage, attempt: string, signal: AbortSignal): Promise<RunResult> {
+  async run(stage: Stage, { attempt, owner = '' }: Turn, caller: AbortSignal): Promise<RunResult> {
+    const signal = AbortSignal.any([caller, this.#closing.signal]);
     const key = stageKey(stage);
-    const known = this.#recall(key, attempt);
-    this.#options.onLookup?.(known !== undefined);
-    if (known) return known;
-    const turn = this.#oneAtATime(async () => {
-      // The caller's files are only readable until it gives up.
-      signal.throwIfAborted();
-      return this.#recall(key, attempt) ?? this.#compile(stage, key, attempt);
-    });
-    return unlessAborted(turn, signal);
+    let result = this.#recall(key, attempt);
+    this.#options.onLookup?.(result !== undefined);
+    const job = async (bicep: BicepProcess): Promise<RunResult | undefined> => {
+      // Another caller got there first. Waiting for it here would tie up a second Bicep.
+      if (this.#compiling.has(key) || this.#recall(key, attempt)) return undefined;
+      const compiling = this.#compile(bicep, stage, key, attempt).finally(() => this.#compiling.delete(key));
+      this.#compiling.set(
+        key,
+        compiling.catch(() => undefined),
+      );
+      return compiling;
+    };
+    while (result === undefined) {
+      await unlessAborted(this.#compiling.get(key) ?? Promise.resolve(), signal);
+      result = this.#recall(key, attempt) ?? (await this.#pool.run(owner, job, signal));
+    }
+    return result;
   }
 
   async close(): Promise<void> {
     this.#closing.abort(new Error('shutting down'));
-    await this.#oneAtATime(() => this.#process.stop());
+    await this.#pool.close();
   }
 
   #recall(key: string, attempt: string): RunResult | undefined {
@@ -78,38 +96,29 @@ export class StageRunner {
     return (remembered?.attempt ?? attempt) === attempt ? remembered?.result : undefined;
   }
 
-  async #compile(stage: Stage, key: string, attempt: string): Promise<RunResult> {
-    // Named by content, because a warm Bicep never rereads the config of a path that it has seen.
-    const folder = join(this.#options.folder, key.slice(0, 32));
+  async #compile(bicep: BicepProcess, stage: Stage, key: string, attempt: string): Promise<RunResult> {
+    // Never the same twice, because a warm Bicep does not reread the config of a path that it has seen.
+    const folder = await mkdtemp(join(this.#options.folder, 'stage-'));
     try {
       await this.#write(stage, folder);
-      const raw = await this.#askTwice(join(folder, stage.files[0].name), stage);
-      if ('kind' in raw) {
+      const raw = await bicep.compile(join(folder, stage.files[0].name), this.#closing.signal);
+      if (raw.kind !== 'answered') {
         if (!stage.usesRegistry) this.#results.set(key, { result: raw, size: 0, attempt });
         return raw;
+      }
+      const size = raw.output?.length ?? 0;
+      if (size > this.#options.limits.fileBytes * COMPILED_GROWTH) {
+        this.#results.set(key, { result: { kind: 'too large' }, size: 0 });
+        return { kind: 'too large' };
       }
       const output = raw.output === undefined ? undefined : parseOutput(raw.output);
       const result: RunResult = { kind: 'answered', output, diagnostics: raw.diagnostics };
       // Bicep itself would remember a failed restore for half an hour.
-      if (raw.diagnostics.some(({ code }) => code === RESTORE_FAILED)) await this.#process.stop();
-      else this.#results.set(key, { result, size: (raw.output?.length ?? 0) + 300 * raw.diagnostics.length });
+      if (raw.diagnostics.some(({ code }) => code === RESTORE_FAILED)) await bicep.stop();
+      else this.#results.set(key, { result, size: size + 300 * raw.diagnostics.length });
       return result;
     } finally {
       await rm(folder, { recursive: true, force: true });
-    }
-  }
-
-  /** The process may have died or frozen for reasons of its own, so a new one gets a second try. */
-  async #askTwice(path: string, stage: Stage): Promise<RawResult | Exclude<RunResult, { kind: 'answered' }>> {
-    for (let isLastTry = false; ; isLastTry = true) {
-      try {
-        return await this.#process.compile(path, this.#closing.signal);
-      } catch (error) {
-        if (error instanceof Failure || this.#closing.signal.aborted) throw error;
-        const hung = error instanceof DeadlineExceeded;
-        if (hung && (isLastTry || stage.usesRegistry)) return { kind: 'hung' };
-        if (isLastTry) return { kind: 'crashed', cause: errorMessage(error) };
-      }
     }
   }
 

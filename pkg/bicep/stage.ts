@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import { digString, type JsonObject } from '../json/json.ts';
+import { limitExceeded, type Limits } from '../runtime/limits.ts';
 import {
   describePlace,
   extensionOf,
@@ -8,10 +9,12 @@ import {
   resolvePath,
   type SourceFile,
 } from '../source/tree.ts';
+import { heapFor, tooMuchMemory } from './bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
-import { buildFailed, type Document, type DocumentReader, locate, type TextFile } from './document.ts';
+import type { Document, DocumentReader } from './document.ts';
+import { buildFailed, locate, type TextFile } from './text-file.ts';
 import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
-import type { Reference } from './scan.ts';
+import type { DataFormat, Reference } from './scan.ts';
 import { type Edit, stringLiteral } from './text.ts';
 
 export const RADIUS_REGISTRY = 'br:biceptypes.azurecr.io/';
@@ -20,7 +23,6 @@ const DEFAULT_EXTENSIONS = new Map([
   ['aws', `${RADIUS_REGISTRY}aws:0.60`],
 ]);
 const REGISTRY_REFERENCE = /^br[:/]/;
-const GZIP_MARK = Buffer.from([0x1f, 0x8b]);
 const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
 
 export interface StagedFile {
@@ -48,6 +50,7 @@ export interface Stage {
 
 export interface StageOptions {
   documents: DocumentReader;
+  limits: Limits;
   variables: ReadonlyMap<string, string>;
   /** Radius's types as an extension archive. */
   radiusTypes: SourceFile | undefined;
@@ -63,7 +66,7 @@ interface ConfigFolder {
 
 /** Lists and vets every file that `entry` reaches. It writes nothing. */
 export async function planStage(entry: Document, options: StageOptions): Promise<Stage> {
-  return new Stager(options).run(entry);
+  return new Stager(entry, options).run();
 }
 
 /** Equal for stages that Bicep cannot tell apart. */
@@ -79,15 +82,20 @@ class Stager {
   readonly #files = new Map<string, StagedFile>();
   readonly #folders = new Map<string | undefined, ConfigFolder>();
   readonly #warnings = new Set<string>();
+  readonly #entry: Document;
+  /** How many levels of modules and imports lie below each file. */
+  readonly #heights = new Map<StagedFile, number>();
+  #heap = 0;
   #usesRegistry = false;
   #usesRadiusRegistry = false;
 
-  constructor(options: StageOptions) {
+  constructor(entry: Document, options: StageOptions) {
+    this.#entry = entry;
     this.#options = options;
   }
 
-  async run(document: Document): Promise<Stage> {
-    const entry = await this.#addDocument(document);
+  async run(): Promise<Stage> {
+    const entry = await this.#addDocument(this.#entry, 0);
     return {
       files: [entry, ...this.#files.values().drop(1)],
       configs: [...this.#folders.values()].map(({ config, extensions }) =>
@@ -99,7 +107,8 @@ class Stager {
     };
   }
 
-  async #addDocument(document: Document): Promise<StagedFile> {
+  async #addDocument(document: Document, depth: number): Promise<StagedFile> {
+    this.#reserve(document.heap);
     const folder = await this.#folderFor(document);
     const isParameters = isParameterFile(document.path);
     const file = this.#add(`code ${document.path}`, folder.name, isParameters ? '.bicepparam' : '.bicep', {
@@ -108,16 +117,24 @@ class Stager {
       document,
     });
 
-    file.edits.push(...document.scan.usings.map(({ start, end }) => ({ start, end, text: 'none' })));
-    file.edits.push(
+    file.edits = [
+      ...document.scan.usings.map(({ start, end }) => ({ start, end, text: 'none' })),
       ...(isParameters
         ? answerVariableReads(document, this.#options.variables)
         : blankVariableReads(document)),
-    );
+    ];
+    this.#reserve(heapFor(file.edits.reduce((sum, { text }) => sum + text.length, 0)));
     if (!isParameters) await this.#addExtensions(document, file, folder);
+    let tallest = 0;
     for (const reference of document.scan.references) {
-      const target = await this.#follow(document, reference);
+      const target = await this.#follow(document, reference, depth + 1);
       if (target === undefined) continue;
+      if (target.document) {
+        // A file that was reached before, by a shorter way, is not followed again.
+        const height = (this.#heights.get(target) ?? 0) + 1;
+        this.#checkDepth(document, reference.start, depth + height);
+        tallest = Math.max(tallest, height);
+      }
       file.edits.push({
         start: reference.start,
         end: reference.end,
@@ -125,10 +142,29 @@ class Stager {
       });
       if (reference.symbol !== undefined) file.modules.set(reference.symbol, target);
     }
+    this.#heights.set(file, tallest);
     return file;
   }
 
-  async #follow(from: Document, { kind, path, start }: Reference): Promise<StagedFile | undefined> {
+  #checkDepth(from: Document, offset: number, depth: number): void {
+    const { limits } = this.#options;
+    if (depth <= limits.moduleDepth) return;
+    const what = `${locate(from, offset)}: the depth of modules and imports`;
+    throw limitExceeded(what, limits, 'moduleDepth', 'nest fewer of them');
+  }
+
+  /** Bounds the total that one file reaches. */
+  #reserve(heap: number): void {
+    const { limits } = this.#options;
+    this.#heap += heap;
+    if (this.#heap > limits.compileBytes) throw tooMuchMemory(describePlace(this.#entry), limits);
+  }
+
+  async #follow(
+    from: Document,
+    { kind, path, start, format }: Reference,
+    depth: number,
+  ): Promise<StagedFile | undefined> {
     if (kind !== 'data' && REGISTRY_REFERENCE.test(path)) {
       this.#usesRegistry = true;
       return undefined;
@@ -142,8 +178,8 @@ class Stager {
     }
     if (kind === 'extension') return this.#addArchive(from, start, path);
     const [place, content] = await findReferenced(from, start, path);
-    if (kind === 'data') return this.#addCopy(place, content, '.txt');
-    if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json');
+    if (format) return this.#addCopy(place, content, '.txt', format);
+    if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json', 'json');
     if (extensionOf(place.path) !== '.bicep' && !isParameterFile(place.path)) {
       throw buildFailed(
         from,
@@ -151,16 +187,17 @@ class Stager {
         `${describePlace(place)} is not a Bicep file: give it the ending .bicep`,
       );
     }
+    this.#checkDepth(from, start, depth);
     return (
       this.#files.get(`code ${place.path}`) ??
-      this.#addDocument(await this.#options.documents.read(place, content))
+      this.#addDocument(await this.#options.documents.read(place, content), depth)
     );
   }
 
   async #addExtensions(document: Document, file: StagedFile, folder: ConfigFolder): Promise<void> {
     const implicit = implicitExtensions(folder.config);
     const { edits, warnings } = mendExtensions(document, implicit);
-    file.edits.push(...edits);
+    file.edits = file.edits.concat(edits);
     for (const warning of warnings) this.#warnings.add(warning);
 
     const names = [...implicit, ...document.scan.extensions.map(({ name }) => name)];
@@ -198,7 +235,8 @@ class Stager {
   }
 
   async #folderFor(place: Place): Promise<ConfigFolder> {
-    const config = await findConfig(place);
+    const config = await findConfig(place, this.#options.limits);
+    if (config && !this.#folders.has(config.path)) this.#reserve(heapFor(config.text.length));
     const folder = this.#folders.get(config?.path) ?? {
       name: `c${this.#folders.size}`,
       config,
@@ -208,19 +246,15 @@ class Stager {
     return folder;
   }
 
-  /** Bicep crashes on an archive that is none, such as the pointer that Git LFS leaves. */
   async #addArchive(from: TextFile, offset: number, path: string): Promise<StagedFile> {
     const [place, content] = await findReferenced(from, offset, path);
-    if ((await content.read()).subarray(0, 2).equals(GZIP_MARK)) return this.#addCopy(place, content, '.tgz');
-    throw buildFailed(
-      from,
-      offset,
-      `${describePlace(place)} is not a .tgz archive: commit the output of bicep publish-extension, without Git LFS`,
-    );
+    return this.#addCopy(place, content, '.tgz', 'archive');
   }
 
-  #addCopy(place: Place, content: SourceFile, ending: string): StagedFile {
-    return this.#add(`${ending} ${place.path}`, 'c0', ending, { label: describePlace(place), content });
+  async #addCopy(place: Place, content: SourceFile, ending: string, format: DataFormat): Promise<StagedFile> {
+    const key = `${format}${ending} ${place.path}`;
+    if (!this.#files.has(key)) this.#reserve(await this.#options.documents.checkData(place, content, format));
+    return this.#add(key, 'c0', ending, { label: describePlace(place), content });
   }
 
   #add(

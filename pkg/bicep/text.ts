@@ -24,21 +24,27 @@ function encodingOf(bytes: Buffer): string {
   return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
 }
 
-const LINE_BREAK = /\r\n?|\n/g;
-
-function lineStarts(text: string): number[] {
-  return [0, ...text.matchAll(LINE_BREAK).map((found) => found.index + found[0].length)];
+/** Counted from 0: the line `last`, or the text's last line if that comes first. */
+function findLine(text: string, last: number): { line: number; start: number } {
+  const lineBreak = /\r\n?|\n/g;
+  let [line, start] = [0, 0];
+  while (line < last && lineBreak.test(text)) {
+    line++;
+    start = lineBreak.lastIndex;
+  }
+  return { line, start };
 }
 
 /** `line:column`, counted from 1. */
 export function describeOffset(text: string, offset: number): string {
-  const starts = lineStarts(text.slice(0, offset));
-  return `${starts.length}:${offset - (starts.at(-1) ?? 0) + 1}`;
+  const { line, start } = findLine(text.slice(0, offset), Infinity);
+  return `${line + 1}:${offset - start + 1}`;
 }
 
 /** The offset of a line and column counted from 0, as Bicep reports them. */
 export function offsetAt(text: string, line: number, column: number): number {
-  return (lineStarts(text)[line] ?? text.length) + column;
+  const found = findLine(text, line);
+  return (found.line === line ? found.start : text.length) + column;
 }
 
 /** In order, without those that lie inside an earlier one. */

@@ -1,7 +1,7 @@
 import { closest, distance } from 'fastest-levenshtein';
 import { baseType, isRequired, resolveType } from '../arm/types.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
-import { locate } from '../bicep/document.ts';
+import { locate } from '../bicep/text-file.ts';
 import { isJsonObject, type Json } from '../json/json.ts';
 import { stalled } from '../runtime/failure.ts';
 import type { CompiledFile } from './compile-file.ts';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { nestedTemplate, resourceDefinitions, type Template } from '../arm/template.ts';
 import type { Compiled, Compiler, CompileRequest } from '../bicep/compiler.ts';
-import { buildFailed, type Document } from '../bicep/document.ts';
+import type { Document } from '../bicep/document.ts';
+import { buildFailed } from '../bicep/text-file.ts';
 import { isParameterFile, type StagedFile } from '../bicep/stage.ts';
 import { stringLiteral } from '../bicep/text.ts';
 import { stalled } from '../runtime/failure.ts';

@@ -1,4 +1,5 @@
-import { buildFailed, type Document, locate } from '../bicep/document.ts';
+import type { Document } from '../bicep/document.ts';
+import { buildFailed, locate } from '../bicep/text-file.ts';
 import { checkPathSyntax } from '../bicep/stage.ts';
 import { stalled } from '../runtime/failure.ts';
 import { describePlace, folderOf, joinPath, type Place, resolvePath, type Source } from '../source/tree.ts';

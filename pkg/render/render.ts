@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/scope.ts';
@@ -6,8 +7,8 @@ import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, type Failure } from '../runtime/failure.ts';
-import type { Limits } from '../runtime/limits.ts';
-import type { Place, Source } from '../source/tree.ts';
+import { limitExceeded, LIMITS, type Limits } from '../runtime/limits.ts';
+import { describePlace, type Place, type Source } from '../source/tree.ts';
 import { type Arguments, bind, checkReleaseValues, type ReleaseValue, wants } from './bind.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
@@ -98,31 +99,39 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     wanted: [],
     steps: [],
   }));
-  await eachUnfailed(works, (work) => {
-    work.bound = bind(work.compiled, request.values);
-    concealSecretVariables(work.compiled, work.bound, request.secretVariables ?? new Set());
-    work.wanted = (['environment', 'application'] as const).filter((name) =>
-      wants(work.compiled, work.bound, name, request.named[name] !== undefined),
-    );
-    for (const name of work.wanted)
-      work.bound.set(name, { value: new Unknown(), origin: () => `the release's ${name}` });
-    evaluate(work, request, facts);
-  });
+  await eachUnfailed(
+    works,
+    (work) => {
+      work.bound = bind(work.compiled, request.values);
+      concealSecretVariables(work.compiled, work.bound, request.secretVariables ?? new Set());
+      work.wanted = (['environment', 'application'] as const).filter((name) =>
+        wants(work.compiled, work.bound, name, request.named[name] !== undefined),
+      );
+      for (const name of work.wanted)
+        work.bound.set(name, { value: new Unknown(), origin: () => `the release's ${name}` });
+      evaluate(work, request, facts);
+    },
+    request.limits,
+  );
   const chooser = new TargetChooser(
     request,
     works.flatMap(({ steps }) => steps),
   );
-  await eachUnfailed(works, async (work) => {
-    for (const name of work.wanted) {
-      const value = await (name === 'environment'
-        ? chooser.environment()
-        : chooser.application(work.bound.get('environment')?.value));
-      work.bound.set(name, { value, origin: () => `the release's ${name}` });
-    }
-    if (work.wanted.length > 0) evaluate(work, request, facts);
-    const handOff = work.file.deployment?.handOff;
-    if (handOff) handOff.environment = await cloudEnvironment(work, chooser, request);
-  });
+  await eachUnfailed(
+    works,
+    async (work) => {
+      for (const name of work.wanted) {
+        const value = await (name === 'environment'
+          ? chooser.environment()
+          : chooser.application(work.bound.get('environment')?.value));
+        work.bound.set(name, { value, origin: () => `the release's ${name}` });
+      }
+      if (work.wanted.length > 0) evaluate(work, request, facts);
+      const handOff = work.file.deployment?.handOff;
+      if (handOff) handOff.environment = await cloudEnvironment(work, chooser, request);
+    },
+    request.limits,
+  );
   request.signal.throwIfAborted();
   failDuplicates(works);
 
@@ -144,13 +153,26 @@ export async function render(request: RenderRequest): Promise<Rendering> {
   };
 }
 
-async function eachUnfailed(works: Work[], stage: (work: Work) => Promise<void> | void): Promise<void> {
+/** It stops at the file that takes the release past its limit, so that the rest costs nothing. */
+async function eachUnfailed(
+  works: Work[],
+  stage: (work: Work) => Promise<void> | void,
+  limits = LIMITS,
+): Promise<void> {
+  let resources = 0;
   for (const work of works.filter(({ file }) => file.failure === undefined)) {
     try {
       await stage(work);
+      resources += work.steps.filter((step) => step.kind !== 'order' || step.foreign).length;
     } catch (error) {
       work.file.failure = templateFailure(work.compiled, work.bound, error);
     }
+    if (resources > limits.resources) {
+      const what = `${describePlace(work.compiled.selected)}: with this file, the release`;
+      throw limitExceeded(what, limits, 'resources', 'split it into several releases');
+    }
+    // Evaluation does not wait for anything, and other releases need their turn.
+    await setImmediate();
   }
 }
 

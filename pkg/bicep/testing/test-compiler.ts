@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { createScratch } from '../../runtime/scratch.ts';
 import { memoryFile, memoryTree } from '../../source/memory-tree.ts';
 import type { Source } from '../../source/tree.ts';
-import type { Compiled, Compiler } from '../compiler.ts';
-import { openCompiler } from '../open-compiler.ts';
+import type { Compiled, Compiler, CompileRequest } from '../compiler.ts';
+import { type CompilerSetup, openCompiler } from '../open-compiler.ts';
 
 export type Files = Record<string, string | Buffer>;
 
@@ -14,7 +14,11 @@ export interface TestCompiler extends AsyncDisposable {
   /** Whether the cache had the answer, for each compile so far. */
   lookups: boolean[];
   /** Compiles the first of the files. */
-  compile(files: Files, variables?: Record<string, string>): Promise<Compiled>;
+  compile(
+    files: Files,
+    variables?: Record<string, string>,
+    request?: Partial<CompileRequest>,
+  ): Promise<Compiled>;
 }
 
 /** A port on which nothing listens, so that Bicep reaches no registry. */
@@ -29,7 +33,10 @@ export function radiusTypes(): Promise<Buffer> {
 }
 
 /** The real Bicep, off the network. `command` stands in for it. */
-export async function openTestCompiler(command = 'exec bicep "$@"'): Promise<TestCompiler> {
+export async function openTestCompiler(
+  command = 'exec bicep "$@"',
+  setup: Partial<CompilerSetup> = {},
+): Promise<TestCompiler> {
   await using cleanup = new AsyncDisposableStack();
   const folder = cleanup.use(await createScratch('bicep-test')).path;
   // Jest gives each test file a copy of process.env, which a child process does not inherit.
@@ -40,19 +47,19 @@ export async function openTestCompiler(command = 'exec bicep "$@"'): Promise<Tes
   const lookups: boolean[] = [];
   const typesPath = process.env.FLUX_RADIUS_TYPES;
   const onLookup = (hit: boolean): void => void lookups.push(hit);
-  const compiler = cleanup.use(await openCompiler({ bicepPath, folder, typesPath, onLookup }));
+  const compiler = cleanup.use(await openCompiler({ bicepPath, folder, typesPath, onLookup, ...setup }));
   const held = cleanup.move();
   return {
     compiler,
     folder,
     lookups,
-    async compile(files, variables = {}) {
+    async compile(files, variables = {}, overrides = {}) {
       const [[path, content] = ['', '']] = Object.entries(files);
       const document = await compiler.documents.read(
         { source: memorySource(files), path },
         memoryFile(content),
       );
-      const request = { document, variables: new Map(Object.entries(variables)), attempt: '' };
+      const request = { document, variables: new Map(Object.entries(variables)), attempt: '', ...overrides };
       return compiler.compile(request, new AbortController().signal);
     },
     [Symbol.asyncDispose]: () => held.disposeAsync(),

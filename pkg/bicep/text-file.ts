@@ -1,0 +1,17 @@
+import { type Failure, stalled } from '../runtime/failure.ts';
+import { describePlace, type Place } from '../source/tree.ts';
+import { describeOffset } from './text.ts';
+
+/** A text file in a source. */
+export interface TextFile extends Place {
+  text: string;
+}
+
+/** `file:line:column` */
+export function locate(file: TextFile, offset: number): string {
+  return `${describePlace(file)}:${describeOffset(file.text, offset)}`;
+}
+
+export function buildFailed(file: TextFile, offset: number, message: string): Failure {
+  return stalled('BuildFailed', `${locate(file, offset)}: ${message}`);
+}
