@@ -93,7 +93,10 @@ export const ReleaseStatus = Type.Object(
     sources: optionalList(SourceStatus, 'The artifacts of the last attempt.'),
     environment: optionalText('The environment that the controller chose. It holds while it exists.'),
     application: optionalText('The application that the controller chose. It holds while it exists.'),
-    deployments: optionalList(DeploymentStatus, 'One for each parameter file.'),
+    deployments: optionalList(
+      DeploymentStatus,
+      'One for each parameter file, as far as the status has room.',
+    ),
     warnings: optionalList(Type.String(), 'Warnings that concern no single file.'),
     inventory: Optional(InventoryStatus),
     pendingPlan: Optional(

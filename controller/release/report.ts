@@ -5,16 +5,25 @@ import { type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { DeploymentStatus, ReleaseStatus, SourceStatus } from '../../api/release-status.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { redact } from '../../pkg/plan/redact.ts';
-import { type ConditionState, nextConditions, shorten } from '../../pkg/runtime/conditions.ts';
+import { type ConditionState, nextConditions } from '../../pkg/runtime/conditions.ts';
 import { byGravity, type Failure } from '../../pkg/runtime/failure.ts';
 import { timestamp } from '../../pkg/runtime/time.ts';
 import { listing } from './listing.ts';
 import { allFailures, type FileOutcome, inventoryStatus, type Outcome } from './outcome.ts';
+import {
+  fitStatus,
+  inventoryRefusal,
+  shortenStored,
+  statusRoom,
+  storedBytes,
+  withoutGrowth,
+} from './status-size.ts';
 
 const MESSAGES_IN_CONDITION = 5;
-/** Characters of messages and warnings over all files, so that the status fits in etcd. */
+/** Bytes of messages and warnings over all files. */
 const DETAIL_BUDGET = 100_000;
-const MAX_DETAIL_LENGTH = 2000;
+const MAX_DETAIL_BYTES = 2000;
+const MAX_MESSAGE_BYTES = 8000;
 const STATES = { stalled: 'Stalled', failed: 'Failed', waiting: 'Waiting' } as const;
 
 /** Whether this run answers something that a person did, rather than a timer. */
@@ -28,15 +37,20 @@ export function hasNewInput(release: RadiusRelease, outcome: Outcome): boolean {
   );
 }
 
-/** The status while a run is at work. A retry leaves the last failure in view. */
+/**
+ * The status while a run is at work. A retry leaves the last failure in view.
+ * It precedes every write to Radius, so this is where an inventory too large to store is refused.
+ */
 export function progressStatus(
   release: RadiusRelease,
   latest: ReleaseStatus,
   outcome: Outcome,
   now: Date,
 ): ReleaseStatus {
-  const status = withProgress(latest, outcome);
-  if (!hasNewInput(release, outcome) && readyCondition(release)?.status === 'False') return status;
+  const { status, refusal } = progressOf(latest, outcome, release);
+  if (refusal) throw refusal;
+  if (!hasNewInput(release, outcome) && readyCondition(release)?.status === 'False')
+    return fitStatus(status, statusRoom(release));
   const message = release.metadata.deletionTimestamp
     ? 'Deleting the resources'
     : `Reconciling revision: ${status.lastAttemptedRevision ?? ''}`;
@@ -69,14 +83,18 @@ export function finalStatus(
   now: Date,
 ): ReleaseStatus {
   const { generation, annotations } = release.metadata;
+  const { status: progress, refusal } = progressOf(latest, outcome, release);
   const status: ReleaseStatus = {
-    ...withProgress(latest, outcome),
+    ...progress,
     lastHandledReconcileAt: annotations?.[RECONCILE_ANNOTATION] ?? latest.lastHandledReconcileAt,
     deployments: outcome.files ? deploymentStatuses(outcome.files, outcome.secrets) : latest.deployments,
-    warnings: outcome.warnings ? nonEmpty(outcome.warnings) : latest.warnings,
+    warnings: outcome.warnings
+      ? nonEmpty(outcome.warnings.flatMap(affording(MAX_MESSAGE_BYTES, outcome.secrets)))
+      : latest.warnings,
   };
 
-  const summary = summaryConditions(release, status, outcome);
+  const failures = refusal ? [refusal, ...outcome.failures] : outcome.failures;
+  const summary = summaryConditions(release, status, { ...outcome, failures });
   const isReady = summary.some(({ type, status: value }) => type === ConditionType.Ready && value === 'True');
   // kstatus only believes Stalled for the generation that has been observed.
   if (isReady || summary.some(({ type }) => type === ConditionType.Stalled))
@@ -155,18 +173,41 @@ function kept({ conditions = [] }: ReleaseStatus, type: string): ConditionState[
 }
 
 /** What must be stored even if the run goes no further. */
-export function withProgress(latest: ReleaseStatus, outcome: Outcome): ReleaseStatus {
+export function withProgress(
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  release?: RadiusRelease,
+): ReleaseStatus {
+  return fitStatus(progressOf(latest, outcome, release).status, statusRoom(release));
+}
+
+function progressOf(
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  release: RadiusRelease | undefined,
+): { status: ReleaseStatus; refusal: Failure | undefined } {
   const { artifacts, chosen, heldAt, history, pendingPlan, remediation } = outcome;
-  return {
+  const inventory = inventoryStatus(outcome);
+  const refusal = inventoryRefusal(inventory, latest.inventory, statusRoom(release));
+  const status = {
     ...latest,
     ...(artifacts && {
       sources: sourceStatuses(outcome),
       lastAttemptedRevision: heldAt?.revision ?? artifacts[0]?.artifact.revision,
     }),
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
-    ...{ history, pendingPlan, remediation },
-    inventory: inventoryStatus(outcome),
+    history,
+    pendingPlan: pendingPlan && {
+      ...pendingPlan,
+      summary: shortenStored(pendingPlan.summary, MAX_MESSAGE_BYTES),
+    },
+    remediation: remediation && {
+      ...remediation,
+      message: shortenStored(remediation.message, MAX_DETAIL_BYTES),
+    },
+    inventory: refusal ? withoutGrowth(inventory, latest.inventory) : inventory,
   };
+  return { status, refusal };
 }
 
 function withConditions(
@@ -175,10 +216,17 @@ function withConditions(
   states: ConditionState[],
   now: Date,
 ): ReleaseStatus {
-  return {
-    ...status,
-    conditions: nextConditions(status.conditions, states, release.metadata.generation ?? 0, timestamp(now)),
-  };
+  const short = states.map((state) => ({
+    ...state,
+    message: shortenStored(state.message, MAX_MESSAGE_BYTES),
+  }));
+  const conditions = nextConditions(
+    status.conditions,
+    short,
+    release.metadata.generation ?? 0,
+    timestamp(now),
+  );
+  return fitStatus({ ...status, conditions }, statusRoom(release));
 }
 
 function sourceStatuses({ artifacts = [] }: Outcome): SourceStatus[] {
@@ -191,12 +239,18 @@ function sourceStatuses({ artifacts = [] }: Outcome): SourceStatus[] {
   }));
 }
 
-function deploymentStatuses(files: FileOutcome[], secrets: string[]): DeploymentStatus[] {
-  let budget = DETAIL_BUDGET;
-  const afford = (text: string): string[] => {
-    const detail = shorten(redact(text, secrets), MAX_DETAIL_LENGTH);
-    return (budget -= detail.length) > 0 ? [detail] : [];
+/** Gives each text as it may be stored, until the bytes are spent. */
+function affording(bytes: number, secrets: string[]): (text: string) => string[] {
+  let left = bytes;
+  return (text) => {
+    if (left <= 0) return [];
+    const detail = shortenStored(redact(text, secrets), MAX_DETAIL_BYTES);
+    return (left -= storedBytes(detail)) > 0 ? [detail] : [];
   };
+}
+
+function deploymentStatuses(files: FileOutcome[], secrets: string[]): DeploymentStatus[] {
+  const afford = affording(DETAIL_BUDGET, secrets);
   // Messages are paid for before warnings.
   const messages = files.map(({ failures }) =>
     failures.length > 0 ? afford(summarise(byGravity(failures), 3, secrets))[0] : undefined,

@@ -567,7 +567,7 @@ spec:
                         items:
                           type: string
                         description: The compiler's warnings.
-                  description: One for each parameter file.
+                  description: One for each parameter file, as far as the status has room.
                 warnings:
                   type: array
                   items:
