@@ -6,7 +6,7 @@ import { evaluate } from './expression/evaluate.ts';
 import type { Instance } from './instance.ts';
 import type { Scope } from './scope.ts';
 import { MODULE_TYPE } from './template.ts';
-import { conceal, hasSecret, hasUnknown, reveal, Unknown, type Value } from './value.ts';
+import { conceal, hasSecret, hasUnknown, membersOf, reveal, Unknown, type Value } from './value.ts';
 
 /** Where an expression stands. */
 export interface Site {
@@ -102,11 +102,13 @@ function reference({ scope }: Site, [target, apiVersion, full]: Value[]): Value 
   if (found) return found.reference(full !== undefined);
 
   // By ID, as ARM does it: only the properties, unless 'Full' is asked for.
-  const record = scope.context.facts.ask({
-    id: radiusId(id),
-    apiVersion: apiVersion === undefined ? undefined : text(apiVersion),
-  });
-  if (!isJsonObject(record)) return new Unknown();
+  const record = membersOf(
+    scope.context.facts.ask({
+      id: radiusId(id),
+      apiVersion: apiVersion === undefined ? undefined : text(apiVersion),
+    }),
+  );
+  if (record === undefined) return new Unknown();
   return full === undefined ? (record.properties ?? {}) : record;
 }
 

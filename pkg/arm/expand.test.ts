@@ -4,7 +4,7 @@ import { expand } from './expand.ts';
 import { Facts } from './facts.ts';
 import { Scope } from './scope.ts';
 import { checkSupport } from './support.ts';
-import { mask } from './value.ts';
+import { mask, Secret } from './value.ts';
 
 const TYPE = 'Applications.Core/extenders';
 const id = (name) => `/planes/radius/local/resourceGroups/g/providers/${TYPE}/${name}`;
@@ -100,6 +100,33 @@ test.each([
     web: resource('web', `[${expression}]`),
   });
   expect(run(template, facts).values.web).toEqual(expected);
+});
+
+test.each([
+  [{ properties: { host: 'h', key: new Secret('hunter2') } }, 'h'],
+  [new Secret({ properties: { host: 'h', key: 'hunter2' } }), '(secure)'],
+])('what is secret in a record stays so when it is read (%#)', (record, host) => {
+  const facts = new Facts();
+  facts.tell({ id: id('db') }, record);
+  const reads = ["reference('db').properties", `reference('${id('db')}', 'v')`].flatMap((properties) => [
+    `[${properties}.host]`,
+    `[${properties}.key]`,
+  ]);
+  const { values } = run(symbolic({ db: resource('db'), web: resource('web', reads) }), facts);
+  expect(values.web).toEqual([host, '(secure)', host, '(secure)']);
+});
+
+test.each([
+  [{ resourceGroup: "[concat('ot', 'her')]" }, 'other'],
+  [{ scope: '/planes/radius/local/resourcegroups/other/providers/A.B/c/d' }, 'other'],
+  [{ resourceGroup: 'azure', subscriptionId: 's' }, null],
+  [{ scope: '/subscriptions/s/resourceGroups/azure' }, null],
+  [{ location: 'west' }, null],
+])('a module with %j deploys to the Radius group %s', (settings, group) => {
+  const context = { group: 'g', facts: new Facts(), isHandedOff: true };
+  const invocation = { name: () => 'root', argument: () => undefined, modules: [], keyPrefix: '' };
+  const [step] = expand(new Scope(symbolic({ m: module('m', null, settings) }), context, invocation));
+  expect(step.foreign.group()).toBe(group);
 });
 
 const withValue = (value, more) => symbolic({ web: resource('web', value) }, more);

@@ -25,8 +25,8 @@ export interface ResourceStep extends BaseStep {
 export interface OrderStep extends BaseStep {
   kind: 'order';
   existingId?: string;
-  /** A resource or module that only Radius's engine can deploy. */
-  foreign?: { type: string; body(): Value };
+  /** A resource or module that only Radius's engine can deploy. `group` is null unless a module names a Radius group. */
+  foreign?: { type: string; body(): Value; group?(): Value };
 }
 
 /** A declaration whose name, condition or count is not known until other steps have run. */
@@ -114,7 +114,9 @@ class Expansion {
       ...instance.dependencies().map((entry) => dependencyKey(scope, instance, entry)),
     ];
     if (instance.isForeign) {
-      const foreign = definition.existing ? undefined : { type, body: () => instance.foreignBody() };
+      const foreign = definition.existing
+        ? undefined
+        : { type, body: () => instance.foreignBody(), group: () => instance.foreignGroup() };
       return this.#add({ kind: 'order', key, after, origin, foreign });
     }
     if (isModule(definition)) {

@@ -1,5 +1,6 @@
-import { canonicalJson, type Json, type JsonObject } from '../json/json.ts';
+import { canonicalJson, type JsonObject } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
+import type { Value } from './value.ts';
 
 /** Something that only Radius can tell: a resource's record or, with `method`, the answer to a call on it. */
 export interface Question {
@@ -17,7 +18,7 @@ export function questionKey({ id, method }: Question): string {
  * an unknown value and notes the question, and the caller may fetch the answer and evaluate again.
  */
 export class Facts {
-  readonly #answers = new Map<string, Json>();
+  readonly #answers = new Map<string, Value>();
   #open = new Map<string, Question>();
   #pass = 0;
 
@@ -26,15 +27,15 @@ export class Facts {
     return this.#pass;
   }
 
-  ask(question: Question): Json | undefined {
+  ask(question: Question): Value | undefined {
     const key = questionKey(question);
     const answer = this.#answers.get(key);
     if (answer === undefined) this.#open.set(key, question);
     return answer;
   }
 
-  /** Tell only what will not change during this deployment. */
-  tell(question: Question, answer: Json): void {
+  /** Tell only what will not change during this deployment. Any part of it may be secret. */
+  tell(question: Question, answer: Value): void {
     this.#answers.set(questionKey(question), answer);
   }
 

@@ -1,15 +1,27 @@
 import { isJsonObject, type Json } from '../json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import { inspect } from './functions/inspect.ts';
 import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
 import type { Scope } from './scope.ts';
 import { isForeign } from './support.ts';
 import { blaming, type Origin } from './template-error.ts';
 import { findMember, isModule, nestedTemplate, type ResourceDefinition } from './template.ts';
-import { conceal, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
+import {
+  conceal,
+  isValueObject,
+  membersOf,
+  reveal,
+  Secret,
+  Unknown,
+  type Value,
+  type ValueObject,
+} from './value.ts';
 
 const SECURE_NAME =
   'a name cannot come from a secure value, since it shows in status and events: use an ordinary parameter or a ConfigMap';
+
+const GROUP_IN_ID = /^\/*planes\/radius\/[^/]+\/resourceGroups\/([^/]+)/i;
 
 /** One resource or module: a declaration, or one item of its loop. */
 export class Instance {
@@ -97,6 +109,19 @@ export class Instance {
     });
   }
 
+  /** The Radius group that a foreign module names as its own scope, or null if it names none. */
+  foreignGroup(): Value {
+    const { resourceGroup = null, scope = null, subscriptionId } = this.definition;
+    if (!isModule(this.definition) || subscriptionId !== undefined) return null;
+    return this.#part('group', [resourceGroup, scope], (values) => {
+      const [group = null, id = null] = values as Value[];
+      return (
+        group ??
+        inspect([id], ([open]) => (typeof open === 'string' ? (GROUP_IN_ID.exec(open)?.[1] ?? null) : null))
+      );
+    });
+  }
+
   /** The entries of `dependsOn`. */
   dependencies(): Value[] {
     const entries = this.#part('dependsOn', this.definition.dependsOn ?? []) as Value[];
@@ -122,11 +147,11 @@ export class Instance {
     if (included === false) return this.#object?.excluded(full) ?? this.identity();
     const record =
       typeof id === 'string' && included === true
-        ? this.#scope.context.facts.ask({ id, apiVersion: this.apiVersion })
+        ? membersOf(this.#scope.context.facts.ask({ id, apiVersion: this.apiVersion }))
         : undefined;
     if (this.#object) return this.#object.reference(record, full);
     // Our own spelling of the ID, so that it is the same before and after the resource exists.
-    return isJsonObject(record) ? { ...record, ...this.identity() } : new Unknown(this.identity());
+    return record ? { ...record, ...this.identity() } : new Unknown(this.identity());
   }
 
   /** The scope inside a module. */

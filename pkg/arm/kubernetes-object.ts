@@ -1,11 +1,20 @@
-import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import { dig, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
 import { CLUSTER_WIDE_KINDS } from '../kube/cluster-wide-kinds.ts';
 import { apiVersionOf, objectId } from '../kube/object-id.ts';
 import { isPathSegment } from '../radius/ids.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { concealSecretData } from './secret-data.ts';
 import type { ResourceDefinition, Template } from './template.ts';
-import { hasUnknown, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
+import {
+  hasUnknown,
+  isValueObject,
+  membersOf,
+  reveal,
+  Secret,
+  Unknown,
+  type Value,
+  type ValueObject,
+} from './value.ts';
 
 const OBJECT_TYPE = /^([a-z0-9][a-z0-9.-]*)\/([A-Za-z][A-Za-z0-9]*)@([a-z][a-z0-9-]*)$/;
 
@@ -74,10 +83,10 @@ export class KubernetesObject {
   }
 
   /** What `reference()` gives. Without a record, only the name and namespace are known. */
-  reference(record: Json | undefined, full: boolean): Value {
+  reference(record: ValueObject | undefined, full: boolean): Value {
     const place = this.#place();
-    const object = isJsonObject(record)
-      ? this.#concealed(digObject(record, 'object'))
+    const object = record
+      ? this.#concealed(membersOf(record.object) ?? {})
       : new Unknown(place instanceof Unknown ? {} : { metadata: new Unknown(place) });
     return full ? { properties: object } : object;
   }

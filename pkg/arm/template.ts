@@ -57,6 +57,10 @@ export interface ResourceDefinition {
   dependsOn?: Json[];
   /** A module's name. An extension's resource has its name, and its whole body, under `properties`. */
   name?: Json;
+  /** Where a module with a scope of its own deploys. */
+  resourceGroup?: Json;
+  subscriptionId?: Json;
+  scope?: Json;
   properties?: JsonObject;
 }
 

@@ -96,3 +96,11 @@ export function revealKnown(value: Value): Json {
 export function conceal(value: Value): Secret | Unknown {
   return hasUnknown(value) ? new Unknown() : new Secret(reveal(value));
 }
+
+/** The members of an object, each of them secret if the whole is. Undefined for anything else. */
+export function membersOf(value: Value | undefined): ValueObject | undefined {
+  if (!(value instanceof Secret)) return isValueObject(value) ? value : undefined;
+  const plain = value.reveal();
+  if (!isValueObject(plain)) return undefined;
+  return Object.fromEntries(Object.entries(plain).map(([key, member]) => [key, conceal(member)]));
+}
