@@ -6,6 +6,7 @@ import { isParameterFile, planStage } from '../../pkg/bicep/stage.ts';
 import { discover } from '../../pkg/render/discover.ts';
 import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/runtime/failure.ts';
+import { LIMITS } from '../../pkg/runtime/limits.ts';
 import { type RecordingTree, recordingTree } from '../../pkg/source/recording-tree.ts';
 import { describePlace, extensionOf, joinPath, type Place, type Source } from '../../pkg/source/tree.ts';
 
@@ -97,7 +98,7 @@ class Walk {
 
   async addTemplate(path: string): Promise<void> {
     if (extensionOf(path) === '.bicep') await this.#addDocument(path);
-    else await Promise.all([this.#tree.file(path), findConfig({ source: this.source, path })]);
+    else await Promise.all([this.#tree.file(path), findConfig({ source: this.source, path }, LIMITS)]);
   }
 
   async files(): Promise<Files> {
@@ -113,6 +114,7 @@ class Walk {
     const document = await this.#documents.read(place, file);
     await planStage(document, {
       documents: this.#documents,
+      limits: LIMITS,
       variables: new AnyVariables(),
       radiusTypes: undefined,
       offline: false,
