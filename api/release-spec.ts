@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox';
 import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import { anyObject, duration, objectName, oneOf, optionalList, rules, stringMap, text } from './schema.ts';
+import { immutable, targetFields, targetRules } from './target.ts';
 
 const { Optional } = Type;
 
@@ -220,11 +221,7 @@ export const ReleaseSpec = Type.Object(
         "What deploys the files. The default, Auto, hands to Radius's engine only those that Direct cannot run.",
       ),
     ),
-    serviceAccountName: Optional(
-      objectName(
-        "The service account, in the release's namespace, that reads and writes its Kubernetes objects.",
-      ),
-    ),
+    ...targetFields,
     takeOwnership: Optional(
       Type.Boolean({
         description: 'Whether to overwrite resources that were made by hand or by another cluster.',
@@ -233,10 +230,7 @@ export const ReleaseSpec = Type.Object(
   },
   {
     description: 'What to deploy, and how.',
-    ...rules({
-      'has(self.group) == has(oldSelf.group) && (!has(self.group) || self.group == oldSelf.group)':
-        'group is immutable: create another release for another group',
-    }),
+    ...rules({ ...immutable('group', 'create another release for another group'), ...targetRules }),
   },
 );
 

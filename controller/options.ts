@@ -3,6 +3,7 @@ import { CONTROLLER_NAME, DEFAULT_NAMESPACE } from '../api/names.ts';
 import manifest from '../package.json' with { type: 'json' };
 import type { Limits } from '../pkg/runtime/limits.ts';
 import { addBicepFlags, type BicepFlags } from './flags/bicep.ts';
+import { addElectionFlags, checkElectionFlags, type ElectionFlags } from './flags/election.ts';
 import { addLimitFlags, readLimits } from './flags/limits.ts';
 import {
   addressOption,
@@ -13,8 +14,9 @@ import {
   type ListenAddress,
   nonEmpty,
 } from './flags/parsers.ts';
+import { addScopeFlags, type ScopeFlags } from './flags/scope.ts';
 
-export interface Options extends BicepFlags {
+export interface Options extends BicepFlags, ElectionFlags, ScopeFlags {
   limits: Limits;
   kubeconfig?: string;
   radiusUrl?: string;
@@ -55,7 +57,12 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
       'names this cluster in owner tags (default: the UID of kube-system)',
       clusterId,
     )
-    .option('--concurrent <count>', 'how many releases are reconciled at once', integerIn(1, 1000), 4)
+    .option(
+      '--concurrent <count>',
+      'how many releases of one Radius are reconciled at once',
+      integerIn(1, 1000),
+      4,
+    )
     .addOption(addressOption('--metrics-addr <address>', 'where metrics are served', ':8080'))
     .addOption(addressOption('--health-addr <address>', 'where /healthz and /readyz are served', ':9440'))
     .addOption(
@@ -80,9 +87,11 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
       integerIn(0, 1_000_000),
       512,
     );
+  addScopeFlags(command);
+  addElectionFlags(command);
   addBicepFlags(command);
   addLimitFlags(command);
-  command.parse(argv);
+  checkElectionFlags(command.parse(argv));
   return {
     ...command.opts<Options>(),
     limits: readLimits(command),

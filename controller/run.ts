@@ -1,21 +1,24 @@
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { loadIdentity } from '../api/meaning/identity.ts';
+import { Remotes, routeOf } from '../api/meaning/remotes.ts';
 import { CONTROLLER_NAME } from '../api/names.ts';
 import { openCompiler, warmUp } from '../pkg/bicep/open-compiler.ts';
 import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
 import { Notifier } from '../pkg/flux/notifier.ts';
-import { plainTransport } from '../pkg/http/transport.ts';
+import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import { KubeConnection } from '../pkg/kube/connection.ts';
-import { parseObjectKey } from '../pkg/kube/objects.ts';
+import { parseObjectKey, SECRET } from '../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../pkg/radius/client.ts';
 import { EventRecorder } from '../pkg/runtime/event-recorder.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
 import { createScratch, removeAbandonedScratch } from '../pkg/runtime/scratch.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
 import { unlessAborted, withDeadline } from '../pkg/runtime/time.ts';
+import { bundleRolloutQueue } from './bundle-rollout.ts';
 import { serve } from './endpoints.ts';
+import { leadershipOf } from './leadership.ts';
 import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
@@ -38,17 +41,32 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   );
 
   const connection = resources.adopt(new KubeConnection(options), (open) => open.close());
-  const kube = new KubeClient(connection, CONTROLLER_NAME);
-  const watches = new Watches(kube, log);
+  const unfenced = new KubeClient(connection, CONTROLLER_NAME);
+  const leadership = leadershipOf(options, unfenced, log);
+  const mayWrite = (): boolean => leadership.isLeader;
+  const kube = new KubeClient(fenced(connection, mayWrite), CONTROLLER_NAME);
+  const watches = new Watches(kube, options, log);
   const queue = new WorkQueue({
     concurrency: options.concurrent,
     backoff: { minMs: options.minRetryDelay, maxMs: options.maxRetryDelay },
-    run: (key, signal) => reconcileRelease(parseObjectKey(key), services, signal),
+    run: (key, ...turn) => reconcileRelease(parseObjectKey(key), services, ...turn),
+    // A cluster that does not answer holds up only its own releases.
+    laneOf(key) {
+      const release = watches.releases.get(parseObjectKey(key));
+      return release ? routeOf(release) : '';
+    },
     onError: (key, error) =>
       log.error({ ...parseObjectKey(key), error: errorMessage(error) }, 'Reconciler error'),
   });
-  const metrics = new Metrics({ releases: () => watches.releases.values(), queue: () => queue });
-  connectTriggers(watches, (key) => queue.add(key));
+  const metrics = new Metrics({
+    releases: () => watches.releases.values().filter((release) => mayWrite() && watches.serves(release)),
+    queue: () => queue,
+  });
+  const readers = new Readers((key) => queue.add(key));
+  connectTriggers(watches, queue, readers);
+  const queues = [queue, bundleRolloutQueue(watches, kube, log)];
+  const stopQueues = (graceMs: number): Promise<unknown> =>
+    Promise.all(queues.map((each) => each.stop(graceMs)));
 
   let isReady = false;
   const { registry } = metrics;
@@ -76,7 +94,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const [identity] = await unlessAborted(
     Promise.all([
       // The watches retry until the API server answers, so they go first.
-      watches.start(lifetime.signal).then(() => loadIdentity(kube, options, lifetime.signal)),
+      watches.start(lifetime.signal).then(() => loadIdentity(unfenced, options, lifetime.signal)),
       warmUp(compiler, options.typesPath !== undefined, lifetime.signal),
     ]),
     stop,
@@ -88,15 +106,22 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       : resources.adopt(plainTransport(options.radiusUrl), (open) => open.close());
   const logError = (message: string) => (error: unknown) =>
     log.error({ error: errorMessage(error) }, message);
+  const onRequest = metrics.request.bind(metrics);
   const services: Services = {
     ...{ options, identity, kube, watches, compiler, metrics, log },
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
-    readers: new Readers((key) => queue.add(key)),
+    readers,
+    defaultServiceAccount: options.defaultServiceAccount,
+    remotes: new Remotes({
+      ...options,
+      ...{ kube, mayWrite, onRequest },
+      versionOf: (secret) => watches.data.get(SECRET.kind)?.get(secret)?.metadata.resourceVersion,
+    }),
     radius: new RadiusClient({
-      transport: direct ?? connection,
+      transport: fenced(direct ?? connection, mayWrite),
       pathPrefix: direct ? '' : AGGREGATED_PATH,
-      onRequest: (method, status, seconds) => metrics.request(method, status, seconds),
+      onRequest,
     }),
     artifacts: new ArtifactCache({
       folder,
@@ -118,17 +143,26 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       : undefined,
   };
 
-  queue.start();
+  // A replica that waits for the Lease is ready too, or no rolling update could finish.
   isReady = true;
   log.info({ clusterId: identity.clusterId }, 'Started');
-  await unlessAborted(new Promise<never>(() => undefined), stop).catch(() => undefined);
+  await leadership.win(stop);
+  if (options.enableLeaderElection) log.info('Leading');
+  for (const each of queues) each.start();
+  const deposed = leadership.hold(lifetime.signal).then(() => stopQueues(0));
+  const isDeposed = await unlessAborted(deposed, stop).then(
+    () => true,
+    () => false,
+  );
+  if (isDeposed) throw new Error('it has lost the Lease, and another replica may be leading');
 
   log.info({ running: queue.active }, 'Stopping');
-  await queue.stop(options.gracefulShutdownTimeout);
+  await stopQueues(options.gracefulShutdownTimeout);
   const flushed = Promise.all([services.events.flush(), services.notifier?.flush()]);
-  await withDeadline(FLUSH_MS, lifetime.signal, (signal) => unlessAborted(flushed, signal)).catch(
-    () => undefined,
-  );
+  const finish = (work: (signal: AbortSignal) => Promise<unknown>): Promise<unknown> =>
+    withDeadline(FLUSH_MS, lifetime.signal, work).catch(() => undefined);
+  await finish((signal) => unlessAborted(flushed, signal));
+  if (options.leaderElectionReleaseOnCancel) await finish((signal) => leadership.resign(signal));
   // Before the connections close under the watches.
   lifetime.abort(new Error('shutting down'));
 }

@@ -1,13 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRolloutReport } from '../api/config-map-source.ts';
+import { routeOf, routeSecrets } from '../api/meaning/remotes.ts';
 import { SourceLabel } from '../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../pkg/kube/objects.ts';
+import { UNCERTAIN } from '../pkg/plan/inventory.ts';
 import type { RetriedReason } from '../pkg/runtime/failure.ts';
+import type { WorkQueue } from '../pkg/runtime/queue.ts';
 import { rolloutGap } from '../pkg/workloads/rollout.ts';
 import type { Workload } from '../pkg/workloads/workload.ts';
 import { asksForRelease } from './labelled-source/desired.ts';
+import type { Readers } from './readers.ts';
 import type { Watches } from './watches.ts';
 
 /** What a release with one of these reasons waits for may come from any other release. */
@@ -18,7 +22,12 @@ const WAITS_FOR_OTHERS = new Set<string>([
 ] satisfies RetriedReason[]);
 
 /** Turns changes in the cluster into the keys of the releases that have to run. */
-export function connectTriggers(watches: Watches, enqueue: (key: string) => void): void {
+export function connectTriggers(
+  watches: Watches,
+  queue: Pick<WorkQueue, 'add' | 'addRoutine' | 'cancel'>,
+  radiusReaders: Readers,
+): void {
+  const enqueue = (key: string): void => queue.add(key);
   /** The releases that read each source, Secret, ConfigMap and workload. */
   const readers = new Map<string, Set<string>>();
   const waiting = new Set<string>();
@@ -28,17 +37,26 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
     for (const input of before ? inputsOf(before) : []) {
       if (readers.get(input)?.delete(key) && readers.get(input)?.size === 0) readers.delete(input);
     }
-    for (const input of after ? inputsOf(after) : [])
+    const [wasOurs, isOurs] = [before, after].map((each) => each !== undefined && watches.serves(each));
+    for (const input of after && isOurs ? inputsOf(after) : [])
       readers.set(input, (readers.get(input) ?? new Set<string>()).add(key));
 
     const wasWaiting = waiting.delete(key);
     if (!isDeepStrictEqual(offerOf(before), offerOf(after))) for (const other of waiting) enqueue(other);
+    if (after && !isOurs) {
+      radiusReaders.notify(key, writtenIds(before, after));
+      if (wasOurs) queue.cancel(key, new Error('the release has moved to another shard'));
+      if (wasOurs) enqueue(key);
+      return;
+    }
     const ready = after && readyCondition(after);
     if (ready && (WAITS_FOR_OTHERS.has(ready.reason) || (wasWaiting && ready.status === 'Unknown')))
       waiting.add(key);
     // What it waits for may have come during its run, before it was known to be waiting.
     const startsWaiting = waiting.has(key) && !wasWaiting;
-    if (startsWaiting || !isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
+    if (after && !wasOurs && isUpToDate(after, watches)) queue.addRoutine(key);
+    else if (startsWaiting || !wasOurs || !isDeepStrictEqual(requestOf(before), requestOf(after)))
+      enqueue(key);
   });
 
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
@@ -77,13 +95,41 @@ export function connectTriggers(watches: Watches, enqueue: (key: string) => void
 
 function inputsOf(release: RadiusRelease): string[] {
   const { metadata, spec, status } = release;
-  const secrets = [spec.registrySecretRef].flatMap((each) => (each ? { kind: 'Secret', ...each } : []));
+  const secrets = [spec.registrySecretRef?.name ?? [], routeSecrets(release)]
+    .flat()
+    .map((name) => ({ kind: 'Secret', name }));
   const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...secrets];
   return [
     ...sourcesOf(release).map(sourceKey),
-    ...(status?.inventory?.entries ?? []).flatMap(({ workloads = [] }) => workloads.map(({ key }) => key)),
+    ...(routeOf(release) === '' ? (status?.inventory?.entries ?? []) : []).flatMap(({ workloads = [] }) =>
+      workloads.map(({ key }) => key),
+    ),
     ...data.map(({ kind, name }) => `${kind}/${metadata.namespace}/${name}`),
   ];
+}
+
+/** As far as its status tells. After a restart, such a release must not hold up a new commit. */
+function isUpToDate(release: RadiusRelease, watches: Watches): boolean {
+  const { metadata, status } = release;
+  return (
+    readyCondition(release)?.status === 'True' &&
+    status?.observedGeneration === metadata.generation &&
+    status?.lastHandledReconcileAt === metadata.annotations?.[RECONCILE_ANNOTATION] &&
+    metadata.deletionTimestamp === undefined &&
+    sourcesOf(release).every(
+      (name, index) =>
+        name.kind === 'ConfigMap' ||
+        watches.source(name)?.status?.artifact?.digest === status?.sources?.[index]?.digest,
+    )
+  );
+}
+
+/** What another shard has deployed between two states of its release. */
+function writtenIds(before: RadiusRelease | undefined, after: RadiusRelease): string[] {
+  const earlier = new Map(before?.status?.inventory?.entries.map(({ id, fingerprint }) => [id, fingerprint]));
+  return (after.status?.inventory?.entries ?? []).flatMap(({ id, fingerprint = UNCERTAIN }) =>
+    fingerprint === UNCERTAIN || fingerprint === earlier.get(id) ? [] : id,
+  );
 }
 
 /** All that a user can ask of a release. Its status is not part of it, so our own writes trigger nothing. */

@@ -3,26 +3,37 @@ import { RADIUS_RELEASE } from '../api/names.ts';
 import type { RadiusRelease, SourceName } from '../api/release.ts';
 import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
+import type { LabelSelector } from '../pkg/kube/label-selector.ts';
 import { CONFIG_MAP, type KubeObject, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../pkg/runtime/informer.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
 import { type Workload, WORKLOAD_KINDS } from '../pkg/workloads/workload.ts';
 import type { Logger } from './logger.ts';
+import type { Options } from './options.ts';
 
 /** The controller's caches of the cluster. */
 export class Watches {
+  /** Those of every shard, since one may wait for another or take over its resources. */
   readonly releases: Informer<RadiusRelease>;
   readonly sources = new Map<SourceKind, Informer<FluxSource>>();
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
   readonly workloads = new Map<string, Informer<Workload>>();
 
-  constructor(kube: KubeClient, log: Logger) {
+  readonly #selector: LabelSelector;
+
+  constructor(
+    kube: KubeClient,
+    scope: Pick<Options, 'namespace' | 'watchAllNamespaces' | 'watchLabelSelector'>,
+    log: Logger,
+  ) {
+    this.#selector = scope.watchLabelSelector;
     const watch = <T extends KubeObject>(
       kind: ResourceKind,
       options?: Partial<InformerOptions<T>>,
     ): Informer<T> =>
       new Informer<T>(kube, kind, {
+        namespace: scope.watchAllNamespaces ? undefined : scope.namespace,
         ...options,
         onError: (error) =>
           log.error({ error: errorMessage(error) }, `the watch of ${kind.plural} failed; retrying`),
@@ -31,25 +42,30 @@ export class Watches {
     for (const kind of Object.values(FLUX_SOURCE_KINDS))
       this.sources.set(kind.kind as SourceKind, watch(kind));
     for (const kind of WORKLOAD_KINDS)
-      this.workloads.set(kind.kind, watch(kind, { trim: withoutPodTemplate }));
+      this.workloads.set(kind.kind, watch(kind, { namespace: undefined, trim: withoutPodTemplate }));
     this.data.set(SECRET.kind, watch(SECRET, { metadataOnly: true, trim: versionOnly }));
     this.data.set(CONFIG_MAP.kind, watch(CONFIG_MAP, { metadataOnly: true, trim: withBundleAnnotations }));
+  }
+
+  /** Whether an object belongs to this controller's shard. */
+  serves({ metadata }: KubeObject): boolean {
+    return this.#selector.matches(metadata.labels);
   }
 
   source(name: SourceName): FluxSource | undefined {
     return this.sources.get(name.kind)?.get(name);
   }
 
-  /** Follows the cluster until the signal aborts. Resolves when every cache is filled. */
+  /** Follows the cluster until the signal aborts. Resolves when the caches that a reconcile reads are filled. */
   async start(signal: AbortSignal): Promise<void> {
-    const informers = [
-      this.releases,
-      ...this.sources.values(),
-      ...this.data.values(),
-      ...this.workloads.values(),
-    ];
-    for (const informer of informers) void informer.run(signal);
-    await Promise.all(informers.map(({ synced }) => synced));
+    const inputs = [...this.sources.values(), ...this.data.values()];
+    // Workloads only trigger, so a controller that may not watch them still works, by its intervals.
+    const workloads = [...this.workloads.values()];
+    for (const informer of [...inputs, ...workloads]) void informer.run(signal);
+    await Promise.all([...inputs.map(({ synced }) => synced), ...workloads.map(({ tried }) => tried)]);
+    // Last, so that the first sight of its inputs is no change to a release.
+    void this.releases.run(signal);
+    await this.releases.synced;
   }
 }
 

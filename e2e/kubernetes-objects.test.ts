@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET } from '../pkg/kube/objects.ts';
+import { addAccount, bindRole, grantOnGroup, SERVICE_ACCOUNT } from './harness/accounts.ts';
 import { environmentFiles } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
 import { useStack } from './harness/suite.ts';
@@ -7,21 +8,10 @@ import { useStack } from './harness/suite.ts';
 const { cluster, inScenario } = useStack();
 const { kube, signal } = cluster;
 
-const RBAC = 'rbac.authorization.k8s.io';
-const ACCOUNT = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
-const BINDING = { apiVersion: `${RBAC}/v1`, kind: 'ClusterRoleBinding', plural: 'clusterrolebindings' };
-
 const get = (s, kind, name) => kube.get(kind, { namespace: s.name, name }, signal);
 const edit = (s, kind, name, body) =>
   kube.patch(kind, { namespace: s.name, name }, { type: 'merge', body }, signal);
-const addAccount = (s) => kube.apply(ACCOUNT, { metadata: { namespace: s.name, name: 'shop' } }, signal);
 const messages = async (release) => (await release.events()).map(({ message }) => message).join('\n');
-
-function grant(s, role) {
-  const subjects = [{ kind: 'ServiceAccount', namespace: s.name, name: 'shop' }];
-  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: role };
-  return kube.apply(BINDING, { metadata: { name: s.name }, subjects, roleRef }, signal);
-}
 
 function objects(s, ...resources) {
   return {
@@ -46,7 +36,11 @@ const web = (image) => `resource web 'apps/Deployment@v1' = {
 }`;
 
 async function start(s, files, spec = {}, role = 'edit') {
-  await Promise.all([addAccount(s), grant(s, role)]);
+  await Promise.all([
+    addAccount(s, 'shop'),
+    bindRole(s, 'shop', role),
+    grantOnGroup(s, 'shop', s.name, 'deploy', 'administer'),
+  ]);
   const source = await s.git('all', files);
   return {
     source,
@@ -153,28 +147,37 @@ test(
     await s.setData('ConfigMap', 'settings', { a: 'by hand' });
     const source = await s.git('all', objects(s, configMap('settings')));
     const release = await s.release('shop', { sourceRef: source.ref });
-    const failure = async () => (await release.reaches('DeploymentFailed')).message;
+    const failure = async (reason = 'AccessDenied') => (await release.reaches(reason)).message;
     expect(await failure()).toContain(
       "the controller's own rights on core/ConfigMap: set serviceAccountName",
     );
 
     await release.patch({ spec: { serviceAccountName: 'shop' } });
-    expect(await failure()).toContain(`the service account ${s.name}/shop does not exist`);
+    expect(await failure('DependencyNotReady')).toContain(
+      `the service account ${s.name}/shop does not exist`,
+    );
 
-    await addAccount(s);
+    await Promise.all([addAccount(s, 'shop'), grantOnGroup(s, 'shop', s.name, 'deploy')]);
     await release.request();
     expect(await failure()).toMatch(
       new RegExp(`cannot get resource "configmaps".*grant that to the service account ${s.name}/shop`),
     );
 
-    await grant(s, 'edit');
+    await bindRole(s, 'shop', 'view');
+    await release.patch({ spec: { takeOwnership: true } });
+    await eventually(async () =>
+      expect(await failure()).toContain(`needs "patch" on configmaps/settings in the namespace ${s.name}`),
+    );
+
+    await bindRole(s, 'shop', 'edit');
+    await release.patch({ spec: { takeOwnership: false } });
     await release.request();
     await release.reaches('OwnershipConflict');
     expect((await get(s, CONFIG_MAP, 'settings')).data).toEqual({ a: 'by hand' });
     await release.patch({ spec: { takeOwnership: true } });
     await release.ready();
 
-    await kube.delete(ACCOUNT, { namespace: s.name, name: 'shop' }, signal);
+    await kube.delete(SERVICE_ACCOUNT, { namespace: s.name, name: 'shop' }, signal);
     await release.delete();
     await release.gone();
     expect((await get(s, CONFIG_MAP, 'settings')).data).toEqual({ a: '1' });

@@ -6,7 +6,7 @@ import { type KubeObject, objectKey, parseObjectKey, type ResourceKind } from '.
 import { usedNamespaces } from '../../pkg/plan/namespaces.ts';
 import type { Ownership } from '../../pkg/plan/ownership.ts';
 import { foldId, isGroupId } from '../../pkg/radius/ids.ts';
-import type { SourceArtifact, World } from './world.ts';
+import { type SourceArtifact, targetOf, type World } from './world.ts';
 
 const DEPLOYMENT_RESOURCE: ResourceKind = {
   apiVersion: 'radapp.io/v1alpha3',
@@ -14,17 +14,28 @@ const DEPLOYMENT_RESOURCE: ResourceKind = {
   plural: 'deploymentresources',
 };
 
-export function ownershipOf(
-  release: RadiusRelease,
-  { identity, kube }: World,
-  signal: AbortSignal,
-): Ownership {
+export function ownershipOf(release: RadiusRelease, world: World, signal: AbortSignal): Ownership {
+  const { identity, kube } = world;
+  const { cluster } = targetOf(release, world);
   const prefix = `${identity.clusterId}/`;
   const holdings = new Map<string, Promise<(id: string) => boolean>>();
+  const owners = new Map<string, Promise<RadiusRelease | undefined>>();
+
+  /** The namespace and name of an owner in this cluster. */
+  function keyOf(owner: string): string | undefined {
+    const key = owner.slice(prefix.length);
+    return owner.startsWith(prefix) && /^[a-z0-9-]+\/[a-z0-9][a-z0-9.-]*$/.test(key) ? key : undefined;
+  }
 
   // Not from the cache: taking over is only safe against the owner's latest inventory.
+  function readOwner(key: string): Promise<RadiusRelease | undefined> {
+    const other = owners.get(key) ?? kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
+    owners.set(key, other);
+    return other;
+  }
+
   async function readHolding(key: string): Promise<(id: string) => boolean> {
-    const other = await kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
+    const other = await readOwner(key);
     if (other === undefined) return () => false;
     const ids = new Set(declaredIds(other));
     // One that has not rendered may have lost its status, and be about to find its resources again.
@@ -33,8 +44,9 @@ export function ownershipOf(
 
   let radiusHolders: Promise<Map<string, string>> | undefined;
   async function readRadiusHolders(): Promise<Map<string, string>> {
+    if (cluster === undefined) return new Map();
     try {
-      const { items } = await kube.list<KubeObject & { spec?: { id?: string } }>(
+      const { items } = await cluster.list<KubeObject & { spec?: { id?: string } }>(
         DEPLOYMENT_RESOURCE,
         {},
         signal,
@@ -55,9 +67,14 @@ export function ownershipOf(
     radiusHolder: async (id) => (await (radiusHolders ??= readRadiusHolders())).get(foldId(id)),
     owner: prefix + objectKey(release.metadata),
     takeOwnership: release.spec.takeOwnership ?? false,
+    async secretFields(owner, id) {
+      const key = keyOf(owner);
+      const entries = key === undefined ? [] : (await readOwner(key))?.status?.inventory?.entries;
+      return entries?.find((entry) => foldId(entry.id) === foldId(id))?.secretFields ?? [];
+    },
     async standing(owner, id) {
-      const key = owner.slice(prefix.length);
-      if (!owner.startsWith(prefix) || !/^[a-z0-9-]+\/[a-z0-9][a-z0-9.-]*$/.test(key)) return 'foreign';
+      const key = keyOf(owner);
+      if (key === undefined) return 'foreign';
       const holds = holdings.get(key) ?? readHolding(key);
       holdings.set(key, holds);
       return (await holds)(id) ? 'holds' : 'dropped';

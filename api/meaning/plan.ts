@@ -1,6 +1,8 @@
 import picomatch from 'picomatch';
 import { Account } from '../../pkg/objects/account.ts';
+import { ObjectStore } from '../../pkg/objects/object-store.ts';
 import { withObjects } from '../../pkg/objects/with-objects.ts';
+import { authorizeReferences } from '../../pkg/plan/access.ts';
 import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import type { Context } from '../../pkg/plan/context.ts';
 import type { PlanRequest } from '../../pkg/plan/deploy.ts';
@@ -11,10 +13,11 @@ import { Observer } from '../../pkg/radius/observer.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
 import { Workloads } from '../../pkg/workloads/workloads.ts';
 import { groupOf, type RadiusRelease } from '../release.ts';
+import { accountOf, authorityOf } from './authority.ts';
 import { ownershipOf } from './neighbours.ts';
 import { type PruneInputs, pruneRelease } from './prune.ts';
 import { type Inputs, sourceFor } from './render.ts';
-import type { World } from './world.ts';
+import { targetOf, type World } from './world.ts';
 
 export interface ContextOptions {
   inventory: Inventory;
@@ -23,20 +26,38 @@ export interface ContextOptions {
   onRead?: (id: string) => void;
 }
 
+/** Behind a URL there is no cluster to look at, so health is Radius's word. */
+const NO_WORKLOADS: Context['workloads'] = {
+  read: () => Promise.resolve(undefined),
+  trouble: () => Promise.resolve(undefined),
+  reclaim: () => Promise.resolve(),
+  forget: () => undefined,
+};
+
 export function contextOf(
   release: RadiusRelease,
   world: World,
   { inventory, signal, onRead }: ContextOptions,
 ): Context {
-  const [{ namespace }, name] = [release.metadata, release.spec.serviceAccountName];
-  const account = new Account(world.kube, name === undefined ? undefined : { namespace, name });
+  const { radius, cluster } = targetOf(release, world);
+  const objects = new ObjectStore(
+    new Account({ kube: cluster, name: accountOf(release, world), isRemote: cluster !== world.kube }),
+  );
   return {
-    observer: new Observer(withObjects(world.radius, account), signal, onRead),
-    workloads: new Workloads(world.kube, signal),
+    observer: new Observer(withObjects(radius, objects), signal, onRead),
+    workloads: cluster ? new Workloads(cluster, signal) : NO_WORKLOADS,
+    authority: authorityOf(release, world, signal, { group: groupOf(release), objects }),
+    secrets: new Set(),
     inventory,
     ownership: ownershipOf(release, world, signal),
     group: groupOf(release),
   };
+}
+
+/** What a release needs before Radius is asked anything for it. */
+export async function authorizeRelease({ spec }: RadiusRelease, context: Context): Promise<void> {
+  await context.authority?.demandOnGroup('deploy', context.group, `deploying to the group ${context.group}`);
+  await authorizeReferences([spec.environment ?? null, spec.application ?? null], context);
 }
 
 /** A release's files, rendered, and what they are compared with. */

@@ -8,7 +8,7 @@ import { shortId } from '../../pkg/radius/ids.ts';
 import type { Failure } from '../../pkg/runtime/failure.ts';
 import type { FileTree } from '../../pkg/source/tree.ts';
 import { declaredElsewhere, siblingHold } from './neighbours.ts';
-import type { SourceArtifact, World } from './world.ts';
+import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 
 export interface PruneInputs extends Context {
   changes: Change[];
@@ -27,7 +27,7 @@ export async function pruneRelease(
 ): Promise<Failure[]> {
   const { inventory, selection, artifacts } = inputs;
   if (!inventory.entries().some(({ departing }) => departing)) return [];
-  const releases = await world.releases();
+  const releases = await releasesBeside(release, world, inputs.observer.signal);
   const isRetained = picomatch(release.spec.retain ?? [], { nocase: true, dot: true });
 
   async function spare({ id, files = [] }: InventoryEntry): Promise<string | undefined> {

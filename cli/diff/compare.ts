@@ -1,24 +1,26 @@
 import { randomBytes } from 'node:crypto';
 import { siblingHold } from '../../api/meaning/neighbours.ts';
-import { contextOf, forecastRelease } from '../../api/meaning/plan.ts';
+import { authorizeRelease, contextOf, forecastRelease } from '../../api/meaning/plan.ts';
 import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
-import type { World } from '../../api/meaning/world.ts';
+import { targetOf, type World } from '../../api/meaning/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { routeOf } from '../../api/meaning/remotes.ts';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/plan/context.ts';
 import { Inventory } from '../../pkg/plan/inventory.ts';
 import { redact } from '../../pkg/plan/redact.ts';
-import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
+import { secretsMet } from '../../pkg/plan/secrets-met.ts';
 import { Failure } from '../../pkg/runtime/failure.ts';
 import { createScratch } from '../../pkg/runtime/scratch.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { interruptible } from '../interruption.ts';
+import { radiusAccess } from '../radius-access.ts';
 import { getRelease, listReleases } from '../release/find.ts';
-import { unlessForbidden } from './forbidden.ts';
+import { unlessForbidden, visibleAuthority } from './forbidden.ts';
 import { readClusterId, readKey } from './identity.ts';
 import { type Diff, reportOf } from './report.ts';
 import { openSources, type WorkingTrees } from './sources.ts';
@@ -59,8 +61,11 @@ export async function compareUsing(
     visibleReleases(cluster, limits),
   ]);
   const unread = [...(key ? [] : [`${options.fluxNamespace}/${KEY_SECRET}`]), ...values.hidden];
-  const radius = new RadiusClient({ transport: cluster.connection, pathPrefix: AGGREGATED_PATH });
-  const clusterId = await readClusterId(cluster, radius, [release, ...releases]);
+  const access = radiusAccess(cluster);
+  const target = targetOf(release, access);
+  values.secrets.push(...(await target.open(cluster.signal)).secrets);
+  const beside = releases.filter((other) => routeOf(other) === routeOf(release));
+  const clusterId = await readClusterId(cluster, target.radius, [release, ...beside]);
 
   const inputs: Inputs = {
     ...values,
@@ -68,12 +73,13 @@ export async function compareUsing(
     sources: await openSources(cluster, release, options, scratch),
   };
   const world: World = {
-    ...{ kube: cluster.kube, radius, compiler },
+    ...{ ...access, compiler },
     identity: { clusterId, key: key ?? randomBytes(32) },
     releases: () => Promise.resolve(releases),
   };
 
   const context = visibleContext(release, world, cluster.signal, limits);
+  await authorizeRelease(release, context);
   const rendering = await renderRelease(
     inputs,
     context.observer,
@@ -90,7 +96,8 @@ export async function compareUsing(
     isUnpublished: true,
   });
   cluster.signal.throwIfAborted();
-  const siblings = releases
+  values.secrets = values.secrets.concat(await secretsMet(context));
+  const siblings = beside
     .filter((other) =>
       siblingHold(
         release,
@@ -116,11 +123,18 @@ function visibleContext(
   limits: Set<string>,
 ): Context {
   const inventory = new Inventory(release.status?.inventory?.entries, release.status?.inventory?.handOffs);
-  const { ownership, ...context } = contextOf(release, world, { inventory, signal });
+  const { ownership, authority, ...context } = contextOf(release, world, { inventory, signal });
   const radiusHolder = (id: string): Promise<string | undefined> =>
     unlessForbidden(ownership.radiusHolder(id), () => {
       limits.add("DeploymentResources cannot be listed, so what Radius's own controller holds is not known");
       return undefined;
     });
-  return { ...context, ownership: { ...ownership, radiusHolder } };
+  // Nothing says which of its fields are secure, so all of them are taken to be.
+  const secretFields = (owner: string, id: string): Promise<string[]> =>
+    unlessForbidden(ownership.secretFields(owner, id), () => ['/properties']);
+  return {
+    ...context,
+    ownership: { ...ownership, radiusHolder, secretFields },
+    authority: authority && visibleAuthority(authority, limits),
+  };
 }

@@ -51,3 +51,14 @@ export function clusterId(text: string): string {
   if (/^[\w.-]+$/.test(text)) return text;
   throw new InvalidArgumentError('Use letters, digits, dots and hyphens.');
 }
+
+/** As Go reads one: `--flag`, `--flag=true` or `--flag=false`. */
+export function booleanOption(flag: string, description: string, initial: boolean): Option {
+  const option = new Option(`${flag} [boolean]`, description).default(initial).argParser((text) => {
+    if (/^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
+    throw new InvalidArgumentError('Give true or false.');
+  });
+  // Commander would take a name that starts with "no-" for the opposite of another flag.
+  option.negate = false;
+  return option;
+}

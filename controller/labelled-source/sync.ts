@@ -4,11 +4,13 @@ import { Reason } from '../../api/reasons.ts';
 import { generatingSource, groupOf, type RadiusRelease } from '../../api/release.ts';
 import { SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
-import type { ObjectName } from '../../pkg/kube/objects.ts';
+import type { KubeObject, ObjectName } from '../../pkg/kube/objects.ts';
 import { referenceTo } from '../../pkg/runtime/event-recorder.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Services } from '../services.ts';
 import { asksForRelease, desiredSpec, type LabelledSource } from './desired.ts';
+
+const SHARD_LABEL = 'sharding.fluxcd.io/key';
 
 /**
  * Makes or updates the release that a labelled source of this name asks for, and returns the release
@@ -35,6 +37,7 @@ export async function followLabels(
   }
   // A release whose source has gone is about to be collected, so there is nothing to report on it.
   if (own === undefined) return generator ? undefined : release;
+  if (release === undefined && !services.watches.serves(own.source)) return undefined;
   try {
     return await (release ? update(release, own, services, signal) : create(name, own, services, signal));
   } catch (error) {
@@ -55,7 +58,10 @@ function create(
     { apiVersion, kind, name: name.name, uid: own.source.metadata.uid ?? '', controller: true },
   ];
   const spec = desiredSpec(own, undefined, kindsNamed(name.namespace, services));
-  const release = withPause({ metadata: { ...name, ownerReferences }, spec }, own);
+  const release = withPause(
+    { metadata: { ...name, ownerReferences, labels: shardLabels(own.source, services) }, spec },
+    own,
+  );
   // Not an apply, which would overwrite a hand-written release that has appeared meanwhile.
   return services.kube.create(RADIUS_RELEASE, release, signal);
 }
@@ -85,16 +91,28 @@ async function update(
     ([key, value]) => !isDeepStrictEqual(value, Reflect.get(release.spec, key)),
   );
   const mark = wanted.metadata.annotations?.[SUSPENDED_WITH_SOURCE];
-  if (changed.length === 0 && mark === metadata.annotations?.[SUSPENDED_WITH_SOURCE]) return release;
+  const [before, labels] = [shardLabels(release, services), shardLabels(own.source, services)];
+  const isSame = changed.length === 0 && isDeepStrictEqual(before, labels);
+  if (isSame && mark === metadata.annotations?.[SUSPENDED_WITH_SOURCE]) return release;
 
   const body = {
     metadata: {
       resourceVersion: metadata.resourceVersion,
+      labels: { ...Object.fromEntries(Object.keys(before).map((key) => [key, null])), ...labels },
       annotations: { [SUSPENDED_WITH_SOURCE]: mark ?? null },
     },
     spec: Object.fromEntries(changed.map(([key, value]: [string, unknown]) => [key, value ?? null])),
   };
   return services.kube.patch(RADIUS_RELEASE, metadata, { type: 'merge', body }, signal);
+}
+
+/** A release belongs to the shard of its source. */
+function shardLabels(
+  { metadata: { labels = {} } }: KubeObject,
+  { options }: Services,
+): Record<string, string> {
+  const keys = [SHARD_LABEL, ...options.watchLabelSelector.keys];
+  return Object.fromEntries(Object.entries(labels).filter(([key]) => keys.includes(key)));
 }
 
 /** The mark tells our suspension from a person's own, which a resumed source must not undo. */

@@ -20,9 +20,13 @@ import { loggerFor, logRun } from './log.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './publish.ts';
 import { finalStatus, hasNewInput, progressStatus, suspendedStatus, withProgress } from './report.ts';
+import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
 import { converge, dismantle } from './stages.ts';
 import { StatusWriter } from './status-writer.ts';
+
+/** Its signal aborts at a shutdown. */
+type Turn = Pick<Run, 'signal' | 'startWaiting'>;
 
 const DONE: NextRun = { kind: 'none' };
 
@@ -31,11 +35,15 @@ export async function reconcileRelease(
   name: Required<ObjectName>,
   services: Services,
   signal: AbortSignal,
+  startWaiting: () => void = () => undefined,
 ): Promise<NextRun> {
   // Not from the cache, which may lack the inventory that the last run wrote.
   const stored = await services.kube.get<RadiusRelease>(RADIUS_RELEASE, name, signal);
-  const release = await followLabels(name, stored, services, signal);
-  if (release === undefined) {
+  const { watchLabelSelector: shard } = services.options;
+  const isElsewhere = (each: RadiusRelease | undefined): boolean =>
+    each !== undefined && !shard.matches(each.metadata.labels);
+  const release = isElsewhere(stored) ? undefined : await followLabels(name, stored, services, signal);
+  if (release === undefined || isElsewhere(release)) {
     services.metrics.forget(name);
     services.readers.forget(objectKey(name));
     return DONE;
@@ -58,7 +66,7 @@ export async function reconcileRelease(
   }
   if (!isDeleted) await holdFinalizer(true);
 
-  const next = await runOnce(release, services, signal);
+  const next = await runOnce(release, services, { signal, startWaiting });
   if (next === 'dismantled') await holdFinalizer(false);
   return next === 'dismantled' ? DONE : next;
 }
@@ -66,22 +74,22 @@ export async function reconcileRelease(
 async function runOnce(
   release: RadiusRelease,
   services: Services,
-  shutdown: AbortSignal,
+  turn: Turn,
 ): Promise<NextRun | 'dismantled'> {
   const started = performance.now();
-  const writer = new StatusWriter(services.kube, release);
+  const writer = new StatusWriter(services.kube, release, services.options.watchLabelSelector.keys);
   const outcome = initialOutcome(release);
 
   const key = objectKey(release.metadata);
   services.readers.forget(key);
-  await runStages(release, outcome, writer, services, shutdown);
+  await runStages(release, outcome, writer, services, turn);
   services.readers.notify(
     key,
     outcome.changes.map(({ id }) => id),
   );
   const failures = allFailures(outcome);
   const isDismantled = release.metadata.deletionTimestamp !== undefined && failures.length === 0;
-  if (isDismantled || (shutdown.aborted && failures.length > 0)) {
+  if (isDismantled || (turn.signal.aborted && failures.length > 0)) {
     // What a shutdown cut short has not failed, and the next start takes it up.
     if (!isDismantled) await writer.write(withProgress(writer.latest, outcome));
     publish(release, outcome, changeEvents(outcome.changes), services);
@@ -107,7 +115,7 @@ async function runStages(
   outcome: Outcome,
   writer: StatusWriter,
   services: Services,
-  shutdown: AbortSignal,
+  { signal: shutdown, startWaiting }: Turn,
 ): Promise<void> {
   const timeout = release.spec.timeout ?? DEFAULT_TIMEOUT;
   const saveIntent = (): Promise<void> =>
@@ -125,6 +133,7 @@ async function runStages(
         signal,
         onStart,
         saveIntent,
+        startWaiting,
       }),
     );
   } catch (error) {

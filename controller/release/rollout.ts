@@ -1,11 +1,11 @@
-import { contextOf, planRequest, pruneScope, type Rendered } from '../../api/meaning/plan.ts';
+import { authorizeRelease, planRequest, pruneScope, type Rendered } from '../../api/meaning/plan.ts';
 import { pruneRelease } from '../../api/meaning/prune.ts';
 import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
-import { objectKey } from '../../pkg/kube/objects.ts';
 import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import { deploy } from '../../pkg/plan/deploy.ts';
 import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
 import { seekApproval } from './approval.ts';
+import { openContext } from './context.ts';
 import { checkHealth } from './health.ts';
 import { recordVersion } from './history.ts';
 import { allFailures } from './outcome.ts';
@@ -24,12 +24,12 @@ export async function rollOut(
   purpose: Purpose,
   isLastWrite = false,
 ): Promise<string> {
-  const { release, services, outcome, signal } = run;
+  const { release, services, outcome } = run;
   const { metrics } = services;
   const recorder = new Recorder(inputs);
-  const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
-  const context = contextOf(release, services, { inventory: outcome.inventory, signal, onRead });
   outcome.secrets.push(...inputs.secrets);
+  await using context = await openContext(run);
+  await authorizeRelease(release, context);
 
   const rendering = await metrics.stage('render', () =>
     renderRelease(recorder.inputs, context.observer, services),
@@ -52,6 +52,7 @@ export async function rollOut(
     return digest;
   }
 
+  run.startWaiting();
   const ledger = emptyLedger(outcome.changes);
   const onDeclared = (ids: string[], isComplete: boolean): void => {
     const digests = inputs.sources.map(({ artifact }) => artifact.digest);
@@ -79,7 +80,7 @@ export async function rollOut(
     outcome.failures.push(...(await metrics.stage('prune', () => pruneRelease(release, inputs, services))));
     // The recipes that stayed for the prune can leave now.
     if (findings.keepsRecipes && !isLastWrite && outcome.failures.length === 0)
-      return rollOut(run, recorder.inputs, purpose, true);
+      return await rollOut(run, recorder.inputs, purpose, true);
     await recordVersion(run, recorder, digest);
   }
   if (outcome.failures.length === 0) outcome.pendingPlan = undefined;

@@ -13,4 +13,6 @@ export interface Run {
   /** Told once the artifacts are known. */
   onStart: () => void;
   saveIntent: SaveIntent;
+  /** Told when all that is left is to wait for Radius, so that a slow recipe holds no worker. */
+  startWaiting: () => void;
 }

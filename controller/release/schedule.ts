@@ -20,12 +20,15 @@ export function nextRun(
   if (isRollingOut) return { kind: 'backoff', maxMs: ROLLOUT_CHECK_MS };
   const interval = parseDuration(spec.interval);
   // An approval is a change of the spec, so asking again would only repeat the plan.
-  const retried = failures.filter(({ kind, reason }) => kind !== 'stalled' && reason !== 'ApprovalRequired');
+  // A permission is an input too, but no watch tells of it.
+  const retried = failures.filter(({ kind, reason }) =>
+    kind === 'stalled' ? reason === 'AccessDenied' : reason !== 'ApprovalRequired',
+  );
   if (retried.length === 0)
     return { kind: 'after', ms: jitter(interval, timing.intervalJitterPercentage / 100) };
 
   // Asking again whether something has arrived, or is back, is cheap and changes nothing.
-  const isWait = retried.every(({ kind, reason }) => kind === 'waiting' || reason === 'RadiusUnavailable');
+  const isWait = retried.every(({ kind, reason }) => kind !== 'failed' || reason === 'RadiusUnavailable');
   const retryInterval = spec.retryInterval === undefined ? undefined : parseDuration(spec.retryInterval);
   if (isWait)
     return { kind: 'backoff', maxMs: Math.min(timing.requeueDependency, retryInterval ?? interval) };

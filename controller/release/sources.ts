@@ -2,9 +2,18 @@ import { describer, type OpenSource } from '../../api/meaning/render.ts';
 import { type RadiusRelease, sourceKey, sourcesOf } from '../../api/release.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
-import { asFailure, Failure, waiting } from '../../pkg/runtime/failure.ts';
+import { asFailure, Failure, stalled, waiting } from '../../pkg/runtime/failure.ts';
 import type { Services } from '../services.ts';
 import { checkPins, type FoundArtifact, readConfigMapSource } from './config-map-source.ts';
+
+export function refuseOtherNamespaces(release: RadiusRelease): void {
+  const foreign = sourcesOf(release).find(({ namespace }) => namespace !== release.metadata.namespace);
+  if (foreign === undefined) return;
+  throw stalled(
+    'AccessDenied',
+    `${sourceKey(foreign)} is in another namespace, which the controller's --no-cross-namespace-refs forbids: use a source in ${release.metadata.namespace}`,
+  );
+}
 
 /** The artifacts that the release's sources have now, `sourceRef` first. */
 export async function availableArtifacts(

@@ -1,18 +1,19 @@
-import { contextOf } from '../../api/meaning/plan.ts';
 import { pruneRelease } from '../../api/meaning/prune.ts';
 import { readValues } from '../../api/meaning/values.ts';
 import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
 import { asFailure } from '../../pkg/runtime/failure.ts';
+import { openContext } from './context.ts';
 import { checkDependencies } from './dependencies.ts';
 import { inputsOfVersion } from './history.ts';
 import { Remediation } from './remediation.ts';
 import { rollOut } from './rollout.ts';
 import type { Run } from './run.ts';
-import { availableArtifacts, currentArtifacts, openSources } from './sources.ts';
+import { availableArtifacts, currentArtifacts, openSources, refuseOtherNamespaces } from './sources.ts';
 
 /** From the sources, or from the history, to Radius. */
 export async function converge(run: Run): Promise<void> {
   const { release, services, outcome, signal } = run;
+  if (services.options.noCrossNamespaceRefs) refuseOtherNamespaces(release);
   if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
 
   const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));
@@ -56,12 +57,17 @@ async function giveUp(run: Run, remediation: Remediation): Promise<void> {
 }
 
 /** Deletes the resources of a release that is being deleted. It needs no source and no Secret. */
-export async function dismantle({ release, services, outcome, signal }: Run): Promise<void> {
+export async function dismantle(run: Run): Promise<void> {
+  const { release, services, outcome, signal } = run;
   const { inventory, changes } = outcome;
   for (const { id } of inventory.entries()) inventory.update(id, { departing: true });
   outcome.declared = [];
+  // With nothing to delete, even a Radius that is gone for good must not hold the release.
+  if (inventory.entries().length === 0 && inventory.handOffs.size === 0) return;
+  await using context = await openContext(run);
+  run.startWaiting();
   const inputs = {
-    ...contextOf(release, services, { inventory, signal }),
+    ...context,
     artifacts: await availableArtifacts(release, services, signal),
     changes,
   };

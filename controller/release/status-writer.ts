@@ -2,18 +2,21 @@ import { RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
 import { canonicalJson, type Json } from '../../pkg/json/json.ts';
+import { childPointer } from '../../pkg/json/pointer.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 
 /** Writes one release's status, in order, and only when it changes. */
 export class StatusWriter {
   readonly #kube: KubeClient;
   readonly #release: RadiusRelease;
+  readonly #shardLabels: string[];
   #latest: ReleaseStatus;
   /** Undefined after a write that may or may not have arrived. */
   #stored: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(kube: KubeClient, release: RadiusRelease) {
+  constructor(kube: KubeClient, release: RadiusRelease, shardLabels: string[] = []) {
+    this.#shardLabels = shardLabels;
     this.#kube = kube;
     this.#release = release;
     this.#latest = release.status ?? {};
@@ -41,6 +44,14 @@ export class StatusWriter {
       // A release of the same name that was made since must not inherit this inventory.
       { op: 'test', path: '/metadata/uid', value: metadata.uid },
       { op: 'add', path: '/status', value: status },
+      // Nor may it overwrite that of the shard that has the release now.
+      ...(metadata.labels || this.#shardLabels.length === 0
+        ? this.#shardLabels.map((key) => ({
+            op: 'test',
+            path: childPointer('/metadata/labels', key),
+            value: metadata.labels?.[key] ?? null,
+          }))
+        : [{ op: 'test', path: '/metadata/labels', value: null }]),
     ];
     // Its own signal: the status must be written even when the run has timed out or is being shut down.
     await this.#kube.patch(

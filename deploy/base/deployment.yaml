@@ -6,10 +6,8 @@ metadata:
   labels:
     app.kubernetes.io/name: flux-radius-controller
 spec:
-  # There is no leader election, so two must never run at once.
+  # One leads, and any other waits to take over.
   replicas: 1
-  strategy:
-    type: Recreate
   selector:
     matchLabels:
       app.kubernetes.io/name: flux-radius-controller
@@ -41,6 +39,7 @@ spec:
           args:
             - --events-addr=http://notification-controller.flux-system.svc.cluster.local./
             - --log-level=info
+            - --enable-leader-election
           env:
             - name: RUNTIME_NAMESPACE
               valueFrom:

@@ -44,11 +44,16 @@ rules:
   - apiGroups: ['']
     resources: [events]
     verbs: [create, patch]
-  # Its UID is the default cluster ID.
+  # The UID of kube-system is the default cluster ID, and a tenant's application may not take another's namespace.
   - apiGroups: ['']
     resources: [namespaces]
-    resourceNames: [kube-system]
     verbs: [get]
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, patch]
   # Kubernetes sees every path of Radius's API as this one subresource.
   - apiGroups: [api.ucp.dev]
     resources: [planes/local]

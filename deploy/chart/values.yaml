@@ -9,6 +9,9 @@ image:
 # As in [{ name: my-registry }].
 imagePullSecrets: []
 
+# One leads, and any other waits to take over.
+replicas: 1
+
 # Where alerts are posted. Empty turns that off, for a cluster without Flux.
 eventsAddr: http://notification-controller.flux-system.svc.cluster.local./
 logLevel: info

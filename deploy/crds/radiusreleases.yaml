@@ -429,7 +429,51 @@ spec:
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                  description: The service account, in the release's namespace, that reads and writes its Kubernetes objects.
+                  description: The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account.
+                kubeConfig:
+                  type: object
+                  required:
+                    - secretRef
+                  properties:
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: The name of a Secret in this namespace.
+                        key:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The key that holds the kubeconfig. Defaults to value, then value.yaml.
+                  description: Another cluster, which has Radius and its workloads. Immutable.
+                radius:
+                  type: object
+                  required:
+                    - url
+                  properties:
+                    url:
+                      type: string
+                      maxLength: 2048
+                      description: Radius's base URL, up to and including /apis/api.ucp.dev/v1alpha3.
+                      x-kubernetes-validations:
+                        - rule: self.matches('^https?://[^/@?#[:space:]]+(/[^?#[:space:]]*)?$') && isURL(self)
+                          message: "must be an http or https URL without a user, a password or a query: credentials go in secretRef"
+                    secretRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: A Secret in this namespace with token, ca.crt, or tls.crt and tls.key.
+                  description: A Radius behind a URL. Immutable.
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.
@@ -437,6 +481,10 @@ spec:
               x-kubernetes-validations:
                 - rule: has(self.group) == has(oldSelf.group) && (!has(self.group) || self.group == oldSelf.group)
                   message: "group is immutable: create another release for another group"
+                - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig) && (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)
+                  message: "kubeConfig is immutable: change the content of its Secret, or create another object for another cluster"
+                - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || self.radius == oldSelf.radius)
+                  message: "radius is immutable: change the content of its Secret, or create another object for another Radius"
             status:
               type: object
               properties:

@@ -72,14 +72,17 @@ export class Cluster {
       });
   }
 
-  /** Runs the controller with more flags, until the result is disposed of. */
-  async restartController(...flags: string[]): Promise<AsyncDisposable> {
-    const restart = async (args: string[]): Promise<void> => {
+  /** Runs the controller with more flags and variables, until the result is disposed of. */
+  async restartController(...settings: (string | NodeJS.ProcessEnv)[]): Promise<AsyncDisposable> {
+    const restart = async (flags?: string[], env?: NodeJS.ProcessEnv): Promise<void> => {
       await this.stack.stop('controller', 'SIGKILL');
-      await this.stack.start('controller', args);
+      await this.stack.start('controller', flags, env);
     };
-    await restart(flags);
-    return { [Symbol.asyncDispose]: () => restart([]) };
+    await restart(
+      settings.filter((each) => typeof each === 'string'),
+      settings.find((each) => typeof each !== 'string'),
+    );
+    return { [Symbol.asyncDispose]: () => restart() };
   }
 
   close(): void {

@@ -54,12 +54,39 @@ export function sendRequest(
   });
 }
 
-/** A transport to a URL that needs no credentials. */
-export function plainTransport(url: string): Transport {
+/** A transport to a URL. `credentials` go with every request. */
+export function plainTransport(
+  url: string,
+  credentials: Pick<RequestOptions, 'headers' | 'ca' | 'cert' | 'key'> = {},
+): Transport {
   const base = new URL(url);
   const agent = keepAliveAgent(base);
   return {
-    send: (request) => sendRequest(base, { agent }, request),
+    send: (request) => sendRequest(base, { ...credentials, agent }, request),
     close: () => agent.destroy(),
+  };
+}
+
+/** Far above any list of Radius's or page of Kubernetes's. A release can name a server that never stops. */
+const MAX_BODY_BYTES = 64 * 1024 * 1024;
+
+export async function readBody(response: IncomingMessage): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > MAX_BODY_BYTES) throw new Error('the reply exceeds 64 MiB');
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+/** Sends a request that changes something only while `mayWrite` says so. */
+export function fenced(transport: Transport, mayWrite: () => boolean = () => true): Transport {
+  return {
+    send: (request) =>
+      request.method === 'GET' || mayWrite()
+        ? transport.send(request)
+        : Promise.reject(new Error('this replica is not the leader')),
+    close: () => transport.close(),
   };
 }

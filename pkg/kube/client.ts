@@ -1,6 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { text } from 'node:stream/consumers';
-import type { HttpRequest, Transport } from '../http/transport.ts';
+import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
 import { digString, parseJson, stringifyJson } from '../json/json.ts';
 import { withDeadline } from '../runtime/time.ts';
 import type { KubeObject, ObjectName, ResourceKind } from './objects.ts';
@@ -178,7 +177,7 @@ export class KubeClient {
   /** Any request that has a JSON answer. */
   request<T>(request: HttpRequest): Promise<T> {
     return withDeadline(REQUEST_TIMEOUT_MS, request.signal, async (signal) => {
-      return parseJson(await text(await this.#open({ ...request, signal }))) as T;
+      return parseJson(await readBody(await this.#open({ ...request, signal }))) as T;
     });
   }
 
@@ -186,7 +185,7 @@ export class KubeClient {
     const response = await this.#transport.send(request);
     const status = response.statusCode ?? 0;
     if (status < 300) return response;
-    throw new KubeError(status, statusMessage(await text(response)) || `HTTP ${status}`);
+    throw new KubeError(status, statusMessage(await readBody(response)) || `HTTP ${status}`);
   }
 }
 
@@ -203,7 +202,8 @@ function statusMessage(body: string): string {
   try {
     return digString(parseJson(body), 'message') ?? '';
   } catch {
-    return body.trim().slice(0, 200);
+    // Not from Kubernetes, and a release's kubeConfig may lead to any server.
+    return '';
   }
 }
 

@@ -7,6 +7,8 @@ export interface ConnectionOptions {
   /** Default: $KUBECONFIG, then ~/.kube/config, then the pod's service account. */
   kubeconfig?: string;
   context?: string;
+  /** The kubeconfig itself, in place of a file. */
+  text?: string;
 }
 
 /**
@@ -18,8 +20,9 @@ export class KubeConnection implements Transport {
   readonly #server: URL;
   #agent: Agent | undefined;
 
-  constructor({ kubeconfig, context }: ConnectionOptions = {}) {
-    if (kubeconfig === undefined) this.#config.loadFromDefault();
+  constructor({ kubeconfig, context, text }: ConnectionOptions = {}) {
+    if (text !== undefined) this.#config.loadFromString(text);
+    else if (kubeconfig === undefined) this.#config.loadFromDefault();
     else this.#config.loadFromFile(kubeconfig);
     if (context !== undefined) this.#config.setCurrentContext(context);
 

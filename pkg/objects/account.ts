@@ -1,49 +1,68 @@
+import { userOf } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { type ObjectName, objectKey, type ResourceKind } from '../kube/objects.ts';
+import { stalled } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { FIELD_MANAGER } from './record.ts';
 
 const SERVICE_ACCOUNT: ResourceKind = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };
 
-/** What the controller may write for its own work. A template must not borrow those rights. */
+/** What the controller may read or write for its own work. A template must not borrow those rights. */
 const CONTROLLER_TYPES =
-  /^(core\/(Secret|ConfigMap|Event)|apps\/(Deployment|StatefulSet|DaemonSet)|radius\.contrib\.fluxcd\.io\/.*)$/i;
+  /^(core\/(Secret|ConfigMap|Event|ServiceAccount)|apps\/(Deployment|StatefulSet|DaemonSet)|(coordination\.k8s\.io|radius\.contrib\.fluxcd\.io)\/.*)$/i;
 
 export class MissingAccountError extends Error {}
 
-/** Whom a release's objects are read and written as, for one reconcile: a service account, or the controller. */
+export async function accountExists(
+  kube: KubeClient,
+  name: ObjectName,
+  signal: AbortSignal,
+): Promise<boolean> {
+  return (await kube.get(SERVICE_ACCOUNT, name, signal)) !== undefined;
+}
+
+export interface AccountOptions {
+  /** Undefined where Radius is behind a URL, and no cluster is known. */
+  kube: KubeClient | undefined;
+  name: Required<ObjectName> | undefined;
+  /** The client has the rights of the release's own kubeconfig, not the controller's. */
+  isRemote: boolean;
+}
+
+/** Whom a release's objects are read and written as, for one reconcile: a service account, or the client itself. */
 export class Account {
-  readonly #kube: KubeClient;
-  readonly #name: Required<ObjectName> | undefined;
+  readonly #options: AccountOptions;
   #exists: Promise<boolean> | undefined;
 
-  constructor(kube: KubeClient, name: Required<ObjectName> | undefined) {
-    this.#kube = kube;
-    this.#name = name;
+  constructor(options: AccountOptions) {
+    this.#options = options;
   }
 
   /** Runs requests for an object whose type is `group/Kind`. */
   async act<T>(type: string, signal: AbortSignal, requests: (kube: KubeClient) => Promise<T>): Promise<T> {
-    const name = this.#name;
-    if (name === undefined && CONTROLLER_TYPES.test(type))
-      throw new Error(`a template cannot use the controller's own rights on ${type}: set serviceAccountName`);
+    const { kube, name, isRemote } = this.#options;
+    if (kube === undefined)
+      throw stalled(
+        'AccessDenied',
+        `${type} needs a cluster, and radius.url names none: use a release with kubeConfig`,
+      );
+    if (name === undefined && !isRemote && CONTROLLER_TYPES.test(type))
+      throw stalled(
+        'AccessDenied',
+        `a template cannot use the controller's own rights on ${type}: set serviceAccountName`,
+      );
     // Kubernetes would impersonate an account that does not exist, with whatever bindings it left behind.
-    if (name && !(await (this.#exists ??= this.#find(name, signal))))
+    if (name && !(await (this.#exists ??= accountExists(kube, name, signal))))
       throw new MissingAccountError(`the service account ${objectKey(name)} does not exist`);
 
-    const user = name && `system:serviceaccount:${name.namespace}:${name.name}`;
     try {
-      return await requests(this.#kube.actingAs(user, FIELD_MANAGER));
+      return await requests(kube.actingAs(name && userOf(name), FIELD_MANAGER));
     } catch (error) {
       // Quotas and admission policies answer 403 too.
       if (!hasStatus(error, 403) || !/ cannot (?!impersonate)\w+ resource /.test(errorMessage(error)))
         throw error;
       const remedy = name ? `grant that to the service account ${objectKey(name)}` : 'set serviceAccountName';
-      throw new Error(`${errorMessage(error)}: ${remedy}`, { cause: error });
+      throw stalled('AccessDenied', `${errorMessage(error)}: ${remedy}`);
     }
-  }
-
-  async #find(name: ObjectName, signal: AbortSignal): Promise<boolean> {
-    return (await this.#kube.get(SERVICE_ACCOUNT, name, signal)) !== undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { dig, digString, type JsonObject } from '../json/json.ts';
+import type { Permission } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import {
   apiVersionOf,
@@ -71,6 +72,15 @@ export class ObjectStore {
       // Nothing comes after a Namespace, and it may be waiting for this very release to go.
       if (isNamespaceId(address.id)) return;
       await poll(async () => (uidOf(await read(target)) === uidOf(expected) ? undefined : true), signal);
+    });
+  }
+
+  /** What Kubernetes asks of whoever does this to the object. Undefined if the cluster lacks its kind. */
+  permissionFor(address: Address, verb: string, signal: AbortSignal): Promise<Permission | undefined> {
+    return this.#use(address, signal, (target) => {
+      if (typeof target === 'string') return undefined;
+      const { group, name, namespace = isNamespaceId(address.id) ? name : undefined } = target.name;
+      return { verb, group: group === 'core' ? '' : group, resource: target.kind.plural, namespace, name };
     });
   }
 

@@ -1,11 +1,9 @@
 import { isObjectId } from '../kube/object-id.ts';
 import type { Address, RadiusApi } from '../radius/api.ts';
-import type { Account } from './account.ts';
-import { ObjectStore } from './object-store.ts';
+import type { ObjectStore } from './object-store.ts';
 
 /** A Radius that holds Kubernetes objects too, so that they are planned, applied and pruned like its resources. */
-export function withObjects(radius: RadiusApi, account: Account): RadiusApi {
-  const objects = new ObjectStore(account);
+export function withObjects(radius: RadiusApi, objects: ObjectStore): RadiusApi {
   const holder = ({ id }: Address): Pick<RadiusApi, 'get' | 'put' | 'delete'> =>
     isObjectId(id) ? objects : radius;
   return {

@@ -168,8 +168,12 @@ export function blockedNodes(plan: Plan, context: DeployContext, ledger: Ledger)
 
 function failedNodes(plan: Plan, { failures, failedResources }: Ledger): Set<Node> {
   // A mistake that only a new commit can mend stops its whole file before any write.
-  const isStalled = ({ deployment }: Node): boolean =>
+  const hasStalled = ({ deployment }: Node): boolean =>
     failures.get(deployment)?.some(({ kind }) => kind === 'stalled') ?? false;
+  // The release's own application is made only for a file that can use it.
+  const isUnneeded = plan.graph.nodes.every((node) => node.deployment.path === undefined || hasStalled(node));
+  const isStalled = (node: Node): boolean =>
+    hasStalled(node) || (isUnneeded && node.deployment.path === undefined);
   const failedEarlier = (node: Node): boolean => failedResources.has(writeKey(node) ?? '');
   return new Set(
     plan.graph.nodes.filter((node) => plan.failures.has(node) || isStalled(node) || failedEarlier(node)),

@@ -2,6 +2,7 @@ import { hasUnknown, mask, reveal, type ValueObject } from '../arm/value.ts';
 import { digObject, type JsonObject } from '../json/json.ts';
 import type { LiveResource } from '../radius/api.ts';
 import { foldedType, foldId } from '../radius/ids.ts';
+import { authorizeResource } from './access.ts';
 import type { DeployContext } from './context.ts';
 import { withDefaultPack } from './default-pack.ts';
 import { keepDepartingRecipes } from './departing-recipes.ts';
@@ -9,6 +10,7 @@ import { findDrift } from './drift.ts';
 import { changedParts, fingerprint, formatFingerprint, type Part } from './fingerprint.ts';
 import type { ResourceNode } from './graph.ts';
 import { withOwnerTag } from './ownership.ts';
+import { secretTexts } from './redact.ts';
 
 /** How a declared resource compares with Radius. */
 export interface Assessment {
@@ -37,6 +39,8 @@ export async function assess(
   const { observer, resolver, inventory, predicted } = context;
   const live = await observer.read(step.id, step.apiVersion);
   const value = await resolver.resolve(() => step.body());
+  for (const secret of secretTexts(value)) context.secrets.add(secret);
+  await authorizeResource(step, value, live !== undefined, context);
   if (hasUnknown(value))
     return {
       value,

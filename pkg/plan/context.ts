@@ -4,6 +4,7 @@ import { shortId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, failed, Failure } from '../runtime/failure.ts';
 import type { Workloads } from '../workloads/workloads.ts';
+import type { Authority } from './access.ts';
 import type { assess } from './assess.ts';
 import type { DriftPolicy } from './drift.ts';
 import { isHandOffNode, type Node } from './graph.ts';
@@ -18,6 +19,10 @@ export interface Context {
   inventory: Inventory;
   ownership: Ownership;
   group: string;
+  /** Absent for a release that may do anything. */
+  authority?: Authority;
+  /** Collects every secret text that the run meets, since any message may quote any of them. */
+  secrets: Set<string>;
 }
 
 export interface DeployContext extends Context {
@@ -57,7 +62,9 @@ export function stepFailure(node: Node, thrown: unknown, signal: AbortSignal): F
     return new Failure(
       kind,
       reason,
-      reason === 'RadiusUnavailable' ? message : `${node.deployment.path}: ${message}`,
+      reason === 'RadiusUnavailable' || message.startsWith(`${node.deployment.path}:`)
+        ? message
+        : `${node.deployment.path}: ${message}`,
     );
   }
   const at = deployment.locate(step.origin);
@@ -69,7 +76,8 @@ export function stepFailure(node: Node, thrown: unknown, signal: AbortSignal): F
     );
   }
   const { kind, reason, message } = asFailure(thrown, 'DeploymentFailed');
-  if (kind === 'stalled' || reason === 'RadiusUnavailable') return new Failure(kind, reason, message);
+  const isLocated = kind === 'stalled' && reason !== 'AccessDenied';
+  if (isLocated || reason === 'RadiusUnavailable') return new Failure(kind, reason, message);
   const detail = reason === 'DeploymentFailed' ? `${subject} failed to deploy: ${message}` : message;
   return new Failure(kind, reason, `${at}: ${detail}`);
 }

@@ -1,6 +1,7 @@
 import { foldId, isGroupId } from '../radius/ids.ts';
 import type { Rendering } from '../render/render.ts';
 import { stalled } from '../runtime/failure.ts';
+import { authorizeReferences } from './access.ts';
 import { applyPlan, type Ledger, recordFailure, type SaveIntent } from './apply.ts';
 import type { Context, DeployContext } from './context.ts';
 import type { DriftPolicy } from './drift.ts';
@@ -8,6 +9,7 @@ import { buildGraph, declaringFiles, type Graph, isHandOffNode } from './graph.t
 import { handOffKey } from './hand-off-plan.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Resolver } from './resolver.ts';
+import { concealRecord } from './secrets-met.ts';
 
 export interface PlanRequest extends Context {
   rendering: Rendering;
@@ -26,7 +28,10 @@ export interface FullPlan extends Plan {
 }
 
 export function deployContext(request: PlanRequest): DeployContext {
-  const resolver = new Resolver(request.rendering.facts, request.observer);
+  const resolver = new Resolver(request.rendering.facts, request.observer, {
+    authorize: (id) => authorizeReferences(id, request),
+    conceal: (id, record) => concealRecord(id, record, request),
+  });
   return {
     ...request,
     resolver,

@@ -1,12 +1,14 @@
 // Whether a file that Radius's engine deploys has to be submitted. All of this only reads.
 import { hash } from 'node:crypto';
 import type { ResourceStep, Step } from '../arm/expand.ts';
-import { hasUnknown, revealKnown, type Value } from '../arm/value.ts';
+import { hasUnknown, revealKnown, Secret, type Value } from '../arm/value.ts';
 import { editRadiusResources } from '../engine/edit-template.ts';
 import { type CloudScopes, cloudScopes, deploymentRequest } from '../engine/request.ts';
 import { withTag } from '../engine/tags.ts';
 import { digObject, digString, type JsonObject } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
+import { Failure, stalled } from '../runtime/failure.ts';
+import { authorizeReferences, authorizeResource } from './access.ts';
 import type { DeployContext } from './context.ts';
 import { withDefaultPackInTemplate } from './default-pack.ts';
 import { keyedDigest } from './digest.ts';
@@ -14,6 +16,7 @@ import { findDrift } from './drift.ts';
 import { fingerprint, formatFingerprint } from './fingerprint.ts';
 import { foreseeable, type Graph, type HandOffNode } from './graph.ts';
 import { checkOwnership, OWNER_TAG } from './ownership.ts';
+import { secretTexts } from './redact.ts';
 import { replacementNeed, replacementRequired } from './replacement.ts';
 import { missingDependency } from './resolver.ts';
 
@@ -43,7 +46,14 @@ export async function assessHandOff(
   const { inventory, ownership, group } = context;
   const { deployment } = node;
   const { path, handOff } = deployment;
+  await context.authority?.demandOnGroup(
+    'administer',
+    group,
+    `Radius's engine, which runs it because ${handOff.reason},`,
+  );
   const values = await evaluate(node, context);
+  for (const secret of secretTexts([...handOff.values(), ...values.values()])) context.secrets.add(secret);
+  await authorizeSteps(node, values, context);
   const resources = [...values.keys()].filter((step) => step.kind === 'resource');
   await Promise.all(resources.map((step) => checkWritable(node, step, values.get(step) ?? null, context)));
 
@@ -103,6 +113,28 @@ async function evaluate({ deployment }: HandOffNode, { resolver }: DeployContext
     // What has been read may decide more steps.
     if (resolver.progress === before)
       return new Map(steps.map((step, index) => [step, values[index] ?? null]));
+  }
+}
+
+/** The engine could do anything, so this only stops mistakes. */
+async function authorizeSteps(
+  { deployment }: HandOffNode,
+  values: Map<Step, Value>,
+  context: DeployContext,
+): Promise<void> {
+  const { authority, observer } = context;
+  for (const [step, value] of authority ? values : []) {
+    try {
+      const scope = step.kind === 'order' ? step.foreign?.group?.() : undefined;
+      if (typeof scope === 'string' || scope instanceof Secret)
+        await authority?.demandOnGroup('deploy', scope, "this module's scope");
+      if (step.kind !== 'resource') await authorizeReferences(value, context);
+      else
+        await authorizeResource(step, value, Boolean(await observer.read(step.id, step.apiVersion)), context);
+    } catch (error) {
+      if (!(error instanceof Failure) || error.reason !== 'AccessDenied') throw error;
+      throw stalled(error.reason, `${deployment.locate(step.origin)}: ${error.message}`);
+    }
   }
 }
 

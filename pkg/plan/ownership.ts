@@ -13,6 +13,8 @@ export interface Ownership {
   takeOwnership: boolean;
   /** The object with which Radius's own controller holds a resource, if it does. It deletes what it holds. */
   radiusHolder(id: string): Promise<string | undefined>;
+  /** Where another owner has put secure values in a resource. */
+  secretFields(owner: string, id: string): Promise<string[]>;
   /** What another owner has to do with a resource that carries its tag. */
   standing(owner: string, id: string): Promise<'holds' | 'dropped' | 'foreign'>;
 }

@@ -1,6 +1,7 @@
 import { foldId } from '../radius/ids.ts';
 import { disagreement } from '../render/duplicates.ts';
 import type { Failure } from '../runtime/failure.ts';
+import { authorizeChange, authorizeReferences, authorizeType } from './access.ts';
 import { assess, type Assessment } from './assess.ts';
 import { type DeployContext, stepFailure } from './context.ts';
 import {
@@ -46,7 +47,13 @@ export async function makePlan(graph: Graph, context: DeployContext): Promise<Pl
   await walk(graph.nodes, async (node): Promise<void> => {
     const { step } = node;
     try {
-      if (step.kind === 'undecided') await resolver.resolve(() => step.probe());
+      if (step.kind === 'undecided') {
+        await authorizeType(step.type, context);
+        await resolver.resolve(() => step.probe());
+        if (context.authority)
+          await authorizeReferences(await resolver.resolve(() => step.preview()), context);
+      }
+      if (step.kind === 'order') await authorizeReferences(step.existingId ?? null, context);
       if (isHandOffNode(node) && !resolver.isSettled(handOffKey(node)))
         await planHandOff(node, plan, context);
       if (!isResourceNode(node)) return;
@@ -91,6 +98,7 @@ async function planResource(node: ResourceNode, plan: Plan, context: DeployConte
     resolver.settle(step.id);
     return;
   }
+  await authorizeChange(step.id, context);
   const entry = inventory.get(step.id);
   if (live) await checkOwnership(step.id, live.record, entry, ownership);
 

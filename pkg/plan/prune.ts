@@ -12,8 +12,9 @@ import {
   parseResourceId,
   shortId,
 } from '../radius/ids.ts';
-import { asFailure, failed, type Failure, waiting } from '../runtime/failure.ts';
+import { asFailure, failed, type Failure, stalled, waiting } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
+import { authorizeChange } from './access.ts';
 import { CONCURRENT_OPERATIONS } from './apply.ts';
 import { Census, type Dependent, managedOutputs } from './census.ts';
 import type { Change, Context } from './context.ts';
@@ -95,23 +96,29 @@ class Pruning {
       return;
     }
     if (!isGroupId(entry.id) && !isObjectId(entry.id) && parseResourceId(entry.id) === undefined) {
-      this.#examineForeign(entry);
+      await this.#examineForeign(entry);
       return;
     }
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
     if (!this.#isOursToDelete(entry, live?.record)) return;
     const heir = this.#request.heir(entry.id);
-    if (heir === undefined) this.#doomed.set(foldId(entry.id), entry);
+    if (heir === undefined) await this.#doom(entry);
     // Otherwise the entry stays until the heir has taken over. If that never happens, it is still ours to delete.
     else if (this.#request.isFinal || isGroupId(entry.id)) this.#letGo(entry, `the release ${heir} uses it`);
   }
 
   /** A cloud resource has no owner tag, so being in an inventory is what makes it a release's. */
-  #examineForeign(entry: InventoryEntry): void {
+  async #examineForeign(entry: InventoryEntry): Promise<void> {
     const heir = this.#request.heir(entry.id);
     if (heir !== undefined) this.#letGo(entry, `the release ${heir} uses it`);
-    else if (isAwsId(entry.id)) this.#doomed.set(foldId(entry.id), entry);
+    else if (isAwsId(entry.id)) await this.#doom(entry);
     else this.#letGo(entry, 'it is left behind, since Radius cannot delete it: delete it yourself', true);
+  }
+
+  async #doom(entry: InventoryEntry): Promise<void> {
+    // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
+    if (!this.#request.isFinal || isAwsId(entry.id)) await authorizeChange(entry.id, this.#request);
+    this.#doomed.set(foldId(entry.id), entry);
   }
 
   /** Where the answer is no, the entry leaves the inventory. */
@@ -230,7 +237,11 @@ class Pruning {
         const cause = this.#request.observer.signal.aborted ? 'the timeout passed' : failure.message;
         const message = `${shortId(entry.id)} could not be deleted (${cause}): mend that, or keep it with retain`;
         this.#failures.push(
-          failure.reason === 'RadiusUnavailable' ? failure : failed('PruneFailed', message),
+          failure.reason === 'RadiusUnavailable'
+            ? failure
+            : failure.reason === 'AccessDenied'
+              ? stalled('AccessDenied', message)
+              : failed('PruneFailed', message),
         );
       }
     });

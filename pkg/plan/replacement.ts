@@ -1,8 +1,9 @@
 // Changes that Radius refuses to make in place.
-import { digArray, digObject, digString, type JsonObject } from '../json/json.ts';
-import { foldedType, foldId, parseResourceId, shortId } from '../radius/ids.ts';
+import { digObject, digString, type JsonObject } from '../json/json.ts';
+import { foldedType, foldId, shortId } from '../radius/ids.ts';
 import { stalled } from '../runtime/failure.ts';
 import type { DeployContext } from './context.ts';
+import { applicationNamespace, namespaceOf } from './namespaces.ts';
 
 /** Why a declaration cannot be deployed over what exists, if it cannot. */
 export async function replacementNeed(
@@ -36,23 +37,6 @@ export function replacementRequired(at: string, id: string, need: string): Error
   );
 }
 
-async function applicationNamespace(
-  id: string,
-  body: JsonObject,
-  { observer, resolver, predicted }: DeployContext,
-): Promise<string | undefined> {
-  const own = digArray(body, 'properties', 'extensions').find(
-    (each) => digString(each, 'kind') === 'kubernetesNamespace',
-  );
-  const environment = digString(body, 'properties', 'environment') ?? '';
-  if (own !== undefined || parseResourceId(environment) === undefined) return digString(own, 'namespace');
-  const settings = resolver.isPending(environment)
-    ? predicted.get(foldId(environment))
-    : digObject((await observer.read(environment))?.record, 'properties');
-  const namespace = namespaceOf(settings);
-  return namespace && `${namespace}-${parseResourceId(id)?.name ?? ''}`;
-}
-
 /** A group cannot have two environments in one namespace, and the old one is only pruned after the new one exists. */
 async function renamedEnvironment(
   id: string,
@@ -67,11 +51,4 @@ async function renamedEnvironment(
     }
   }
   return undefined;
-}
-
-function namespaceOf(environment: JsonObject | undefined): string | undefined {
-  return (
-    digString(environment, 'compute', 'namespace') ??
-    digString(environment, 'providers', 'kubernetes', 'namespace')
-  );
 }

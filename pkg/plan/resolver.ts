@@ -1,8 +1,16 @@
 import type { Facts, Question } from '../arm/facts.ts';
 import { hasUnknown, type Value } from '../arm/value.ts';
+import type { JsonObject } from '../json/json.ts';
 import { foldId, shortId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { waiting } from '../runtime/failure.ts';
+
+/** What stands between a template and the resources that it reads. */
+export interface ReadGuard {
+  authorize(id: string): Promise<void>;
+  /** Marks the secure values that were written to the resource, which Radius returns like any other. */
+  conceal(id: string, record: JsonObject): Promise<Value>;
+}
 
 /** Answers an evaluation's questions from Radius, but not about a resource that this run has yet to write. */
 export class Resolver {
@@ -10,9 +18,11 @@ export class Resolver {
   readonly #observer: Observer;
   readonly #declared = new Set<string>();
   readonly #settled = new Set<string>();
+  readonly #guard: ReadGuard | undefined;
   #answers = 0;
 
-  constructor(facts: Facts, observer: Observer) {
+  constructor(facts: Facts, observer: Observer, guard?: ReadGuard) {
+    this.#guard = guard;
     this.#facts = facts;
     this.#observer = observer;
   }
@@ -52,10 +62,12 @@ export class Resolver {
   async #answer(question: Question): Promise<void> {
     const { id, apiVersion, method } = question;
     const observer = this.#observer;
+    await this.#guard?.authorize(id);
     const live = await observer.read(id, apiVersion);
     if (live === undefined) throw missingDependency(id);
 
-    if (method === undefined) this.#facts.tell(question, live.record);
+    if (method === undefined)
+      this.#facts.tell(question, (await this.#guard?.conceal(id, live.record)) ?? live.record);
     else if (method.name === 'listSecrets')
       this.#facts.tell(question, await observer.secrets(id, apiVersion));
     else {

@@ -1,13 +1,13 @@
-import type { IncomingHttpHeaders } from 'node:http';
-import { text } from 'node:stream/consumers';
+import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
 import pLimit from 'p-limit';
-import type { HttpRequest, Transport } from '../http/transport.ts';
+import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
 import { dig, digString, isJsonObject, type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
+import { Failure } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { sleep, withDeadline } from '../runtime/time.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
-import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
+import { CORE_API_VERSION, groupId, isPathSegment, PLANE } from './ids.ts';
 import { isFinalState, poll } from './polling.ts';
 
 /** Where the Kubernetes API server serves Radius. */
@@ -156,11 +156,7 @@ export class RadiusClient implements RadiusApi {
       // The engine is another program, which may word a 404 in its own way.
       if (reply.status === 404 && /\/Microsoft\.Resources\/deployments\//i.test(request.path)) return reply;
       if (isFromRadius && ![429, 502, 503, 504].includes(reply.status)) return reply;
-      const detail =
-        innermostError(reply.body) ??
-        digString(reply.body, 'message') ??
-        (reply.status < 300 ? 'a reply that is not JSON' : reply.text.trim().slice(0, 200));
-      throw radiusUnavailable(`HTTP ${reply.status}${detail ? `: ${detail}` : ''}`);
+      throw unusable(reply);
     }
   }
 
@@ -181,17 +177,32 @@ export class RadiusClient implements RadiusApi {
           body: body && stringifyJson(body),
           signal,
         });
-        const content = await text(response);
+        const content = await readBody(response);
         status = response.statusCode ?? 0;
         return { status, headers: response.headers, body: parseObject(content), text: content };
       });
     } catch (error) {
       request.signal.throwIfAborted();
-      throw radiusUnavailable(errorMessage(error));
+      throw error instanceof Failure ? error : radiusUnavailable(errorMessage(error));
     } finally {
       onRequest?.(request.method, status, (performance.now() - started) / 1000);
     }
   }
+}
+
+/** It quotes only Radius and Kubernetes: a release's URL may lead to any server, whose pages are not its to read. */
+function unusable({ status, body }: Reply): Failure {
+  const detail =
+    innermostError(body) ??
+    (digString(body, 'kind') === 'Status' ? digString(body, 'message') : undefined) ??
+    (status < 300 ? 'a reply that is not JSON' : STATUS_CODES[status]);
+  const cause = `HTTP ${status}${detail ? `: ${detail}` : ''}`;
+  if (status === 401 || status === 403)
+    return radiusUnavailable(cause, 'check the credentials that reach it, and their rights');
+  return radiusUnavailable(
+    cause,
+    status >= 300 && status < 400 ? 'give its own URL, since no redirect is followed' : undefined,
+  );
 }
 
 function operationPath({ headers }: Reply): string | undefined {
@@ -222,5 +233,9 @@ function ifMatch({ etag }: LiveResource): Record<string, string> {
 }
 
 function pathOf({ id, apiVersion }: Address): string {
-  return `${id.split('/').map(encodeURIComponent).join('/')}?api-version=${encodeURIComponent(apiVersion)}`;
+  const segments = id.split('/');
+  // A server would read these as another path.
+  if (segments[0] !== '' || !segments.slice(1).every(isPathSegment))
+    throw new RadiusError(400, `${JSON.stringify(id)} is not the ID of a resource`);
+  return `${segments.map(encodeURIComponent).join('/')}?api-version=${encodeURIComponent(apiVersion)}`;
 }

@@ -12,11 +12,8 @@ export class RadiusError extends Error {
   }
 }
 
-export function radiusUnavailable(cause: string): Failure {
-  return failed(
-    'RadiusUnavailable',
-    `Radius cannot be reached (${cause}): check that it is installed and running`,
-  );
+export function radiusUnavailable(cause: string, remedy = 'check that it is installed and running'): Failure {
+  return failed('RadiusUnavailable', `Radius cannot be reached (${cause}): ${remedy}`);
 }
 
 /** Radius's services do not agree on the letter case of these keys. */

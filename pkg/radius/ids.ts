@@ -83,3 +83,8 @@ export function shortId(id: string, home?: string): string {
 export function isPathSegment(name: string): boolean {
   return /^[^/\\\p{Cc}]+$/u.test(name) && name !== '.' && name !== '..' && name.isWellFormed();
 }
+
+/** The group that any text points into. It is as lenient as Radius, which takes a trailing slash or a child's ID. */
+export function groupNamedBy(text: string): string | undefined {
+  return /^\/planes\/radius\/[^/]+\/resourcegroups\/([^/]+)/iu.exec(text)?.[1];
+}

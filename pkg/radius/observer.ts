@@ -8,6 +8,10 @@ import { isFinalState, poll, provisioningState } from './polling.ts';
 export class Observer {
   readonly radius: RadiusApi;
   readonly signal: AbortSignal;
+  /** The last record that was read of each resource, by folded ID. */
+  readonly recordsRead = new Map<string, JsonObject>();
+  /** Every answer to `listSecrets`. */
+  readonly secretsRead: JsonObject[] = [];
   readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
   readonly #secrets = new Map<string, Promise<JsonObject>>();
   #types: Promise<ResourceType[]> | undefined;
@@ -21,9 +25,11 @@ export class Observer {
 
   read(id: string, apiVersion?: string): Promise<LiveResource | undefined> {
     this.#onRead?.(id);
-    return once(this.#resources, id, async () =>
-      this.radius.get(await this.address(id, apiVersion), this.signal),
-    );
+    return once(this.#resources, id, async () => {
+      const live = await this.radius.get(await this.address(id, apiVersion), this.signal);
+      if (live) this.recordsRead.set(foldId(id), live.record);
+      return live;
+    });
   }
 
   /** Like `read`, but waits for an operation in flight, during which Radius refuses any other. */
@@ -40,9 +46,16 @@ export class Observer {
   }
 
   secrets(id: string, apiVersion?: string): Promise<JsonObject> {
-    return once(this.#secrets, id, async () =>
-      this.radius.invoke(await this.address(id, apiVersion), 'listSecrets', {}, this.signal),
-    );
+    return once(this.#secrets, id, async () => {
+      const secrets = await this.radius.invoke(
+        await this.address(id, apiVersion),
+        'listSecrets',
+        {},
+        this.signal,
+      );
+      this.secretsRead.push(secrets);
+      return secrets;
+    });
   }
 
   forget(id: string): void {

@@ -2,6 +2,7 @@ import { errorMessage } from './thrown.ts';
 
 /** Only a change of input can help. */
 export const STALLED_REASONS = [
+  'AccessDenied',
   'AmbiguousTemplate',
   'BuildFailed',
   'DuplicateResource',
@@ -22,6 +23,7 @@ export const RETRIED_REASONS = [
   'DependencyNotReady',
   'DeploymentFailed',
   'HealthCheckFailed',
+  'InvalidCredentials',
   'OwnershipConflict',
   'PruneFailed',
   'PruneHeld',

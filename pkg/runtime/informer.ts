@@ -26,6 +26,7 @@ export class Informer<T extends KubeObject> {
   readonly #objects = new Map<string, T>();
   readonly #handlers: ChangeHandler<T>[] = [];
   readonly #synced = Promise.withResolvers<undefined>();
+  readonly #failed = Promise.withResolvers<undefined>();
   /** Where the next watch starts. Undefined means that a list is due. */
   #resourceVersion: string | undefined;
 
@@ -38,6 +39,11 @@ export class Informer<T extends KubeObject> {
   /** Resolves after the first list. A kind that is not installed counts as empty until it is. */
   get synced(): Promise<void> {
     return this.#synced.promise;
+  }
+
+  /** Resolves after the first list, even one that fails. */
+  get tried(): Promise<void> {
+    return Promise.race([this.#synced.promise, this.#failed.promise]);
   }
 
   get(name: ObjectName): T | undefined {
@@ -72,6 +78,7 @@ export class Informer<T extends KubeObject> {
 
   #recover(error: unknown, signal: AbortSignal): void {
     if (signal.aborted) return;
+    this.#failed.resolve(undefined);
     // After an outage the server may have been restored from a backup, so only a list can be trusted.
     if (!(error instanceof DeadlineExceeded)) this.#resourceVersion = undefined;
     if (hasStatus(error, 404)) this.#replace([]);

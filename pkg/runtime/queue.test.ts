@@ -13,8 +13,11 @@ function startQueue({ takesMs = 0, concurrency = 2, next = () => ({ kind: 'none'
     concurrency,
     backoff: { minMs: 100, maxMs: 400 },
     onError: (key, error) => errors.push(`${key}: ${error.message}`),
-    async run(key, signal) {
+    laneOf: (key) => key.split(':')[1] ?? '',
+    async run(key, signal, startWaiting) {
       runs.push(`${key}@${Date.now()}`);
+      if (key.startsWith('waits')) startWaiting();
+      if (/^(waits|busy)/.test(key)) await sleep(60_000, signal);
       if (takesMs > 0) await sleep(takesMs, signal);
       return next(key, runs.length);
     },
@@ -114,4 +117,43 @@ test.each([
   await pass(1000);
   expect(await stopped).toEqual([stoppedAt, 0]);
   expect([runs, errors]).toEqual([['a@0'], expectedErrors]);
+});
+
+test('a run that only waits gives up its worker, and one that works does not', async () => {
+  const { queue, runs, add } = started({ concurrency: 1 }, 'waits', 'busy', 'a');
+  await pass(3000);
+  add('waits');
+  expect(queue.active).toBe(1);
+  await pass(60_000);
+  expect(runs).toEqual(['waits@0', 'busy@2000', 'a@62000', 'waits@62000']);
+});
+
+test('a lane whose workers are all stuck delays no other', async () => {
+  const { runs } = started({}, 'busy1:far', 'busy2:far', 'a:far', 'b');
+  await pass(1000);
+  expect(runs).toEqual(['busy1:far@0', 'busy2:far@0', 'b@0']);
+});
+
+test('routine work leaves a worker free, and holds back while a change is served', async () => {
+  const { queue, runs, add } = started({ concurrency: 3, takesMs: 100 });
+  for (const key of ['r1', 'r2', 'r3', 'r4']) queue.addRoutine(key);
+  await pass(50);
+  add('change');
+  await pass(500);
+  expect(runs).toEqual(['r1@0', 'r2@0', 'change@50', 'r3@150', 'r4@150']);
+});
+
+test('neither a long change nor a stream of them stops routine work', async () => {
+  const { queue, runs, add } = started({ concurrency: 4, takesMs: 600 }, 'busy');
+  for (const key of ['r1', 'r2', 'r3']) queue.addRoutine(key);
+  for (let count = 0; count < 6; count++) await pass(500).then(() => add(`change${count}`));
+  expect(runs.filter((run) => run.startsWith('r'))).toEqual(['r1@0', 'r2@1000', 'r3@2000']);
+});
+
+test('a cancelled run is aborted', async () => {
+  const { queue, errors } = started({}, 'busy');
+  await pass(1);
+  queue.cancel('busy', new Error('moved'));
+  await pass(1);
+  expect(errors).toEqual(['busy: moved']);
 });

@@ -10,9 +10,7 @@ metadata:
     app.kubernetes.io/part-of: flux
     {{- end }}
 spec:
-  replicas: 1
-  strategy:
-    type: Recreate
+  replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
       app.kubernetes.io/name: flux-radius-controller
@@ -57,6 +55,7 @@ spec:
             - --events-addr={{ . }}
             {{- end }}
             - --log-level={{ .Values.logLevel }}
+            - --enable-leader-election
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
