@@ -3,7 +3,7 @@ import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Observer } from '../../pkg/radius/observer.ts';
 import { render, type Rendering, type RenderRequest } from '../../pkg/render/render.ts';
-import type { Source } from '../../pkg/source/tree.ts';
+import type { Source, SourceFile } from '../../pkg/source/tree.ts';
 import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../release.ts';
 import type { SourceReference } from '../release-spec.ts';
 import type { Values } from './values.ts';
@@ -18,6 +18,8 @@ export interface Inputs extends Values {
   release: RadiusRelease;
   /** `sourceRef` first. */
   sources: OpenSource[];
+  /** Modules from registries, by address. A rendering uses those that are here, and adds those that it pulls. */
+  modules?: Map<string, SourceFile>;
 }
 
 /** How a message names a file: those of `sourceRef` go by their path alone. */
@@ -57,6 +59,10 @@ export function renderRelease(
     group: groupOf(release),
     named: { environment: spec.environment, application: spec.application },
     chosen: { environment: status?.environment, application: status?.application },
+    registryAccess: {
+      credentials: inputs.registryCredentials,
+      modules: inputs.modules ?? new Map<string, SourceFile>(),
+    },
     owner: objectKey(metadata),
     attempt: JSON.stringify([
       metadata.uid,

@@ -1,10 +1,13 @@
 import type { RadiusRelease } from '../release.ts';
 import type { DataReference } from '../release-spec.ts';
+import { type Credential, parseDockerConfig, secretsOf } from '../../pkg/bicep/registry/credentials.ts';
 import { decodeText } from '../../pkg/bicep/text.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
-import { CONFIG_MAP, type DataObject, SECRET } from '../../pkg/kube/objects.ts';
+import { CONFIG_MAP, type DataObject, objectKey, type ObjectName, SECRET } from '../../pkg/kube/objects.ts';
 import type { ReleaseValue } from '../../pkg/render/bind.ts';
 import { waiting } from '../../pkg/runtime/failure.ts';
+
+const DOCKER_CONFIG_KEY = '.dockerconfigjson';
 
 /** What a release adds to its files. */
 export interface Values {
@@ -12,6 +15,7 @@ export interface Values {
   values: ReleaseValue[];
   variables: Map<string, string>;
   secretVariables: Set<string>;
+  registryCredentials: Credential[];
   /** Every text that came from a Secret. */
   secrets: string[];
   /** The ConfigMaps that were read, by name. */
@@ -29,6 +33,7 @@ export async function readValues(
     values: [],
     variables: new Map(),
     secretVariables: new Set(),
+    registryCredentials: [],
     secrets: [],
     configMaps: {},
   };
@@ -73,7 +78,28 @@ export async function readValues(
     }
   }
   for (const [name, text] of Object.entries(spec.env ?? {})) result.variables.set(name, text);
+  if (spec.registrySecretRef) {
+    const secret = { namespace: metadata.namespace, name: spec.registrySecretRef.name };
+    result.registryCredentials = await readRegistryCredentials(secret, kube, signal);
+    result.secrets.push(...secretsOf(result.registryCredentials));
+  }
   return result;
+}
+
+async function readRegistryCredentials(
+  name: ObjectName,
+  kube: KubeClient,
+  signal: AbortSignal,
+): Promise<Credential[]> {
+  const secret = await kube.get<DataObject>(SECRET, name, signal);
+  const text = new Map(secret && dataOf('Secret', secret)).get(DOCKER_CONFIG_KEY);
+  const credentials = text === undefined ? undefined : parseDockerConfig(text);
+  if (credentials) return credentials;
+  const problem = secret ? `has no Docker config under the key ${DOCKER_CONFIG_KEY}` : 'does not exist';
+  throw waiting(
+    'DependencyNotReady',
+    `the Secret ${objectKey(name)} ${problem}: create it with kubectl create secret docker-registry`,
+  );
 }
 
 function dataOf(kind: DataReference['kind'], { data = {}, binaryData = {} }: DataObject): [string, string][] {

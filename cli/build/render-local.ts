@@ -1,4 +1,7 @@
+import { readFile } from 'node:fs/promises';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
+import { type Credential, parseDockerConfig } from '../../pkg/bicep/registry/credentials.ts';
+import { decodeText } from '../../pkg/bicep/text.ts';
 import { isPathSegment } from '../../pkg/radius/ids.ts';
 import type { TemplateSource } from '../../pkg/render/find-template.ts';
 import { describeHandOff } from '../../pkg/render/hand-off.ts';
@@ -18,6 +21,8 @@ export interface BuildOptions {
   include?: string[];
   exclude?: string[];
   bicepPath: string;
+  allowedRegistries?: string[];
+  registryConfig?: string;
 }
 
 export interface Built {
@@ -26,6 +31,13 @@ export interface Built {
   handOffs: string[];
   warnings: string[];
   errors: string[];
+}
+
+async function readCredentials(file: string | undefined): Promise<Credential[]> {
+  if (file === undefined) return [];
+  const credentials = parseDockerConfig(decodeText(await readFile(file)));
+  if (credentials) return credentials;
+  throw new Error(`${file} is not a Docker config: name a file with "auths", such as ~/.docker/config.json`);
 }
 
 /** Renders files on disk with the controller's own code. */
@@ -43,6 +55,7 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   await using scratch = await createScratch('flux-radius');
   await using compiler = await openCompiler({
     bicepPath,
+    allowedRegistries: options.allowedRegistries,
     folder: scratch.path,
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });
@@ -55,6 +68,7 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
       mustBeDeclared: true,
     })),
     variables: new Map(options.env),
+    registryAccess: { credentials: await readCredentials(options.registryConfig), modules: new Map() },
     releaseName: group,
     named: { environment, application },
     chosen: {},

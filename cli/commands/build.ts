@@ -1,4 +1,5 @@
 import { Command, Option } from 'commander';
+import { allowedRegistriesOption } from '../../pkg/bicep/registry/option.ts';
 import type { BuildOptions } from '../build/render-local.ts';
 import { repeated, repeatedPair } from '../flags.ts';
 
@@ -21,6 +22,8 @@ export function buildCommand(): Command {
     .option('--include <glob>', 'choose parameter files under the path (repeatable)', repeated)
     .option('--exclude <glob>', 'leave out parameter files under the path (repeatable)', repeated)
     .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
+    .addOption(allowedRegistriesOption())
+    .option('--registry-config <file>', 'a Docker config with credentials for private registries')
     .addOption(
       new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
     )

@@ -17,19 +17,20 @@ export async function readVisibleValues(
   { kube, signal }: Cluster,
   release: RadiusRelease,
 ): Promise<VisibleValues> {
-  const { parametersFrom = [], parameters, envFrom = [], env, ...rest } = release.spec;
+  const { parametersFrom = [], parameters, envFrom = [], env, registrySecretRef, ...rest } = release.spec;
   const all: VisibleValues = {
     ...{ values: [], variables: new Map(), secretVariables: new Set(), secrets: [], configMaps: {} },
-    ...{ hidden: new Set(), lacksVariables: false },
+    ...{ hidden: new Set(), lacksVariables: false, registryCredentials: [] },
   };
 
   async function add(part: Partial<ReleaseSpec>): Promise<void> {
-    const { values, variables, secretVariables, secrets } = await readValues(
+    const { values, variables, secretVariables, secrets, registryCredentials } = await readValues(
       { ...release, spec: { ...rest, ...part } },
       kube,
       signal,
     );
     all.values.push(...values);
+    all.registryCredentials.push(...registryCredentials);
     all.secrets.push(...secrets);
     for (const name of secretVariables) all.secretVariables.add(name);
     for (const [name, text] of variables) all.variables.set(name, text);
@@ -60,6 +61,8 @@ export async function readVisibleValues(
           all.lacksVariables = true;
         }));
   }
+  // Without it the values are still all known, and a private module says that it was denied.
+  if (registrySecretRef) await unlessForbidden(add({ registrySecretRef }), () => undefined);
   await add({ parameters, env });
   return all;
 }

@@ -7,7 +7,7 @@ import type { SourceArtifact } from '../../api/meaning/world.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { type Json, parseJson, stringifyJson } from '../../pkg/json/json.ts';
 import { keyedDigest } from '../../pkg/plan/digest.ts';
-import { memoryTree } from '../../pkg/source/memory-tree.ts';
+import { memoryFile, memoryTree } from '../../pkg/source/memory-tree.ts';
 import { recordingTree } from '../../pkg/source/recording-tree.ts';
 import { joinPath, type SourceFile } from '../../pkg/source/tree.ts';
 
@@ -27,12 +27,15 @@ export interface Snapshot {
   configMaps: Values['configMaps'];
   /** Each with its files in base64, by path. */
   sources: (SourceArtifact & { files: Record<string, string> })[];
+  /** Those from registries in base64, by address, since a tag may move. */
+  modules?: Record<string, string>;
 }
 
 /** Inputs that note which files are read through them. */
 export class Recorder {
   readonly inputs: Inputs;
   readonly #reached: Map<string, SourceFile>[];
+  readonly #modules: Map<string, SourceFile>;
   #files: [string, SourceFile][][] = [];
 
   constructor(inputs: Inputs) {
@@ -42,35 +45,53 @@ export class Recorder {
       ...each,
       source: { ...each.source, tree: trees[index] ?? each.source.tree },
     }));
-    this.inputs = { ...inputs, sources };
+    this.#modules = new Map(inputs.modules);
+    this.inputs = { ...inputs, sources, modules: this.#modules };
   }
 
   /** Call it right after the rendering. Returns a digest that is equal for equal files and values. */
   finish(key: Buffer): string {
-    this.#files = this.#reached.map((reached) => [...reached].sort(([a], [b]) => (a < b ? -1 : 1)));
+    this.#files = this.#reached.map(sorted);
     const files = this.#files.map((list) => list.map(([path, { digest }]) => [path, digest]));
-    return keyedDigest(key, asJson([files, this.#spec, this.inputs.configMaps]), 16);
+    // Each comes after the rest, so a release without any keeps the digest that it had.
+    const modules = sorted(this.#modules).map(([address, { digest }]) => [address, digest]);
+    return keyedDigest(key, asJson([files, this.#spec, this.inputs.configMaps, ...modules]), 16);
   }
 
   async snapshot(version: number): Promise<Snapshot> {
-    const sources = this.inputs.sources.map(async ({ source, artifact, ...name }, index) => {
-      const contents = (this.#files[index] ?? []).map(
-        async ([path, file]) => [path, (await file.read()).toString('base64')] as const,
-      );
-      return { ...name, artifact, files: Object.fromEntries(await Promise.all(contents)) };
-    });
+    const sources = this.inputs.sources.map(async ({ source, artifact, ...name }, index) => ({
+      ...name,
+      artifact,
+      files: await encode(this.#files[index] ?? []),
+    }));
     return {
       format: SNAPSHOT_FORMAT,
       version,
       spec: this.#spec,
       configMaps: this.inputs.configMaps,
       sources: await Promise.all(sources),
+      modules: await encode(sorted(this.#modules)),
     };
   }
 
   get #spec(): Partial<ReleaseSpec> {
     return Object.fromEntries(RENDERED_FIELDS.map((field) => [field, this.inputs.release.spec[field]]));
   }
+}
+
+function sorted(files: Map<string, SourceFile>): [string, SourceFile][] {
+  return [...files].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+async function encode(files: [string, SourceFile][]): Promise<Record<string, string>> {
+  const contents = files.map(async ([name, file]) => [name, (await file.read()).toString('base64')] as const);
+  return Object.fromEntries(await Promise.all(contents));
+}
+
+export function restoreModules({ modules = {} }: Snapshot): Map<string, SourceFile> {
+  return new Map(
+    Object.entries(modules).map(([address, base64]) => [address, memoryFile(Buffer.from(base64, 'base64'))]),
+  );
 }
 
 export function restoreSpec(present: ReleaseSpec, { spec }: Snapshot): ReleaseSpec {

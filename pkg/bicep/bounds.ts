@@ -15,6 +15,11 @@ export function maxTokens({ compileBytes }: Limits): number {
   return compileBytes / HEAP_PER_TOKEN;
 }
 
+/** This process holds all of a release's files and their compiled forms at once. */
+export function maxReleaseBytes({ compileBytes }: Limits): number {
+  return compileBytes / HEAP_PER_BYTE;
+}
+
 /** The least that a file takes of Bicep's heap. */
 export function heapFor(bytes: number, tokens = 0): number {
   return HEAP_PER_FILE + bytes * HEAP_PER_BYTE + tokens * HEAP_PER_TOKEN;

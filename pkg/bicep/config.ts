@@ -1,13 +1,17 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
-import { dig, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
-import type { Limits } from '../runtime/limits.ts';
+import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import { LIMITS } from '../runtime/limits.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../source/tree.ts';
 import { checkJsonBounds, readBounded } from './bounds.ts';
+import { refuseMishaps } from './mishaps.ts';
 import { buildFailed, type TextFile } from './text-file.ts';
 import { decodeText } from './text.ts';
 
-/** In one folder, the first wins. */
-const CONFIG_NAMES = ['bicepconfig.json', '.bicepconfig'];
+/** In one folder, the first wins. On Windows and macOS, Bicep finds a config in any letter case. */
+const CONFIG_NAMES = [
+  ...['bicepconfig.json', 'bicepconfig.JSON', 'bicepConfig.json', 'BicepConfig.json', 'BICEPCONFIG.JSON'],
+  ...['.bicepconfig', '.BICEPCONFIG'],
+];
 
 const REQUIRED_FEATURES = {
   // Older Bicep needs these for Radius; newer Bicep ignores them.
@@ -19,7 +23,7 @@ const REQUIRED_FEATURES = {
 };
 
 /** Features that run programs or fetch from places that the scanner does not see. */
-const REFUSED_FEATURES = /^(localDeploy|dynamicTypeLoading|testFramework)$/i;
+const REFUSED_FEATURES = /^(localDeploy|dynamicTypeLoading|testFramework|ociEnabled)$/i;
 
 export interface Config extends TextFile {
   settings: JsonObject;
@@ -28,13 +32,17 @@ export interface Config extends TextFile {
 const parsed = new WeakMap<SourceFile, Pick<Config, 'text' | 'settings'>>();
 
 /** The nearest config within the file's own source. */
-export async function findConfig({ source, path: from }: Place, limits: Limits): Promise<Config | undefined> {
+export async function findConfig(
+  { source, path: from }: Place,
+  limits = LIMITS,
+): Promise<Config | undefined> {
   for (const folder of foldersAbove(from)) {
     for (const path of CONFIG_NAMES.map((name) => joinPath(folder, name))) {
       const file = await source.tree.file(path);
       if (file === undefined) continue;
       if (!parsed.has(file)) {
         const text = decodeText(await readBounded({ source, path }, file, limits));
+        refuseMishaps({ source, path, text });
         checkJsonBounds({ source, path, text }, limits);
         parsed.set(file, { text, settings: parseSettings({ source, path, text }) });
       }
@@ -79,19 +87,12 @@ export function stagedSettings(config: Config | undefined, extensions: Record<st
   const features = members(experimentalFeaturesEnabled).filter(
     ([name, enabled]) => enabled === true && !REFUSED_FEATURES.test(name),
   );
-  const aliases = members(dig(config?.settings, 'moduleAliases', 'br')).map(
-    ([name, alias]): [string, Json] => [
-      name,
-      Object.fromEntries(members(alias).filter(([key]) => key === 'registry' || key === 'modulePath')),
-    ],
-  );
   return {
     ...(analyzers === undefined ? {} : { analyzers }),
     ...(implicitExtensions === undefined ? {} : { implicitExtensions }),
     experimentalFeaturesEnabled: { ...Object.fromEntries(features), ...REQUIRED_FEATURES },
     extensions,
-    moduleAliases: { br: Object.fromEntries(aliases) },
-    // By default Bicep runs `az` and sends its token to any registry. The environment holds no credential.
+    // Bicep is given no address of a registry. If one slipped through, it would run `az` for a token.
     cloud: { credentialPrecedence: ['Environment'] },
   };
 }

@@ -1,6 +1,8 @@
+import type { Document } from './document.ts';
 import { locate } from './text-file.ts';
 import type { RawDiagnostic } from './process.ts';
 import type { Stage, StagedFile } from './stage.ts';
+import { declarationsOf, secretNames, type Secrets } from './taint.ts';
 import { applyEdits, offsetAt, offsetBeforeEdits } from './text.ts';
 
 /** A compiler's message, in terms of the user's files. */
@@ -19,34 +21,69 @@ const MIN_DISTINCT_LENGTH = 6;
 /** These only say that another file has errors, which are reported themselves. */
 const ECHOES = new Set(['BCP104', 'BCP062']);
 
+/** What these say holds nothing of a value. */
+const NEVER_QUOTING = new Set(['BCP009', 'BCP018', 'BCP019', 'BCP103', 'no-unused-vars']);
+
+/** Finding a line costs a pass over its file, and nobody reads more. */
+export const MAX_PER_LEVEL = 100;
+
 export function translateDiagnostics(
   raw: RawDiagnostic[],
   { files }: Stage,
   variables: ReadonlyMap<string, string>,
+  secrets?: Secrets,
 ): Diagnostic[] {
-  const read = new Set(
-    files.flatMap(({ document }) => document?.scan.variableReads ?? []).map(({ name }) => name.value),
+  const hasCause = raw.some(({ level, code }) => level === 'Error' && !ECHOES.has(code));
+  const told = (['Error', 'Warning'] as const).flatMap((wanted) =>
+    raw
+      .filter(({ level, code }) => level === wanted && !(hasCause && ECHOES.has(code)))
+      .slice(0, MAX_PER_LEVEL),
   );
+  if (told.length === 0) return [];
+
+  const documents = files.flatMap(({ document }) => document ?? []);
+  const read = new Set(documents.flatMap(({ scan }) => scan.variableReads).map(({ name }) => name.value));
   const hidden = [...variables].filter(([name, value]) => read.has(name) && value.trim() !== '');
-  const diagnostics = raw.map(({ source, range, level, code, message }): Diagnostic => {
+  const secretAt = secretFinder(documents, secrets);
+  const texts = new Map<StagedFile, string>();
+
+  return told.map(({ source, range, level, code, message }): Diagnostic => {
     const staged = files.find(({ name }) => source.endsWith(`/${name}`));
-    const text = applyEdits(staged?.document?.text ?? '', staged?.edits ?? []);
-    return {
-      level,
-      code,
-      // A failed restore comes with a stack trace.
-      message: withUserNames(hideValues(message, hidden).split('\n   at ')[0] ?? '', files).replace(
-        / If this is (an|a resource type definition) inaccuracy.*/,
-        '',
-      ),
-      file: staged ?? files[0],
-      offset: staged
-        ? offsetBeforeEdits(offsetAt(text, range.start.line, range.start.char), staged.edits)
-        : 0,
-    };
+    const file = staged ?? files[0];
+    const text = texts.get(file) ?? applyEdits(file.document?.text ?? '', file.edits);
+    texts.set(file, text);
+    const offset = staged
+      ? offsetBeforeEdits(offsetAt(text, range.start.line, range.start.char), file.edits)
+      : 0;
+    const secret = NEVER_QUOTING.has(code) ? undefined : secretAt(file.document, offset);
+    const shown =
+      secret === undefined
+        ? tidy(hideValues(message, hidden), files)
+        : `Bicep's message about "${secret}" is left out, since it may quote a secret: run bicep build-params to see it`;
+    return { level, code, message: shown, file, offset };
   });
-  const hasCause = diagnostics.some(({ level, code }) => level === 'Error' && !ECHOES.has(code));
-  return hasCause ? diagnostics.filter(({ code }) => !ECHOES.has(code)) : diagnostics;
+}
+
+/** Bicep also quotes what it has computed from a secret, which no search for the secret would find. */
+function secretFinder(
+  documents: Document[],
+  secrets: Secrets | undefined,
+): (document: Document | undefined, offset: number) => string | undefined {
+  if (secrets === undefined || secrets.variables.size + secrets.parameters.size === 0) return () => undefined;
+  const declarations = declarationsOf(documents);
+  const names = secretNames(declarations, secrets);
+  const secret = declarations.filter(({ name }) => names.has(name));
+  return (document, offset) =>
+    secret.find((each) => each.document === document && each.start <= offset && offset <= each.end)?.name;
+}
+
+const MAX_MESSAGE_LENGTH = 2000;
+
+function tidy(message: string, files: StagedFile[]): string {
+  // A failed restore comes with a stack trace.
+  const [head = ''] = message.split('\n   at ');
+  const short = head.length > MAX_MESSAGE_LENGTH ? `${head.slice(0, MAX_MESSAGE_LENGTH)}…` : head;
+  return withUserNames(short, files).replace(/ If this is (an|a resource type definition) inaccuracy.*/, '');
 }
 
 /** Bicep only knows the made-up names of the staged copies. */
@@ -59,15 +96,16 @@ function hideValues(message: string, variables: [string, string][]): string {
   return variables
     .toSorted(([, a], [, b]) => b.length - a.length)
     .reduce((text, [name, value]) => {
-      const spellings = [value, value.trim(), escapeAsBicep(value)].map((each) =>
-        each.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'),
-      );
       // A short value such as 1 would match all over the message.
-      const edge = value.length < MIN_DISTINCT_LENGTH ? `['"]` : '';
-      return text.replace(
-        new RegExp(`(?<=${edge})(?:${spellings.join('|')})(?=${edge})`, 'g'),
-        () => `(the value of ${name})`,
-      );
+      const edges = value.length < MIN_DISTINCT_LENGTH ? ["'", '"'] : [''];
+      const spellings = [...new Set([value, escapeAsBicep(value), value.trim()])];
+      return edges
+        .flatMap((edge) => spellings.map((spelling) => [edge, spelling] as const))
+        .reduce(
+          (partly, [edge, spelling]) =>
+            partly.replaceAll(edge + spelling + edge, () => `${edge}(the value of ${name})${edge}`),
+          text,
+        );
     }, message);
 }
 

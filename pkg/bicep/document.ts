@@ -3,6 +3,7 @@ import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { describePlace, type Place, type SourceFile } from '../source/tree.ts';
 import { checkJsonBounds, heapFor, maxTokens, readBounded, tooDeep, tooMuchMemory } from './bounds.ts';
 import { BoundError, ScanError, type Token, tokenize } from './lexer.ts';
+import { refuseMishaps, refusePointer, refuseStrayMarker } from './mishaps.ts';
 import { type DataFormat, type Scan, scanTokens } from './scan.ts';
 import { buildFailed, locate, type TextFile } from './text-file.ts';
 import { decodeText, isMisencoded } from './text.ts';
@@ -59,28 +60,28 @@ export class DocumentReader {
   }
 
   #checkData(place: Place, bytes: Buffer, format: DataFormat): number {
+    const isText = format !== 'archive' && format !== 'bytes';
+    const file = { ...place, text: decodeText(isText ? bytes : bytes.subarray(0, 100)) };
+    refusePointer(file);
+    // loadTextContent can be told an encoding, which needs no byte order mark.
+    if (isText && (format !== 'text' || !file.text.includes('\0'))) refuseMishaps(file);
     // Bicep crashes on an archive that is none.
-    if (format === 'archive' && !bytes.subarray(0, 2).equals(GZIP_MARK)) {
-      const message = 'this is not a .tgz archive: commit the output of bicep publish-extension';
-      throw buildFailed({ ...place, text: '' }, 0, message);
-    }
-    if (format === 'json') checkJsonBounds({ ...place, text: decodeText(bytes) }, this.#limits);
+    if (format === 'archive' && !bytes.subarray(0, 2).equals(GZIP_MARK))
+      throw buildFailed(file, 0, 'this is not a .tgz archive: commit the output of bicep publish-extension');
+    if (format === 'json') checkJsonBounds(file, this.#limits);
     return heapFor(bytes.length);
   }
 
   async #scan(place: Place, content: SourceFile): Promise<Scanned> {
     const limits = this.#limits;
     const bytes = await readBounded(place, content, limits);
-    const text = decodeText(bytes);
+    // Bicep keeps the line ends inside a multi-line string, which would then depend on the author's editor.
+    const text = decodeText(bytes).replaceAll('\r\n', '\n');
     const file = { ...place, text };
-    if (/^\0|^.\0/s.test(text))
-      throw buildFailed(
-        file,
-        0,
-        'this is not text, or is UTF-16 without a byte order mark: save the file as UTF-8',
-      );
+    refuseMishaps(file);
     try {
       const tokens = tokenize(text, { nesting: limits.nesting, tokens: maxTokens(limits) });
+      refuseStrayMarker(file, tokens);
       checkEncoding(bytes, text, tokens);
       return { text, scan: scanTokens(tokens), heap: heapFor(text.length, tokens.length) };
     } catch (error) {

@@ -5,8 +5,10 @@ import { setTimeout } from 'node:timers/promises';
 const EXIT_PATIENCE_MS = 5000;
 
 /** All that Bicep is given of the environment. PATH is for wrapper scripts. */
-const PASSED_VARIABLES =
-  /^(DOTNET_\w+|SSL_CERT_(FILE|DIR)|(HTTPS?|ALL|NO)_PROXY|(https?|all|no)_proxy|PATH)$/;
+const PASSED_VARIABLES = /^(DOTNET_\w+|PATH)$/;
+
+/** Nothing can listen on port 0, so every request fails at once, such as Bicep's own for an index of modules. */
+const NO_NETWORK = 'http://127.0.0.1:0';
 
 export async function writeLauncher(
   launcher: string,
@@ -20,6 +22,7 @@ export async function writeLauncher(
     `HOME=${quote(home)}`,
     `TMPDIR=${quote(home)}`,
     ...variables.map((name) => `\${${name}+${name}="$${name}"}`),
+    `ALL_PROXY=${NO_NETWORK}`,
     `DOTNET_GCHeapHardLimit=0x${heapBytes.toString(16)}`,
   ];
   const script = [

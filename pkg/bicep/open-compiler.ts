@@ -1,8 +1,10 @@
 import { readFile } from 'node:fs/promises';
+import type { Agent } from 'node:https';
 import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { errorCode } from '../runtime/thrown.ts';
 import { memoryFile, memoryTree } from '../source/memory-tree.ts';
 import { Compiler } from './compiler.ts';
+import { PUBLIC_REGISTRIES } from './registry/address.ts';
 
 /** One for the work, and one to get around a slow file. */
 export const BICEP_PROCESSES = 2;
@@ -14,12 +16,15 @@ export interface CompilerSetup {
   typesPath: string | undefined;
   limits?: Limits;
   bicepProcesses?: number;
+  allowedRegistries?: string[];
+  registryAgent?: Agent;
   onLookup?: (hit: boolean) => void;
 }
 
 export async function openCompiler({
   typesPath,
   limits = LIMITS,
+  allowedRegistries = PUBLIC_REGISTRIES,
   bicepProcesses = BICEP_PROCESSES,
   ...options
 }: CompilerSetup): Promise<Compiler> {
@@ -34,6 +39,7 @@ export async function openCompiler({
     ...options,
     limits,
     bicepProcesses,
+    allowedRegistries,
     radiusTypes: types && memoryFile(types),
   });
 }

@@ -1,3 +1,4 @@
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Bicep } from 'bicep-node';
 import { failed } from '../runtime/failure.ts';
@@ -51,10 +52,14 @@ interface Running {
 /** A warm Bicep. After a compile that hangs or dies, the next one gets a new process. One call at a time. */
 export class BicepProcess {
   readonly #options: ProcessOptions;
+  /** Where it unpacks extensions. It goes with the process, or it would only grow. */
+  readonly cache: string;
   #running: Running | undefined;
+  #stopped: Promise<unknown> = Promise.resolve();
 
   constructor(options: ProcessOptions) {
     this.#options = options;
+    this.cache = join(options.folder, `cache-${starts++}`);
   }
 
   async compile(path: string, signal: AbortSignal): Promise<Answer | Breakdown> {
@@ -69,9 +74,15 @@ export class BicepProcess {
   async stop(): Promise<void> {
     const running = this.#running;
     this.#running = undefined;
-    if (running === undefined) return;
-    await killLaunched(running.launcher);
-    running.bicep.dispose();
+    if (running) {
+      this.#stopped = killLaunched(running.launcher)
+        .then(() => {
+          running.bicep.dispose();
+          return rm(this.cache, { recursive: true, force: true });
+        })
+        .catch(() => undefined);
+    }
+    await this.#stopped;
   }
 
   async #stopIfUnresponsive(signal: AbortSignal): Promise<void> {
@@ -97,6 +108,7 @@ export class BicepProcess {
 
   async #start(signal: AbortSignal): Promise<Running> {
     const { bicepPath, folder, limits } = this.#options;
+    await this.#stopped;
     const launcher = join(folder, `bicep-${starts++}`);
     await writeLauncher(launcher, bicepPath, folder, limits.compileBytes);
     try {

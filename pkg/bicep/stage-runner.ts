@@ -23,7 +23,7 @@ export interface Turn {
 
 export type RunResult =
   /** The output is shared with other callers, so it must not be changed. */
-  | { kind: 'answered'; output: JsonObject | undefined; diagnostics: RawDiagnostic[] }
+  | { kind: 'answered'; output: JsonObject | undefined; size: number; diagnostics: RawDiagnostic[] }
   | { kind: 'too large' }
   | Breakdown;
 
@@ -34,7 +34,6 @@ interface Remembered {
   attempt?: string;
 }
 
-export const RESTORE_FAILED = 'BCP192';
 const CACHED_CHARACTERS = 16_000_000;
 /** A compiled file holds all its modules, and may be this many times as large as one file. */
 const COMPILED_GROWTH = 2;
@@ -58,10 +57,6 @@ export class StageRunner {
   constructor(options: RunnerOptions) {
     this.#options = options;
     this.#pool = new Pool(Array.from({ length: options.bicepProcesses }, () => new BicepProcess(options)));
-  }
-
-  has(stage: Stage, attempt: string): boolean {
-    return this.#recall(stageKey(stage), attempt) !== undefined;
   }
 
   async run(stage: Stage, { attempt, owner = '' }: Turn, caller: AbortSignal): Promise<RunResult> {
@@ -100,10 +95,10 @@ export class StageRunner {
     // Never the same twice, because a warm Bicep does not reread the config of a path that it has seen.
     const folder = await mkdtemp(join(this.#options.folder, 'stage-'));
     try {
-      await this.#write(stage, folder);
+      await this.#write(stage, folder, bicep.cache);
       const raw = await bicep.compile(join(folder, stage.files[0].name), this.#closing.signal);
       if (raw.kind !== 'answered') {
-        if (!stage.usesRegistry) this.#results.set(key, { result: raw, size: 0, attempt });
+        this.#results.set(key, { result: raw, size: 0, attempt });
         return raw;
       }
       const size = raw.output?.length ?? 0;
@@ -112,18 +107,15 @@ export class StageRunner {
         return { kind: 'too large' };
       }
       const output = raw.output === undefined ? undefined : parseOutput(raw.output);
-      const result: RunResult = { kind: 'answered', output, diagnostics: raw.diagnostics };
-      // Bicep itself would remember a failed restore for half an hour.
-      if (raw.diagnostics.some(({ code }) => code === RESTORE_FAILED)) await bicep.stop();
-      else this.#results.set(key, { result, size: size + 300 * raw.diagnostics.length });
+      const result: RunResult = { kind: 'answered', output, size, diagnostics: raw.diagnostics };
+      this.#results.set(key, { result, size: size + 300 * raw.diagnostics.length });
       return result;
     } finally {
       await rm(folder, { recursive: true, force: true });
     }
   }
 
-  async #write({ files, configs }: Stage, folder: string): Promise<void> {
-    const cacheRootDirectory = join(this.#options.folder, 'bicep-cache');
+  async #write({ files, configs }: Stage, folder: string, cacheRootDirectory: string): Promise<void> {
     for (const [index, config] of configs.entries()) {
       await mkdir(join(folder, `c${index}`), { recursive: true });
       await writeFile(

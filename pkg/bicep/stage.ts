@@ -1,29 +1,27 @@
 import { hash } from 'node:crypto';
 import { digString, type JsonObject } from '../json/json.ts';
-import { limitExceeded, type Limits } from '../runtime/limits.ts';
-import {
-  describePlace,
-  extensionOf,
-  folderOf,
-  type Place,
-  resolvePath,
-  type SourceFile,
-} from '../source/tree.ts';
+import { limitExceeded, LIMITS, type Limits } from '../runtime/limits.ts';
+import { describePlace, extensionOf, type Place, type SourceFile } from '../source/tree.ts';
 import { heapFor, tooMuchMemory } from './bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import type { Document, DocumentReader } from './document.ts';
 import { buildFailed, locate, type TextFile } from './text-file.ts';
 import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
+import { refuseEmptyTemplate } from './mishaps.ts';
+import { findReferenced, isParameterFile } from './paths.ts';
+import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from './pull.ts';
+import { isRegistryReference, RADIUS_REGISTRY } from './registry/address.ts';
 import type { DataFormat, Reference } from './scan.ts';
 import { type Edit, stringLiteral } from './text.ts';
 
-export const RADIUS_REGISTRY = 'br:biceptypes.azurecr.io/';
 const DEFAULT_EXTENSIONS = new Map([
-  ['radius', `${RADIUS_REGISTRY}radius:0.60`],
-  ['aws', `${RADIUS_REGISTRY}aws:0.60`],
+  ['radius', `br:${RADIUS_REGISTRY}/radius:0.60`],
+  ['aws', `br:${RADIUS_REGISTRY}/aws:0.60`],
 ]);
-const REGISTRY_REFERENCE = /^br[:/]/;
+export const NO_TEMPLATE_SPECS = 'template specs need Azure credentials: publish the module to a registry';
 const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
+
+export { isParameterFile };
 
 export interface StagedFile {
   /** `c<config>/f<file>.<ext>`, made up here: every reference is rewritten to such a name. */
@@ -43,19 +41,17 @@ export interface Stage {
   /** The content of `c<index>/bicepconfig.json`. */
   configs: JsonObject[];
   warnings: string[];
-  usesRegistry: boolean;
-  /** Whether a config takes Radius's types from its public registry. */
-  usesRadiusRegistry: boolean;
 }
 
 export interface StageOptions {
   documents: DocumentReader;
-  limits: Limits;
-  variables: ReadonlyMap<string, string>;
+  limits?: Limits;
   /** Radius's types as an extension archive. */
-  radiusTypes: SourceFile | undefined;
-  /** Use that archive even where a config names Radius's public registry. */
-  offline: boolean;
+  radiusTypes?: SourceFile;
+  /** Without it, what is in a registry is left out, and the stage only tells which files are reached. */
+  pull?: (reference: RegistryReference) => Promise<Obtained>;
+  offline?: false;
+  variables: ReadonlyMap<string, string>;
 }
 
 interface ConfigFolder {
@@ -64,7 +60,7 @@ interface ConfigFolder {
   extensions: Map<string, string>;
 }
 
-/** Lists and vets every file that `entry` reaches. It writes nothing. */
+/** Lists and vets every file that `entry` reaches. It pulls what is in a registry, and writes nothing. */
 export async function planStage(entry: Document, options: StageOptions): Promise<Stage> {
   return new Stager(entry, options).run();
 }
@@ -78,7 +74,7 @@ export function stageKey({ files, configs }: Stage): string {
 }
 
 class Stager {
-  readonly #options: StageOptions;
+  readonly #options: StageOptions & { limits: Limits };
   readonly #files = new Map<string, StagedFile>();
   readonly #folders = new Map<string | undefined, ConfigFolder>();
   readonly #warnings = new Set<string>();
@@ -86,12 +82,10 @@ class Stager {
   /** How many levels of modules and imports lie below each file. */
   readonly #heights = new Map<StagedFile, number>();
   #heap = 0;
-  #usesRegistry = false;
-  #usesRadiusRegistry = false;
 
   constructor(entry: Document, options: StageOptions) {
     this.#entry = entry;
-    this.#options = options;
+    this.#options = { ...options, limits: options.limits ?? LIMITS };
   }
 
   async run(): Promise<Stage> {
@@ -102,8 +96,6 @@ class Stager {
         stagedSettings(config, Object.fromEntries(extensions)),
       ),
       warnings: [...this.#warnings],
-      usesRegistry: this.#usesRegistry,
-      usesRadiusRegistry: this.#usesRadiusRegistry,
     };
   }
 
@@ -127,7 +119,7 @@ class Stager {
     if (!isParameters) await this.#addExtensions(document, file, folder);
     let tallest = 0;
     for (const reference of document.scan.references) {
-      const target = await this.#follow(document, reference, depth + 1);
+      const target = await this.#follow(document, folder.config, reference, depth + 1);
       if (target === undefined) continue;
       if (target.document) {
         // A file that was reached before, by a shorter way, is not followed again.
@@ -162,20 +154,15 @@ class Stager {
 
   async #follow(
     from: Document,
+    config: Config | undefined,
     { kind, path, start, format }: Reference,
     depth: number,
   ): Promise<StagedFile | undefined> {
-    if (kind !== 'data' && REGISTRY_REFERENCE.test(path)) {
-      this.#usesRegistry = true;
-      return undefined;
+    if (kind !== 'data' && kind !== 'extends' && isRegistryReference(path)) {
+      const at = (): string => locate(from, start);
+      return this.#addPulled({ written: path, kind: kind === 'extension' ? kind : 'module', config, at });
     }
-    if (kind !== 'data' && /^ts[:/]/.test(path)) {
-      throw buildFailed(
-        from,
-        start,
-        'template specs need Azure credentials: publish the module to a registry',
-      );
-    }
+    if (kind !== 'data' && /^ts[:/]/.test(path)) throw buildFailed(from, start, NO_TEMPLATE_SPECS);
     if (kind === 'extension') return this.#addArchive(from, start, path);
     const [place, content] = await findReferenced(from, start, path);
     if (format) return this.#addCopy(place, content, '.txt', format);
@@ -188,10 +175,11 @@ class Stager {
       );
     }
     this.#checkDepth(from, start, depth);
-    return (
-      this.#files.get(`code ${place.path}`) ??
-      this.#addDocument(await this.#options.documents.read(place, content), depth)
-    );
+    const known = this.#files.get(`code ${place.path}`);
+    if (known) return known;
+    const document = await this.#options.documents.read(place, content);
+    refuseEmptyTemplate(document);
+    return this.#addDocument(document, depth);
   }
 
   async #addExtensions(document: Document, file: StagedFile, folder: ConfigFolder): Promise<void> {
@@ -203,35 +191,48 @@ class Stager {
     const names = [...implicit, ...document.scan.extensions.map(({ name }) => name)];
     if (lacksRadiusExtension(document, implicit)) names.push('radius');
     for (const name of names) {
-      const target = folder.extensions.get(name) ?? (await this.#extensionTarget(name, folder.config));
+      const target =
+        folder.extensions.get(name) ?? (await this.#extensionTarget(name, document, folder.config));
       if (target !== undefined) folder.extensions.set(name, target);
     }
   }
 
   /** Undefined leaves the name to Bicep, which knows its built-in extensions and reports the rest. */
-  async #extensionTarget(name: string, config: Config | undefined): Promise<string | undefined> {
-    const { radiusTypes, offline } = this.#options;
+  async #extensionTarget(
+    name: string,
+    user: Document,
+    config: Config | undefined,
+  ): Promise<string | undefined> {
+    const { radiusTypes } = this.#options;
     const configured = digString(config?.settings, 'extensions', name);
     const target = configured ?? DEFAULT_EXTENSIONS.get(name);
     if (target === undefined || target === 'builtin:') return target;
 
-    const offset = (): number => (config ? settingOffset(config, 'extensions', name) : 0);
-    if (config && !REGISTRY_REFERENCE.test(target)) {
-      return `../${(await this.#addArchive(config, offset(), target)).name}`;
-    }
-    if (radiusTypes && target.startsWith(`${RADIUS_REGISTRY}radius:`)) {
-      if (config && configured !== undefined && offline) {
-        this.#warnings.add(
-          `${locate(config, offset())}: ${target} cannot be reached, so the built-in Radius types were used`,
-        );
-      }
-      if (configured === undefined || offline) {
-        return `../${this.#add('types', 'c0', '.tgz', { label: "Radius's types", content: radiusTypes }).name}`;
-      }
-      this.#usesRadiusRegistry = true;
-    }
-    this.#usesRegistry = true;
-    return target;
+    const [from, offset] =
+      config && configured !== undefined
+        ? [config, (): number => settingOffset(config, 'extensions', name)]
+        : [user, (): number => user.scan.extensions.find((each) => each.name === name)?.start ?? 0];
+    if (configured === undefined && name === 'radius' && radiusTypes)
+      return `../${this.#add(BUILT_IN_TYPES, 'c0', '.tgz', { label: BUILT_IN_TYPES, content: radiusTypes }).name}`;
+    const archive = isRegistryReference(target)
+      ? await this.#addPulled({
+          written: target,
+          kind: 'extension',
+          config,
+          at: () => locate(from, offset()),
+        })
+      : await this.#addArchive(from, offset(), target);
+    return archive && `../${archive.name}`;
+  }
+
+  async #addPulled(reference: RegistryReference): Promise<StagedFile | undefined> {
+    if (this.#options.pull === undefined) return undefined;
+    const { label, content, warning } = await this.#options.pull(reference);
+    if (warning !== undefined) this.#warnings.add(warning);
+    const place = { source: { ...this.#entry.source, describe: () => label }, path: `/${label}` };
+    return reference.kind === 'module'
+      ? this.#addCopy(place, content, '.json', 'json')
+      : this.#addCopy(place, content, '.tgz', 'archive');
   }
 
   async #folderFor(place: Place): Promise<ConfigFolder> {
@@ -272,39 +273,4 @@ class Stager {
     this.#files.set(key, file);
     return file;
   }
-}
-
-export function isParameterFile(path: string): boolean {
-  return /\.bicepparams?$/i.test(path);
-}
-
-/** Throws unless `path` is a relative path with forward slashes, as Bicep demands. */
-export function checkPathSyntax(from: TextFile, offset: number, path: string): void {
-  if (path.includes('\\'))
-    throw buildFailed(from, offset, `the path ${JSON.stringify(path)} has a backslash: write /`);
-  if (/^(\/|[a-z]+:)/i.test(path)) {
-    throw buildFailed(
-      from,
-      offset,
-      `the path ${JSON.stringify(path)} is absolute: write it relative to this file`,
-    );
-  }
-}
-
-async function findReferenced(from: TextFile, offset: number, written: string): Promise<[Place, SourceFile]> {
-  checkPathSyntax(from, offset, written);
-  const path = resolvePath(folderOf(from.path), written);
-  if (path === undefined) {
-    throw buildFailed(
-      from,
-      offset,
-      `the path ${JSON.stringify(written)} leaves the source: move the file into it`,
-    );
-  }
-  const place = { source: from.source, path };
-  const content = await from.source.tree.file(path);
-  if (content === undefined) {
-    throw buildFailed(from, offset, `${describePlace(place)} does not exist: commit it, or correct the path`);
-  }
-  return [place, content];
 }

@@ -5,11 +5,13 @@ import { describeOffset } from './text.ts';
 /** A text file in a source. */
 export interface TextFile extends Place {
   text: string;
+  /** For a file that was made up: what a message points to instead of its lines. */
+  standsFor?: () => string;
 }
 
 /** `file:line:column` */
 export function locate(file: TextFile, offset: number): string {
-  return `${describePlace(file)}:${describeOffset(file.text, offset)}`;
+  return file.standsFor?.() ?? `${describePlace(file)}:${describeOffset(file.text, offset)}`;
 }
 
 export function buildFailed(file: TextFile, offset: number, message: string): Failure {

@@ -1,9 +1,9 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { baseType, isRequired, resolveType } from '../arm/types.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/text-file.ts';
 import { isJsonObject, type Json } from '../json/json.ts';
 import { stalled } from '../runtime/failure.ts';
+import { nearest } from '../runtime/nearest.ts';
 import type { CompiledFile } from './compile-file.ts';
 import { convertText } from './convert.ts';
 
@@ -87,6 +87,18 @@ export function checkReleaseValues(files: CompiledFile[], releaseValues: Release
   );
 }
 
+/** A Secret or ConfigMap may hold keys for other uses, so only one that is close to an unset parameter is remarked on. */
+export function nearMisses(files: CompiledFile[], releaseValues: ReleaseValue[]): string[] {
+  const declared = new Set(files.flatMap(({ template }) => Object.keys(template.parameters ?? {})));
+  const unset = [...declared.difference(new Set(releaseValues.map(({ name }) => name)))];
+  return releaseValues.flatMap(({ name, origin }) => {
+    const meant = name === ANY_NAME || declared.has(name) ? undefined : nearest(name, unset);
+    return meant === undefined
+      ? []
+      : `${origin}: no template declares a parameter ${JSON.stringify(name)}: did you mean "${meant}"?`;
+  });
+}
+
 /** Whether the template takes a string under this name that the release has to supply. */
 export function wants(file: CompiledFile, bound: Arguments, name: string, releaseNamesOne: boolean): boolean {
   const definition = file.template.parameters?.[name];
@@ -96,12 +108,8 @@ export function wants(file: CompiledFile, bound: Arguments, name: string, releas
 }
 
 function suggest(name: string, declared: string[]): string {
-  const lowered = declared.map((candidate) => candidate.toLowerCase());
-  const nearest = declared[lowered.indexOf(closest(name.toLowerCase(), lowered))];
-  const isNear =
-    nearest !== undefined &&
-    distance(name.toLowerCase(), nearest.toLowerCase()) <= Math.max(2, name.length / 3);
-  return isNear ? `did you mean "${nearest}"?` : 'remove it, or declare it';
+  const meant = nearest(name, declared);
+  return meant === undefined ? 'remove it, or declare it' : `did you mean "${meant}"?`;
 }
 
 /** The assignment may be in a file that the selected one extends. */

@@ -2,18 +2,24 @@ import { posix } from 'node:path';
 import { nestedTemplate, resourceDefinitions, type Template } from '../arm/template.ts';
 import type { Compiled, Compiler, CompileRequest } from '../bicep/compiler.ts';
 import type { Document } from '../bicep/document.ts';
-import { buildFailed } from '../bicep/text-file.ts';
-import { isParameterFile, type StagedFile } from '../bicep/stage.ts';
+import { buildFailed, locate } from '../bicep/text-file.ts';
+import { refuseEmptyTemplate } from '../bicep/mishaps.ts';
+import { isParameterFile } from '../bicep/paths.ts';
+import { isRegistryReference } from '../bicep/registry/address.ts';
+import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage.ts';
 import { stringLiteral } from '../bicep/text.ts';
 import { stalled } from '../runtime/failure.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { memoryFile } from '../source/memory-tree.ts';
 import { describePlace, extensionOf, type Place } from '../source/tree.ts';
 import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
+import { secureParameters } from './secure-parameters.ts';
 
-export interface CompileOptions extends Omit<CompileRequest, 'document'> {
+export interface CompileOptions extends Omit<CompileRequest, 'document' | 'secrets'> {
   compiler: Compiler;
   templateSources: TemplateSource[];
+  /** The names of the variables that come from Secrets. */
+  secretVariables?: ReadonlySet<string>;
   signal: AbortSignal;
 }
 
@@ -27,6 +33,8 @@ export interface CompiledFile {
   /** Absent for a template that is deployed alone. */
   parameters: Compiled | undefined;
   warnings: string[];
+  /** What it keeps in memory, each with its size. Files that compile alike share these. */
+  held: [object, number][];
 }
 
 /** Undefined for a file that says `using none`. `found` is told where the template is, even if it then fails. */
@@ -51,10 +59,8 @@ export async function compileFile(
   const { path, start } = using;
   if (path === undefined) return undefined;
 
-  const parameters = compiler.compile({ ...options, document: selected }, signal);
-  // Its error is reported below, unless the template's comes first.
-  parameters.catch(() => undefined);
-  const isRemote = /^br[:/]/.test(path);
+  const isRemote = isRegistryReference(path);
+  if (/^ts[:/]/.test(path)) throw buildFailed(selected, start, NO_TEMPLATE_SPECS);
   if (isRemote) checkRegistryTemplate(selected, start, templateSources);
   const target = isRemote
     ? { source: place.source, path }
@@ -68,23 +74,37 @@ export async function compileFile(
     );
 
   const template = isRemote
-    ? await compileAsModule(selected, path, options)
+    ? await compileAsModule(selected, path, () => locate(selected, start), options)
     : await compileTemplate(target, options);
-  const values = await parameters;
-  return { ...template, selected, parameters: values, warnings: [...template.warnings, ...values.warnings] };
+  const secrets = {
+    variables: options.secretVariables ?? new Set(),
+    parameters: secureParameters(template.template),
+  };
+  const values = await compiler.compile({ ...options, document: selected, secrets }, signal);
+  return {
+    ...template,
+    selected,
+    parameters: values,
+    warnings: [...template.warnings, ...values.warnings],
+    held: [...template.held, ...heldBy(values)],
+  };
 }
 
-type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'warnings'>;
+type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'warnings' | 'held'>;
+
+function heldBy({ output, size, files }: Compiled): CompiledFile['held'] {
+  const documents = files.flatMap(({ document }) => document ?? []);
+  return [[output, size], ...documents.map(({ scan, text }): [object, number] => [scan, text.length])];
+}
 
 async function compileTemplate(place: Place, options: CompileOptions): Promise<CompiledTemplate> {
   if (extensionOf(place.path) !== '.bicep')
-    return compileAsModule(place, posix.basename(place.path), options);
+    return compileAsModule(place, posix.basename(place.path), () => describePlace(place), options);
   const document = await readDocument(place, options.compiler);
-  const { output, files, warnings } = await options.compiler.compile(
-    { ...options, document },
-    options.signal,
-  );
-  return { template: output, templateFile: files[0], warnings };
+  refuseEmptyTemplate(document);
+  const compiled = await options.compiler.compile({ ...options, document }, options.signal);
+  const { output, files, warnings } = compiled;
+  return { template: output, templateFile: files[0], warnings, held: heldBy(compiled) };
 }
 
 const MISSING_PARAMETERS = /BCP035: .* required properties: "(.*)"\./;
@@ -93,6 +113,7 @@ const MISSING_PARAMETERS = /BCP035: .* required properties: "(.*)"\./;
 async function compileAsModule(
   { source, path }: Place,
   target: string,
+  standsFor: () => string,
   options: CompileOptions,
 ): Promise<CompiledTemplate> {
   const describe = (file: string): string => source.describe(file === `${path}.bicep` ? path : file);
@@ -102,19 +123,21 @@ async function compileAsModule(
       { source: { ...source, describe }, path: `${path}.bicep` },
       memoryFile(`module target ${stringLiteral(target)} = { name: 'target', params: { ${params} } }\n`),
     );
-    return options.compiler.compile({ ...options, document }, options.signal);
+    return options.compiler.compile({ ...options, document: { ...document, standsFor } }, options.signal);
   };
   // A caller must pass each required parameter, and only Bicep's complaint tells which those are.
-  const { output, files } = await call([]).catch((error: unknown) => {
+  const compiled = await call([]).catch((error: unknown) => {
     const [, names] = MISSING_PARAMETERS.exec(errorMessage(error)) ?? [];
     if (names === undefined) throw error;
     return call(names.split('", "'));
   });
-  const [module] = resourceDefinitions(output).values();
+  const [module] = resourceDefinitions(compiled.output).values();
   return {
     template: (module && nestedTemplate(module)) ?? {},
-    templateFile: files[0].modules.get('target'),
-    warnings: [],
+    templateFile: compiled.files[0].modules.get('target'),
+    // The compiler's own would be about the caller.
+    warnings: compiled.notices,
+    held: heldBy(compiled),
   };
 }
 

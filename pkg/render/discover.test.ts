@@ -34,7 +34,7 @@ test.each([
 test.each([
   [
     { path: 'lib' },
-    'lib holds no parameter file: to deploy lib/m.bicep, add a .bicepparam file that uses it',
+    'lib holds no parameter file, so nothing is deployed and what was is pruned: to deploy lib/m.bicep, add a .bicepparam file that uses it',
   ],
   [{ path: '.', include: ['nothing'] }, 'include and exclude select no parameter file in ./'],
 ])('%j selects nothing, and says why', async (selection, emptyBecause) => {

@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
-import { isParameterFile } from '../bicep/stage.ts';
+import { isParameterFile } from '../bicep/paths.ts';
 import { stalled } from '../runtime/failure.ts';
+import { accentForms, caseHint } from '../source/find.ts';
 import { extensionOf, resolvePath, type Source } from '../source/tree.ts';
 
 export interface Selection {
@@ -22,13 +23,14 @@ export async function discover(
   source: Source,
   { path: written, include = [], exclude = [] }: Selection,
 ): Promise<Discovery> {
-  const path = resolvePath('', written);
-  if (path === undefined) {
+  const resolved = resolvePath('', written);
+  if (resolved === undefined) {
     throw stalled(
       'PathNotFound',
       `the path ${JSON.stringify(written)} leaves the source: write it from the source's root`,
     );
   }
+  const path = await existingForm(source, resolved);
   const label = source.describe(path) || './';
   if (await source.tree.file(path)) {
     if (isParameterFile(path) || extensionOf(path) === '.bicep')
@@ -41,7 +43,7 @@ export async function discover(
   if (!(await source.tree.hasFolder(path))) {
     throw stalled(
       'PathNotFound',
-      `${label} does not exist: correct the path. Nothing was deleted; to prune all that a folder held, leave a file such as .gitkeep in it`,
+      `${label} does not exist: ${await pathRemedy(source, path)}. Nothing was deleted; to prune all that a folder held, leave a file such as .gitkeep in it`,
     );
   }
 
@@ -50,7 +52,7 @@ export async function discover(
   const parameterFiles = files.filter(isParameterFile);
   const [isIncluded, isExcluded] = [matcher(include.length > 0 ? include : ['**']), matcher(exclude)];
   const paths = parameterFiles.filter((file) => {
-    const relative = path === '' ? file : file.slice(path.length + 1);
+    const relative = (path === '' ? file : file.slice(path.length + 1)).normalize();
     return isIncluded(relative) && !isExcluded(relative);
   });
 
@@ -60,8 +62,20 @@ export async function discover(
   const advice =
     template === undefined
       ? ''
-      : `: to deploy ${source.describe(template)}, add a .bicepparam file that uses it`;
+      : `, so nothing is deployed and what was is pruned: to deploy ${source.describe(template)}, add a .bicepparam file that uses it`;
   return { paths, emptyBecause: `${label} holds no parameter file${advice}` };
+}
+
+async function existingForm({ tree }: Source, path: string): Promise<string> {
+  const forms = accentForms(path);
+  if (forms.length === 1) return path;
+  for (const form of forms) if ((await tree.hasFolder(form)) || (await tree.file(form))) return form;
+  return path;
+}
+
+async function pathRemedy(source: Source, path: string): Promise<string> {
+  if (path.includes('\\')) return 'write / for each backslash';
+  return (await caseHint({ source, path })) ?? 'correct the path';
 }
 
 function matcher(globs: string[]): (path: string) => boolean {
@@ -75,7 +89,13 @@ function matcher(globs: string[]): (path: string) => boolean {
   }
   const patterns = globs
     .filter((glob) => glob !== '')
-    .map((glob) => glob.replace(/^(\.(\/|$)|\/)+/, '').replace(/\/$/, '') || '**');
+    .map(
+      (glob) =>
+        glob
+          .normalize()
+          .replace(/^(\.(\/|$)|\/)+/, '')
+          .replace(/\/$/, '') || '**',
+    );
   // A glob that matches a folder matches all that is in it.
   return picomatch(
     patterns.flatMap((glob) => [glob, `${glob}/**`]),

@@ -1,7 +1,8 @@
 import type { Document } from '../bicep/document.ts';
 import { buildFailed, locate } from '../bicep/text-file.ts';
-import { checkPathSyntax } from '../bicep/stage.ts';
+import { checkPathSyntax } from '../bicep/paths.ts';
 import { stalled } from '../runtime/failure.ts';
+import { explainAbsence, findFile } from '../source/find.ts';
 import { describePlace, folderOf, joinPath, type Place, resolvePath, type Source } from '../source/tree.ts';
 
 export interface TemplateSource {
@@ -22,8 +23,8 @@ export async function findTemplate(
   const forms = candidateForms(parameters, using.path, templateSources);
 
   for (const places of forms) {
-    const files = await Promise.all(places.map(({ source, path }) => source.tree.file(path)));
-    const [match, ...others] = places.filter((_place, index) => files[index] !== undefined);
+    const found = await Promise.all(places.map(findFile));
+    const [match, ...others] = found.flatMap((each) => each?.[0] ?? []);
     if (match && others.length === 0) return match;
     if (match) {
       const matches = [match, ...others].map(describePlace).join(' and ');
@@ -43,7 +44,7 @@ export async function findTemplate(
   }
   const where =
     tried.length === 0 ? `it leaves every template source` : `tried ${tried.map(describePlace).join(', ')}`;
-  const remedy = (await caseHint(tried)) ?? 'commit it, or correct the path';
+  const remedy = await explainAbsence(tried);
   throw stalled(
     'TemplateNotFound',
     `${at}: the template ${JSON.stringify(using.path)} was not found (${where}): ${remedy}`,
@@ -91,15 +92,4 @@ function distinct(places: Place[]): Place[] {
     ({ source, path }, index) =>
       places.findIndex((other) => other.source === source && other.path === path) === index,
   );
-}
-
-/** macOS and Windows ignore letter case, so such a path works on its author's machine. */
-async function caseHint(tried: Place[]): Promise<string | undefined> {
-  for (const { source, path } of tried) {
-    // A folder on disk may hold some that cannot be read, which is no reason to hide the real error.
-    const files = await source.tree.list('').catch(() => []);
-    const actual = files.find((file) => file.toLowerCase() === path.toLowerCase());
-    if (actual !== undefined) return `match the letter case of ${source.describe(actual)}`;
-  }
-  return undefined;
 }

@@ -9,12 +9,13 @@ import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, type Failure } from '../runtime/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../runtime/limits.ts';
 import { describePlace, type Place, type Source } from '../source/tree.ts';
-import { type Arguments, bind, checkReleaseValues, type ReleaseValue, wants } from './bind.ts';
+import { type Arguments, bind, checkReleaseValues, nearMisses, type ReleaseValue, wants } from './bind.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
 import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './hand-off.ts';
+import { ReleaseMemory } from './release-memory.ts';
 import { concealSecretVariables } from './secret-variables.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
@@ -23,8 +24,6 @@ export interface RenderRequest extends Selection, CompileOptions, TargetRequest 
   source: Source;
   /** Weakest first. */
   values: ReleaseValue[];
-  /** The names of the variables that come from Secrets. */
-  secretVariables?: ReadonlySet<string>;
   /** See `DeploymentContext`. Without them, `newGuid()` and `utcNow()` are unknown. */
   newGuid?: (label: string) => string;
   now?: Date;
@@ -70,12 +69,14 @@ export async function render(request: RenderRequest): Promise<Rendering> {
   const facts = new Facts();
   const files: RenderedFile[] = [];
   const compiled = new Map<RenderedFile, CompiledFile>();
+  const options = { registryAccess: { credentials: [], modules: new Map() }, ...request };
+  const memory = new ReleaseMemory(request.limits ?? LIMITS);
   for (const path of paths) {
     const file: RenderedFile = { path, warnings: [] };
     try {
       const result = await compileFile(
         { source: request.source, path },
-        request,
+        options,
         (place) => (file.template = place),
       );
       if (result === undefined) continue;
@@ -86,10 +87,12 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       file.failure = asFailure(error);
     }
     files.push(file);
+    memory.add(compiled.get(file));
   }
   // A template that did not compile may be the one that declares a value.
-  if (files.length > 0 && compiled.size === files.length)
-    checkReleaseValues([...compiled.values()], request.values);
+  const isWhole = files.length > 0 && compiled.size === files.length;
+  if (isWhole) checkReleaseValues([...compiled.values()], request.values);
+  const misspelt = isWhole ? nearMisses([...compiled.values()], request.values) : [];
 
   // First with the environment and application unknown, to learn which ones the release declares.
   const works = [...compiled].map(([file, result]): Work => ({
@@ -149,7 +152,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     facts,
     // A file that failed could not ask, so what it would have held on to is kept for it.
     chosen: files.some(({ failure }) => failure) ? { ...request.chosen, ...chooser.chosen } : chooser.chosen,
-    warnings: files.length === 0 ? [emptyBecause] : [],
+    warnings: files.length === 0 ? [emptyBecause] : misspelt,
   };
 }
 

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
-import { readdir, readFile, realpath, stat } from 'node:fs/promises';
+import { lstat, readdir, readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { errorCode } from '../runtime/thrown.ts';
 import { memoryFile } from './memory-tree.ts';
-import { type FileTree, joinPath } from './tree.ts';
+import { type FileTree, foldersAbove, joinPath } from './tree.ts';
 
 /** A folder on disk, as Flux would pack it: without `.git` and without symbolic links. */
 export async function folderTree(folder: string): Promise<FileTree> {
@@ -34,5 +34,11 @@ export async function folderTree(folder: string): Promise<FileTree> {
       (await inspect(path))?.isFile() ? memoryFile(await readFile(join(root, path))) : undefined,
     hasFolder: async (path) => (await inspect(path))?.isDirectory() ?? false,
     list: async (path) => (await Array.fromAsync(walk(path))).sort(),
+    async linkOn(path) {
+      for (const each of [path, ...foldersAbove(path)].reverse()) {
+        if ((await lstat(join(root, each)).catch(() => undefined))?.isSymbolicLink()) return each;
+      }
+      return undefined;
+    },
   };
 }

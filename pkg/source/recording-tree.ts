@@ -11,6 +11,7 @@ export function recordingTree(tree: FileTree): RecordingTree {
     reached,
     hasFolder: (path) => tree.hasFolder(path),
     list: (folder) => tree.list(folder),
+    linkOn: async (path) => tree.linkOn?.(path),
     async file(path) {
       const file = await tree.file(path);
       if (file) reached.set(path, file);

@@ -12,6 +12,8 @@ export interface FileTree {
   hasFolder(path: string): Promise<boolean>;
   /** Every file under the folder, at any depth, sorted. */
   list(folder: string): Promise<string[]>;
+  /** The symbolic link that is, or leads to, this path. An artifact has none left to tell of. */
+  linkOn?(path: string): Promise<string | undefined>;
 }
 
 export interface Source {

@@ -1,4 +1,5 @@
 import { readFile, writeFile } from 'node:fs/promises';
+import { Agent } from 'node:https';
 import { join } from 'node:path';
 import { createScratch } from '../../runtime/scratch.ts';
 import { memoryFile, memoryTree } from '../../source/memory-tree.ts';
@@ -21,8 +22,14 @@ export interface TestCompiler extends AsyncDisposable {
   ): Promise<Compiled>;
 }
 
-/** A port on which nothing listens, so that Bicep reaches no registry. */
+/** A port on which nothing listens, so that a program reaches no registry. */
 export const CLOSED_PROXY = 'http://127.0.0.1:9';
+
+/** It resolves no name, so it reaches only what a test addresses as 127.0.0.1. */
+export function loopbackAgent(ca?: string): Agent {
+  const unknown = Object.assign(new Error('tests resolve no names'), { code: 'ENOTFOUND' });
+  return new Agent({ ca, lookup: (_name, _options, answer) => process.nextTick(answer, unknown, '') });
+}
 
 export function memorySource(files: Files, prefix = ''): Source {
   return { tree: memoryTree(files), describe: (path) => prefix + path };
@@ -39,15 +46,16 @@ export async function openTestCompiler(
 ): Promise<TestCompiler> {
   await using cleanup = new AsyncDisposableStack();
   const folder = cleanup.use(await createScratch('bicep-test')).path;
-  // Jest gives each test file a copy of process.env, which a child process does not inherit.
-  const bicepPath = join(folder, 'offline bicep');
-  const script = `#!/bin/sh\nunset NO_PROXY no_proxy\nexport HTTPS_PROXY=${CLOSED_PROXY} https_proxy=${CLOSED_PROXY}\n${command}\n`;
+  const bicepPath = join(folder, 'test bicep');
+  const script = `#!/bin/sh\n${command}\n`;
   await writeFile(bicepPath, script, { mode: 0o700 });
 
   const lookups: boolean[] = [];
   const typesPath = process.env.FLUX_RADIUS_TYPES;
   const onLookup = (hit: boolean): void => void lookups.push(hit);
-  const compiler = cleanup.use(await openCompiler({ bicepPath, folder, typesPath, onLookup, ...setup }));
+  const compiler = cleanup.use(
+    await openCompiler({ bicepPath, folder, typesPath, onLookup, registryAgent: loopbackAgent(), ...setup }),
+  );
   const held = cleanup.move();
   return {
     compiler,
