@@ -7,7 +7,6 @@ import { type Config, findConfig, implicitExtensions, settingOffset, stagedSetti
 import type { Document, DocumentReader } from './document.ts';
 import { buildFailed, locate, type TextFile } from './text-file.ts';
 import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
-import { refuseEmptyTemplate } from './mishaps.ts';
 import { findReferenced, isParameterFile } from './paths.ts';
 import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from './pull.ts';
 import { isRegistryReference, RADIUS_REGISTRY } from './registry/address.ts';
@@ -175,11 +174,10 @@ class Stager {
       );
     }
     this.#checkDepth(from, start, depth);
-    const known = this.#files.get(`code ${place.path}`);
-    if (known) return known;
-    const document = await this.#options.documents.read(place, content);
-    refuseEmptyTemplate(document);
-    return this.#addDocument(document, depth);
+    return (
+      this.#files.get(`code ${place.path}`) ??
+      this.#addDocument(await this.#options.documents.read(place, content), depth)
+    );
   }
 
   async #addExtensions(document: Document, file: StagedFile, folder: ConfigFolder): Promise<void> {

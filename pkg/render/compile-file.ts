@@ -101,9 +101,9 @@ async function compileTemplate(place: Place, options: CompileOptions): Promise<C
   if (extensionOf(place.path) !== '.bicep')
     return compileAsModule(place, posix.basename(place.path), () => describePlace(place), options);
   const document = await readDocument(place, options.compiler);
-  refuseEmptyTemplate(document);
   const compiled = await options.compiler.compile({ ...options, document }, options.signal);
   const { output, files, warnings } = compiled;
+  for (const file of files) if (file.document) refuseEmptyTemplate(file.document);
   return { template: output, templateFile: files[0], warnings, held: heldBy(compiled) };
 }
 

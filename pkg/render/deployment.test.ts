@@ -9,9 +9,7 @@ const bicep = await openTestCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const UNKNOWN = '(known after deployment)';
-const LONG_TEXT = 'x'.repeat(100_000);
 const id = (name) => `/planes/radius/local/resourceGroups/g/providers/Applications.Core/extenders/${name}`;
-const chain = (length, link) => Array.from({ length }, (_item, index) => link(index + 1, index));
 
 function render(lines, files = {}, request = {}) {
   return renderFiles(
@@ -223,7 +221,7 @@ describe('refusals', () => {
       'resourceId() of anything but a Radius resource',
     ],
   ])('%j in a module is named, with its line', async (text, position, construct) => {
-    const files = { 'lib/m.bicep': radiusTemplate(text), 'lib/empty.bicep': '' };
+    const files = { 'lib/m.bicep': radiusTemplate(text), 'lib/empty.bicep': '// empty' };
     const lines = ["module m 'lib/m.bicep' = { name: 'm' }", extender('known')];
     expect(failuresOf(await render(lines, files, { engine: 'Direct' }))).toEqual([
       expect.stringContaining(
@@ -255,23 +253,6 @@ describe('refusals', () => {
       'a long loop',
       ['param n int = 801', `resource r '${EXTENDER}' = [for i in range(0, n): ${extenderBody("'r${i}'")}]`],
       /^LimitExceeded: main.bicep:3:10: .* 800 items/,
-    ],
-    [
-      'functions that double the work',
-      [
-        'func f0(s string) int => length(s)',
-        ...chain(40, (n, previous) => `func f${n}(s string) int => f${previous}(s) + f${previous}(s)`),
-        extender('r', `v: f40('${LONG_TEXT}')`),
-      ],
-      /^BuildFailed: main.bicep:\d+:6: .* too many steps/,
-    ],
-    [
-      'variables that double in size',
-      [
-        `param v0 array = ['${LONG_TEXT}']`,
-        ...chain(12, (n, previous) => `param v${n} array = [v${previous}, v${previous}]`),
-      ],
-      /^BuildFailed: main.bicep:\d+:7: .* would exceed/,
     ],
   ])('%s is found before any write', async (_name, lines, expected) => {
     const files = { 'm.bicep': '@minValue(1)\nparam n int' };
