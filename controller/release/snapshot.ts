@@ -16,7 +16,7 @@ export const SNAPSHOT_FORMAT = 1;
 /** The fields that decide what is rendered. The others, such as `interval`, always come from the present spec. */
 const RENDERED_FIELDS = [
   ...['sourceRef', 'path', 'include', 'exclude', 'templateSources', 'environment', 'application'],
-  ...['parameters', 'parametersFrom', 'env', 'envFrom'],
+  ...['parameters', 'parametersFrom', 'env', 'envFrom', 'resourceTypes'],
 ] as (keyof ReleaseSpec)[];
 
 /** It holds no value from a Secret, only the references to them. */
