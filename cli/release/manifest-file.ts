@@ -15,6 +15,7 @@ export interface ReleaseFile {
 }
 
 interface Schema {
+  type?: string;
   properties?: Record<string, Schema>;
   items?: Schema;
 }
@@ -33,7 +34,7 @@ export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
   const { kind } = RADIUS_RELEASE;
   if (document === undefined) throw buildFailed(file, 0, `the file is empty: write a ${kind} in it`);
   if (other || dig(document.value, 'kind') !== kind) throw new Error(`${label} must hold one ${kind}`);
-  const known = { apiVersion: {}, kind: {}, metadata: {}, spec: ReleaseSpec, status: {} };
+  const known = { apiVersion: {}, kind: {}, metadata: {}, spec: ReleaseSpec as Schema, status: {} };
   refuseUnknownFields(file, document, { properties: known }, []);
   return { metadata: digObject(document.value, 'metadata'), spec: digObject(document.value, 'spec') };
 }
@@ -43,7 +44,7 @@ export function parseSpecFields(label: string, text: string): JsonObject {
   const file = textFile(label, text);
   const [document, other] = documentsOf(file);
   if (other || !isJsonObject(document?.value)) throw new Error(`${label}: write it as a YAML mapping`);
-  refuseUnknownFields(file, document, ReleaseSpec, []);
+  refuseUnknownFields(file, document, ReleaseSpec as Schema, []);
   return document.value;
 }
 
