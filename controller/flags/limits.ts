@@ -19,6 +19,8 @@ const DESCRIPTIONS: Record<LimitName, string> = {
   loopItems: 'the items in a loop',
   resources: 'the resources of a release',
   valueBytes: 'the size of an evaluated value',
+  evaluationMs: 'the CPU time to evaluate one file',
+  evaluationBytes: 'the memory for the values of one file',
   compileMs: 'the time to compile one file',
   compileBytes: "the size of Bicep's heap",
 };

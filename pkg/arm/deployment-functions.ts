@@ -3,6 +3,7 @@ import { isJsonObject, type JsonObject } from '../json/json.ts';
 import { groupId, parseResourceId, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
+import { inspect } from './functions/inspect.ts';
 import type { Instance } from './instance.ts';
 import type { Scope } from './scope.ts';
 import { MODULE_TYPE } from './template.ts';
@@ -80,8 +81,7 @@ export function callForHandOff(site: Site, name: string, args: Value[]): Value {
 
 function copyIndex({ loopIndex }: Site, args: Value[]): Value {
   if (loopIndex === undefined) throw new EvaluationError('copyIndex() is used outside a loop');
-  const offset = args.find((arg) => typeof arg === 'number');
-  return loopIndex + (offset ?? 0);
+  return inspect(args, (open) => loopIndex + (open.find((arg) => typeof arg === 'number') ?? 0));
 }
 
 function buildResourceId({ scope }: Site, args: Value[]): Value {
@@ -148,9 +148,13 @@ function utcNow({ scope }: Site, [format = 'yyyyMMddTHHmmssZ']: Value[]): Value 
   const { now } = scope.context;
   if (now === undefined) return new Unknown();
   const args = [now.toISOString(), format];
-  return evaluate("[dateTimeAdd(argument(0), 'PT0S', argument(1))]", {
-    call: (_name, [index]) => args[Number(index)],
-  });
+  return evaluate(
+    "[dateTimeAdd(argument(0), 'PT0S', argument(1))]",
+    {
+      call: (_name, [index]) => args[Number(index)],
+    },
+    scope.budget,
+  );
 }
 
 function withInstance(scope: Scope, symbol: Value | undefined, read: (instance: Instance) => Value): Value {

@@ -2,26 +2,11 @@
 import { expect, test } from '@jest/globals';
 import { expand } from './expand.ts';
 import { Facts } from './facts.ts';
-import { Scope } from './scope.ts';
 import { checkSupport } from './support.ts';
+import { id, moduleOf, resource, rootScope, symbolic, TYPE } from './testing/templates.ts';
 import { mask, Secret } from './value.ts';
 
-const TYPE = 'Applications.Core/extenders';
-const id = (name) => `/planes/radius/local/resourceGroups/g/providers/${TYPE}/${name}`;
 const moduleId = (name) => `resourceId('Microsoft.Resources/deployments', ${name})`;
-
-const resource = (name, value = null, more = {}) => ({
-  extension: 'r',
-  type: `${TYPE}@2023-10-01-preview`,
-  properties: { name, value },
-  ...more,
-});
-const symbolic = (resources, more = {}) => ({
-  languageVersion: '2.0',
-  extensions: { r: { name: 'Radius' } },
-  resources,
-  ...more,
-});
 
 /** A module that declares a resource, named and valued as given, and puts out its ID and a secret. */
 function module(name, value = null, more = {}) {
@@ -35,18 +20,12 @@ function module(name, value = null, more = {}) {
       },
     },
   );
-  const properties = {
-    expressionEvaluationOptions: { scope: 'inner' },
-    parameters: { name: { value: name }, value: { value } },
-    template,
-  };
-  return { type: 'Microsoft.Resources/deployments', apiVersion: '2025-04-01', name, properties, ...more };
+  return moduleOf(name, template, { name, value }, more);
 }
 
 function run(template, facts = new Facts()) {
   checkSupport(template);
-  const invocation = { name: () => 'root', argument: () => undefined, modules: [], keyPrefix: '' };
-  const steps = expand(new Scope(template, { group: 'g', facts }, invocation));
+  const steps = expand(rootScope(template, { facts }));
   const bodies = steps.filter(({ kind }) => kind === 'resource').map((step) => mask(step.body()));
   return { steps, values: Object.fromEntries(bodies.map(({ name, value }) => [name, value])) };
 }
@@ -123,9 +102,7 @@ test.each([
   [{ scope: '/subscriptions/s/resourceGroups/azure' }, null],
   [{ location: 'west' }, null],
 ])('a module with %j deploys to the Radius group %s', (settings, group) => {
-  const context = { group: 'g', facts: new Facts(), isHandedOff: true };
-  const invocation = { name: () => 'root', argument: () => undefined, modules: [], keyPrefix: '' };
-  const [step] = expand(new Scope(symbolic({ m: module('m', null, settings) }), context, invocation));
+  const [step] = expand(rootScope(symbolic({ m: module('m', null, settings) }), { isHandedOff: true }));
   expect(step.foreign.group()).toBe(group);
 });
 

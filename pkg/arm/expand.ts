@@ -1,7 +1,7 @@
-import { LIMITS } from '../runtime/limits.ts';
+import type { Budget } from './budget.ts';
 import type { Instance } from './instance.ts';
 import type { Scope } from './scope.ts';
-import { type Origin, TemplateError } from './template-error.ts';
+import { blaming, type Origin, TemplateError } from './template-error.ts';
 import { isModule, type ResourceDefinition } from './template.ts';
 import { hasUnknown, Unknown, type Value, type ValueObject } from './value.ts';
 
@@ -43,17 +43,23 @@ export type Step = ResourceStep | OrderStep | UndecidedStep;
 
 /** Flattens a template, with its loops, conditions and modules, as far as the facts allow. */
 export function expand(scope: Scope): Step[] {
-  const expansion = new Expansion();
-  scope.context.facts.collect(() => expansion.addTemplate(scope, []));
+  const expansion = new Expansion(scope.budget);
+  const add = (): unknown => scope.budget.run(() => expansion.addTemplate(scope, []));
+  scope.context.facts.collect(() => blaming(scope.origin('resource', ''), add));
   return expansion.steps;
 }
 
-/** Ordering adds a few steps for each resource; far more than that comes from nested loops of empty modules. */
-const MAX_STEPS = 10 * LIMITS.resources;
+/** With what the plan makes of it. */
+const [STEP_BYTES, WAIT_BYTES] = [800, 50];
 
 class Expansion {
   readonly steps: Step[] = [];
+  readonly #budget: Budget;
   #resources = 0;
+
+  constructor(budget: Budget) {
+    this.#budget = budget;
+  }
 
   /** Returns the keys that together stand for the whole template. */
   addTemplate(scope: Scope, after: string[]): string[] {
@@ -124,7 +130,13 @@ class Expansion {
       return this.#add({
         kind: 'order',
         key,
-        after: [start, ...this.addTemplate(instance.module(), [start])],
+        after: [
+          start,
+          ...this.addTemplate(
+            blaming(origin, () => instance.module()),
+            [start],
+          ),
+        ],
         origin,
       });
     }
@@ -144,10 +156,12 @@ class Expansion {
   }
 
   #add(step: Step): string {
-    if (this.steps.push(step) > MAX_STEPS || this.#resources > LIMITS.resources) {
-      const message = `the deployment exceeds the limit of ${LIMITS.resources} resources: split it`;
-      throw new TemplateError(step.origin, 'limit', message);
-    }
+    blaming(step.origin, () => {
+      this.#budget.checkResources(this.#resources);
+      this.#budget.allocate(STEP_BYTES + WAIT_BYTES * step.after.length);
+      this.#budget.step();
+    });
+    this.steps.push(step);
     return step.key;
   }
 }

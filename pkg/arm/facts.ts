@@ -9,6 +9,9 @@ export interface Question {
   method?: { name: string; input: JsonObject };
 }
 
+/** By `questionKey`. */
+export type OpenQuestions = ReadonlyMap<string, Question>;
+
 export function questionKey({ id, method }: Question): string {
   return method ? `${foldId(id)} ${method.name.toLowerCase()} ${canonicalJson(method.input)}` : foldId(id);
 }
@@ -20,12 +23,6 @@ export function questionKey({ id, method }: Question): string {
 export class Facts {
   readonly #answers = new Map<string, Value>();
   #open = new Map<string, Question>();
-  #pass = 0;
-
-  /** Changes with each `collect`. A value with unknown parts is good for one pass only. */
-  get pass(): number {
-    return this.#pass;
-  }
 
   ask(question: Question): Value | undefined {
     const key = questionKey(question);
@@ -40,9 +37,27 @@ export class Facts {
   }
 
   collect<T>(evaluation: () => T): { value: T; questions: Question[] } {
-    this.#pass++;
     this.#open = new Map();
     const value = evaluation();
     return { value, questions: [...this.#open.values()] };
+  }
+
+  /** Like `collect`, for a part of an evaluation: the whole still has the part's questions. */
+  collectPart<T>(evaluation: () => T): { value: T; questions: OpenQuestions } {
+    const whole = this.#open;
+    const questions = (this.#open = new Map<string, Question>());
+    try {
+      return { value: evaluation(), questions };
+    } finally {
+      for (const [key, question] of questions) whole.set(key, question);
+      this.#open = whole;
+    }
+  }
+
+  /** Notes a part's questions as if it had been evaluated again. False if it should be, as one has an answer. */
+  askAgain(questions: OpenQuestions): boolean {
+    for (const key of questions.keys()) if (this.#answers.has(key)) return false;
+    for (const [key, question] of questions) this.#open.set(key, question);
+    return true;
   }
 }

@@ -1,12 +1,13 @@
-import { isJsonObject, type Json } from '../json/json.ts';
+import { isJsonObject, type Json, stringifyJson } from '../json/json.ts';
 import { foldId } from '../radius/ids.ts';
-import { LIMITS, type Limits } from '../runtime/limits.ts';
+import type { Limits } from '../runtime/limits.ts';
+import { Budget } from './budget.ts';
 import { callDeploymentFunction, callForHandOff, type Site } from './deployment-functions.ts';
 import { EvaluationError } from './expression/errors.ts';
-import { evaluate } from './expression/evaluate.ts';
+import { evaluate, type Host } from './expression/evaluate.ts';
 import type { Facts } from './facts.ts';
-import { WorkBudget } from './functions/limits.ts';
 import { Instance } from './instance.ts';
+import { Memo } from './memo.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
   findMember,
@@ -16,14 +17,16 @@ import {
   type ResourceDefinition,
   resourceDefinitions,
   type Template,
+  type TypeDefinition,
 } from './template.ts';
 import { concealSecure, isRequired } from './types.ts';
 import { typeProblem } from './validate.ts';
-import { hasUnknown, reveal, Unknown, type Value, type ValueObject } from './value.ts';
+import { conceal, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
 
 /** What all the templates of one deployment share. */
 export interface DeploymentContext {
   group: string;
+  /** Deployments that share these are one release, which has a budget as a whole too. */
   facts: Facts;
   limits?: Limits;
   /** Must give the same answer for a label each time, or every reconcile would redeploy. */
@@ -46,7 +49,7 @@ export interface Invocation {
 }
 
 const MAX_CALL_DEPTH = 64;
-const EVALUATING = Symbol('evaluating');
+const [SCOPE_BYTES, INSTANCE_BYTES, DEFINITION_BYTES] = [1000, 400, 50];
 
 /** One run of one template. Everything is evaluated on demand, and kept once it is fully known. */
 export class Scope {
@@ -54,14 +57,15 @@ export class Scope {
   readonly context: DeploymentContext;
   readonly invocation: Invocation;
   readonly definitions: Map<string, ResourceDefinition>;
-  readonly #memo = new Map<string, { value: Value; pass: number | undefined } | typeof EVALUATING>();
+  readonly budget: Budget;
+  readonly #memo: Memo;
   readonly #instances = new Map<string, Instance[]>();
-  readonly #root: Scope;
-  #work: { pass: number; budget: WorkBudget } | undefined;
+  #instancesById: Map<string, Instance[]> | undefined;
   #callDepth = 0;
 
-  constructor(template: Template, context: DeploymentContext, invocation: Invocation, root?: Scope) {
-    this.#root = root ?? this;
+  constructor(template: Template, context: DeploymentContext, invocation: Invocation, budget?: Budget) {
+    this.budget = budget ?? Budget.ofFile(context.facts, stringifyJson(invocation.name()), context.limits);
+    this.#memo = new Memo(context.facts, this.budget);
     this.template = template;
     this.context = context;
     this.invocation = invocation;
@@ -86,7 +90,7 @@ export class Scope {
         throw new TemplateError(origin, 'parameter', `the parameter "${name}" has no value: give it one`);
       }
       const chosen = given ?? this.evaluate(definition.defaultValue ?? null, `param ${name}`);
-      const value = concealSecure(this.template, definition, chosen);
+      const value = this.#concealed(definition, chosen);
       const problem = typeProblem(this.template, definition, value);
       if (problem !== undefined)
         throw new TemplateError(origin, 'parameter', `the parameter "${name}" ${problem}`);
@@ -115,7 +119,9 @@ export class Scope {
 
   /** The scope of a module that this template calls. */
   nested(template: Template, invocation: Invocation): Scope {
-    return new Scope(template, this.context, invocation, this.#root);
+    const scope = new Scope(template, this.context, invocation, this.budget);
+    this.budget.retain(SCOPE_BYTES + DEFINITION_BYTES * scope.definitions.size);
+    return scope;
   }
 
   /** The instances of a declaration: one, or as many as its loop has items. */
@@ -126,6 +132,7 @@ export class Scope {
     const origin = this.origin(isModule(definition) ? 'module' : 'resource', symbol);
     const indexes = definition.copy ? this.#loopIndexes(origin, definition.copy.count) : [undefined];
     if (indexes instanceof Unknown) return indexes;
+    blaming(origin, () => this.budget.retain(INSTANCE_BYTES * indexes.length));
     const instances = indexes.map((index) => new Instance(this, origin, definition, index));
     this.#instances.set(symbol, instances);
     return instances;
@@ -139,76 +146,74 @@ export class Scope {
       return instances instanceof Unknown ? instances : instances[Number(index)];
     }
     if (!/\/Microsoft\.Resources\/deployments\//i.test(target)) return undefined;
-    const matches = [...this.definitions.keys()]
-      .map((each) => this.instances(each))
-      .flatMap((instances) => (instances instanceof Unknown ? [] : instances))
-      .filter((instance) => {
-        const id = instance.id();
-        return typeof id === 'string' && foldId(id) === foldId(target);
-      });
+    const matches = this.#byId().get(foldId(target)) ?? [];
     // Two modules may share a name if their conditions exclude each other.
     return matches.find((match) => match.isIncluded() !== false) ?? matches[0];
   }
 
   evaluate(json: Json, label: string, loopIndex?: number): Value {
     const site: Site = { scope: this, label: this.invocation.keyPrefix + label, loopIndex, guids: 0 };
-    return evaluate(json, { call: (name, args) => this.#call(site, name, args) }, this.#budget());
+    const host: Host = {
+      call: (name, args) => this.#call(site, name, args),
+      share: (key, compute) => this.#memo.get(key, compute),
+    };
+    return evaluate(json, host, this.budget);
   }
 
-  /** Computes a value once for each `key` of an origin's kind; once per pass, while part of it is unknown. */
+  /** Computes a value once for each `key` of an origin's kind. */
   remember(origin: Origin, key: string, compute: () => Value): Value {
-    const slot = `${origin.kind} ${key}`;
-    const { pass } = this.context.facts;
-    const kept = this.#memo.get(slot);
-    if (kept === EVALUATING) throw new TemplateError(origin, 'invalid', `"${origin.name}" depends on itself`);
-    if (kept && (kept.pass ?? pass) === pass) return kept.value;
-
-    this.#memo.set(slot, EVALUATING);
-    try {
-      const value = blaming(origin, compute);
-      this.#memo.set(slot, { value, pass: hasUnknown(value) ? pass : undefined });
-      return value;
-    } catch (error) {
-      this.#memo.delete(slot);
-      throw error;
-    }
+    const { kind, modules } = origin;
+    const slot = `${kind} ${key}`;
+    if (this.#memo.isEvaluating(slot))
+      throw new TemplateError(origin, 'invalid', `"${origin.name}" depends on itself`);
+    const leavesTheEvaluator =
+      kind === 'resource' || kind === 'module' || (kind !== 'var' && modules.length === 0);
+    return blaming(origin, () => this.#memo.get(slot, compute, leavesTheEvaluator));
   }
 
-  /** One for each pass over a whole deployment, or functions and modules could multiply the work without bound. */
-  #budget(): WorkBudget {
-    const { pass } = this.context.facts;
-    const root = this.#root;
-    if (root.#work?.pass !== pass) root.#work = { pass, budget: new WorkBudget() };
-    return root.#work.budget;
+  #byId(): Map<string, Instance[]> {
+    if (this.#instancesById) return this.#instancesById;
+    const ids = [...this.definitions.keys()]
+      .flatMap((symbol): (Instance | Unknown)[] | Unknown => this.instances(symbol))
+      .map((instance) => ({ instance, id: instance instanceof Unknown ? instance : instance.id() }));
+    const index = new Map<string, Instance[]>();
+    for (const { instance, id } of ids) {
+      if (typeof id === 'string' && instance instanceof Instance)
+        index.set(foldId(id), [...(index.get(foldId(id)) ?? []), instance]);
+    }
+    if (ids.every(({ id }) => typeof id === 'string')) this.#instancesById = index;
+    return index;
   }
 
   #output(name: string, definition: OutputDefinition): Value {
     const { copy, value = null } = definition;
     const label = `output ${name}`;
-    if (copy === undefined) return concealSecure(this.template, definition, this.evaluate(value, label));
-    const indexes = this.#loopIndexes(this.origin('output', name), copy.count);
+    if (copy === undefined) return this.#concealed(definition, this.evaluate(value, label));
+    const origin = this.origin('output', name);
+    const indexes = this.#loopIndexes(origin, copy.count);
     if (indexes instanceof Unknown) return indexes;
-    return concealSecure(
-      this.template,
-      definition,
-      indexes.map((index) => this.evaluate(copy.input, label, index)),
-    );
+    const items = indexes.map((index) => this.evaluate(copy.input, label, index));
+    return this.#loopCount(origin, copy.count) instanceof Secret
+      ? conceal(items)
+      : this.#concealed(definition, items);
+  }
+
+  #concealed(type: TypeDefinition, value: Value): Value {
+    return concealSecure(this.template, type, value, this.budget);
+  }
+
+  #loopCount(origin: Origin, json: Json): Value {
+    return this.remember(origin, `${origin.name} count`, () => this.evaluate(json, origin.name));
   }
 
   #loopIndexes(origin: Origin, json: Json): number[] | Unknown {
-    const value = this.remember(origin, `${origin.name} count`, () => this.evaluate(json, origin.name));
+    const value = this.#loopCount(origin, json);
     if (value instanceof Unknown) return new Unknown();
     const length = reveal(value);
     if (typeof length !== 'number' || !Number.isInteger(length) || length < 0) {
       throw new TemplateError(origin, 'invalid', 'the count of a loop must be an integer of 0 or more');
     }
-    if (length > LIMITS.loopItems) {
-      throw new TemplateError(
-        origin,
-        'limit',
-        `this loop exceeds the limit of ${LIMITS.loopItems} items: split it`,
-      );
-    }
+    blaming(origin, () => this.budget.checkLoop(length));
     return Array.from({ length }, (_, index) => index);
   }
 
@@ -228,11 +233,9 @@ export class Scope {
   #callUserFunction(site: Site, { parameters = [], output }: FunctionDefinition, args: Value[]): Value {
     if (this.#callDepth >= MAX_CALL_DEPTH)
       throw new EvaluationError(`functions are nested over ${MAX_CALL_DEPTH} deep`);
-    // Checking the arguments walks them.
-    this.#budget().read(args);
     const values = Object.fromEntries(
       parameters.map((parameter, index) => {
-        const value = concealSecure(this.template, parameter, args[index] ?? null);
+        const value = this.#concealed(parameter, args[index] ?? null);
         const problem = typeProblem(this.template, parameter, value);
         if (problem !== undefined) throw new EvaluationError(`the argument "${parameter.name}" ${problem}`);
         return [parameter.name, value];
@@ -244,7 +247,7 @@ export class Scope {
         : this.#call(site, name, inner);
     this.#callDepth++;
     try {
-      return concealSecure(this.template, output, evaluate(output.value, { call }, this.#budget()));
+      return this.#concealed(output, evaluate(output.value, { call }, this.budget));
     } finally {
       this.#callDepth--;
     }

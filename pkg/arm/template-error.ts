@@ -1,4 +1,4 @@
-import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import { EvaluationError, LimitError, UnsupportedError } from './expression/errors.ts';
 
 /** A declaration, reached through the symbolic names of the modules around it. */
 export interface Origin {
@@ -25,7 +25,8 @@ export function blaming<T>(origin: Origin, work: () => T): T {
     return work();
   } catch (error) {
     if (error instanceof UnsupportedError) throw new TemplateError(origin, 'unsupported', error.construct);
-    if (error instanceof RangeError && error.message.includes('call stack'))
+    if (error instanceof LimitError) throw new TemplateError(origin, 'limit', error.message);
+    if (isStackOverflow(error))
       throw new TemplateError(
         origin,
         'limit',
@@ -33,4 +34,8 @@ export function blaming<T>(origin: Origin, work: () => T): T {
       );
     throw error instanceof EvaluationError ? new TemplateError(origin, 'invalid', error.message) : error;
   }
+}
+
+export function isStackOverflow(error: unknown): boolean {
+  return error instanceof RangeError && error.message.includes('call stack');
 }

@@ -1,5 +1,6 @@
 import { dig, type Json } from '../json/json.ts';
 import { pointerSegments } from '../json/pointer.ts';
+import type { Budget } from './budget.ts';
 import { EvaluationError } from './expression/errors.ts';
 import type { ParameterDefinition, Template, TypeDefinition } from './template.ts';
 import { conceal, isValueObject, type Value } from './value.ts';
@@ -44,14 +45,18 @@ export function concealSecure(
   template: Template,
   declared: TypeDefinition | boolean | undefined,
   value: Value,
+  budget: Budget,
 ): Value {
+  budget.step();
   if (typeof declared !== 'object' || value === null) return value;
   const type = resolveType(template, declared);
   if (type.type?.toLowerCase().startsWith('secure')) return conceal(value);
   // A copy would multiply the parts that a value shares.
   if (!TYPED_PARTS.some((key) => type[key])) return value;
   if (Array.isArray(value)) {
-    return value.map((item, index) => concealSecure(template, type.prefixItems?.[index] ?? type.items, item));
+    return value.map((item, index) =>
+      concealSecure(template, type.prefixItems?.[index] ?? type.items, item, budget),
+    );
   }
   if (!isValueObject(value)) return value;
 
@@ -61,13 +66,21 @@ export function concealSecure(
     // Until the tag is known, whatever any variant keeps secret is secret.
     const variants =
       typeof tag === 'string' && Object.hasOwn(mapping, tag) ? [mapping[tag]] : Object.values(mapping);
-    return variants.reduce<Value>((partly, variant) => concealSecure(template, variant, partly), value);
+    return variants.reduce<Value>(
+      (partly, variant) => concealSecure(template, variant, partly, budget),
+      value,
+    );
   }
   const { properties = {}, additionalProperties } = type;
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       key,
-      concealSecure(template, Object.hasOwn(properties, key) ? properties[key] : additionalProperties, item),
+      concealSecure(
+        template,
+        Object.hasOwn(properties, key) ? properties[key] : additionalProperties,
+        item,
+        budget,
+      ),
     ]),
   );
 }

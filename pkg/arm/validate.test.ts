@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { Budget } from './budget.ts';
 import { concealSecure } from './types.ts';
 import { typeProblem } from './validate.ts';
 import { mask, Secret, Unknown } from './value.ts';
@@ -84,6 +85,6 @@ test('a secure part is concealed wherever the type puts it, even before its vari
     { kind: 'key', key: 'a' },
     { kind: new Unknown(), key: 'b' },
   ];
-  const concealed = concealSecure(template, { type: 'array', items: ref('login') }, logins);
+  const concealed = concealSecure(template, { type: 'array', items: ref('login') }, logins, new Budget());
   expect(mask(concealed)).toMatchObject([{ kind: 'key', key: '(secure)' }, { key: '(secure)' }]);
 });

@@ -38,8 +38,12 @@ function createAjv(): Ajv2020 {
   return ajv;
 }
 
+/** An array's type is asked for each item. */
+const permittedTexts = new WeakMap<Json[], Set<string>>();
+
 function isAllowed({ values }: { values: Json[] }, data: Json): boolean {
-  const permitted = new Set(values.map(canonicalJson));
+  const permitted = permittedTexts.get(values) ?? new Set(values.map(canonicalJson));
+  permittedTexts.set(values, permitted);
   const isListed = (value: Json): boolean => permitted.has(canonicalJson(value));
   return isListed(data) || (Array.isArray(data) && data.every(isListed));
 }

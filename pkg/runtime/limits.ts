@@ -18,6 +18,9 @@ export const LIMITS = {
   resources: 5000,
   /** ARM allows as much for a whole template, once it is evaluated. */
   valueBytes: 4 * MIB,
+  /** Of CPU time, for one file. Nothing else runs meanwhile. */
+  evaluationMs: 5000,
+  evaluationBytes: 64 * MIB,
   compileMs: 60_000,
   compileBytes: 256 * MIB,
 };
@@ -35,6 +38,8 @@ export const LIMIT_FLAGS: Record<LimitName, { flag: string; unit: string }> = {
   loopItems: { flag: '--max-loop-items', unit: 'items' },
   resources: { flag: '--max-resources', unit: 'resources' },
   valueBytes: { flag: '--max-value-size', unit: 'bytes' },
+  evaluationMs: { flag: '--max-evaluation-time', unit: 'ms' },
+  evaluationBytes: { flag: '--max-evaluation-memory', unit: 'bytes' },
   compileMs: { flag: '--max-compile-time', unit: 'ms' },
   compileBytes: { flag: '--max-compile-memory', unit: 'bytes' },
 };

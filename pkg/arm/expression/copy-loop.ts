@@ -1,4 +1,5 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import type { Budget } from '../budget.ts';
 import { InputError, refusing } from '../functions/input-error.ts';
 import { inspect } from '../functions/inspect.ts';
 import type { Value } from '../value.ts';
@@ -9,8 +10,6 @@ export interface CopyLoop extends JsonObject {
   count: Json;
   input: Json;
 }
-
-const MAX_COUNT = 800;
 
 function isCopyLoop(json: Json): json is CopyLoop {
   return (
@@ -26,12 +25,18 @@ export function isCopyLoopList(json: Json): json is CopyLoop[] {
   return Array.isArray(json) && json.length > 0 && json.every(isCopyLoop);
 }
 
-export function expandLoop(name: string, count: Value, item: (index: number) => Value): Value {
+export function expandLoop(
+  name: string,
+  count: Value,
+  budget: Budget,
+  item: (index: number) => Value,
+): Value {
   return refusing(`the loop '${name}'`, () =>
     inspect([count], ([length]) => {
-      if (typeof length !== 'number' || !Number.isInteger(length) || length < 0 || length > MAX_COUNT) {
-        throw new InputError(`its count must be an integer from 0 to ${MAX_COUNT}`);
+      if (typeof length !== 'number' || !Number.isInteger(length) || length < 0) {
+        throw new InputError('its count must be an integer of 0 or more');
       }
+      budget.checkLoop(length);
       return Array.from({ length }, (_item, index) => item(index));
     }),
   );

@@ -14,3 +14,8 @@ export class UnsupportedError extends Error {
     this.construct = construct;
   }
 }
+
+/** The evaluation is past a limit. The message names it, and quotes no value. */
+export class LimitError extends Error {
+  override readonly name: string = 'LimitError';
+}

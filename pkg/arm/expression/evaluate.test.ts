@@ -97,9 +97,9 @@ describe('property loops', () => {
     expect(mask(evaluate({ b: 1, ...loop('a', count, "[fail('x')]") }, host))).toEqual({ a: expected, b: 1 });
   });
 
-  test.each([-1, 801, '2'])('refuse the count %j', (count) => {
+  test.each([-1, '2'])('refuse the count %j', (count) => {
     expect(() => evaluate(loop('a', count, 1), host)).toThrow(
-      "the loop 'a': its count must be an integer from 0 to 800",
+      "the loop 'a': its count must be an integer of 0 or more",
     );
   });
 

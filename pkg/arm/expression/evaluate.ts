@@ -1,27 +1,30 @@
 import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { Budget } from '../budget.ts';
 import { access } from '../functions/access.ts';
 import type { Lambda } from '../functions/arguments.ts';
 import { callBuiltIn } from '../functions/built-in.ts';
 import { InputError, refusing } from '../functions/input-error.ts';
-import { checkSize, WorkBudget } from '../functions/limits.ts';
 import { addition } from '../functions/numbers.ts';
 import { createObject } from '../functions/objects.ts';
 import { builtIns } from '../functions/registry.ts';
 import type { Value } from '../value.ts';
 import { expandLoop, isCopyLoopList } from './copy-loop.ts';
 import { EvaluationError, UnsupportedError } from './errors.ts';
-import { type Call, type Expression, parseTemplateString } from './parse.ts';
+import { loopSourceKey } from './loop-source.ts';
+import { type Access, type Call, type Expression, parseTemplateString } from './parse.ts';
 import { shortCircuits } from './short-circuit.ts';
 
 /** Answers the functions that depend on a deployment: `parameters`, `reference`, `resourceId` and so on. */
 export interface Host {
   /** @param name In lower case. @returns undefined for a function that the host does not have. */
   call(name: string, args: Value[]): Value | undefined;
+  /** Computes a value once for all the expressions that give the same key. */
+  share?(key: string, compute: () => Value): Value;
 }
 
 interface Scope {
   host: Host;
-  budget: WorkBudget;
+  budget: Budget;
   /** By lower-case name. */
   lambdaVariables: ReadonlyMap<string, Value>;
   /** By the lower-case name of each property loop that encloses the expression. */
@@ -29,9 +32,9 @@ interface Scope {
 }
 
 /** Evaluates every expression and expands every property loop in a part of a template. */
-export function evaluate(json: Json, host: Host, budget: WorkBudget = new WorkBudget()): Value {
+export function evaluate(json: Json, host: Host, budget: Budget = new Budget()): Value {
   const scope: Scope = { host, budget, lambdaVariables: new Map(), loopIndexes: new Map() };
-  return refusing('the value', () => checkSize(evaluateJson(json, scope)));
+  return budget.run(() => budget.checkSize(evaluateJson(json, scope)));
 }
 
 /** Whether a function is evaluated here, without the host. */
@@ -41,7 +44,7 @@ export function isBuiltIn(name: string): boolean {
 }
 
 function evaluateJson(json: Json, scope: Scope): Value {
-  scope.budget.spend();
+  scope.budget.step();
   if (typeof json === 'string') return evaluateExpression(parseTemplateString(json), scope);
   if (Array.isArray(json)) return json.map((item) => evaluateJson(item, scope));
   return isJsonObject(json) ? evaluateObject(json, scope) : json;
@@ -59,7 +62,10 @@ function evaluateObject(json: JsonObject, scope: Scope): Value {
         const loopIndexes = new Map(scope.loopIndexes).set(name.toLowerCase(), index);
         return evaluateJson(input, { ...scope, loopIndexes });
       };
-      keysAndValues.push(evaluateJson(name, scope), expandLoop(name, evaluateJson(count, scope), item));
+      keysAndValues.push(
+        evaluateJson(name, scope),
+        expandLoop(name, evaluateJson(count, scope), scope.budget, item),
+      );
     }
   }
   return refusing('an object', () => callBuiltIn(createObject, keysAndValues, scope.budget));
@@ -70,17 +76,29 @@ function evaluateExpression(expression: Expression, scope: Scope): Value {
     case 'literal':
       return expression.value;
     case 'access':
-      return expression.path.reduce(
-        (target, key) => refusing('property access', () => access(target, evaluateExpression(key, scope))),
-        evaluateExpression(expression.target, scope),
-      );
+      return scope.budget.holding(() => evaluateAccess(expression, scope));
     case 'call':
-      return refusing(`${expression.name}()`, () => evaluateCall(expression, scope));
+      return scope.budget.holding(() =>
+        refusing(`${expression.name}()`, () => evaluateCall(expression, scope)),
+      );
   }
 }
 
+function evaluateAccess(expression: Access, scope: Scope): Value {
+  const { host, budget, lambdaVariables } = scope;
+  const compute = (): Value => evaluateExpression(expression.target, scope);
+  const shared = lambdaVariables.size === 0 ? loopSourceKey(expression) : undefined;
+  let value = shared !== undefined && host.share ? host.share(shared, compute) : compute();
+  for (const key of expression.path) {
+    budget.step();
+    const target = value;
+    value = refusing('property access', () => access(target, evaluateExpression(key, scope)));
+  }
+  return value;
+}
+
 function evaluateCall(call: Call, scope: Scope): Value {
-  scope.budget.spend();
+  scope.budget.step();
   const name = call.name.toLowerCase();
   const shortCircuit = shortCircuits.get(name);
   if (shortCircuit) return shortCircuit(call.args.map((arg) => () => evaluateExpression(arg, scope)));
@@ -116,7 +134,7 @@ function toLambda({ args }: Call, scope: Scope): Lambda {
     if (names.length > values.length) throw new InputError('its lambda has too many parameters');
     const lambdaVariables = new Map(scope.lambdaVariables);
     names.forEach((name, index) => lambdaVariables.set(name.toLowerCase(), values[index] ?? null));
-    scope.budget.spend();
+    scope.budget.step();
     return evaluateExpression(body, { ...scope, lambdaVariables });
   };
 }

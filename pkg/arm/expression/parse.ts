@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { integer, isJsonObject, type Json } from '../../json/json.ts';
+import { LimitError } from './errors.ts';
 import { Lexer, syntaxError, type Token } from './lexer.ts';
 
 export interface Call {
@@ -9,16 +10,20 @@ export interface Call {
   args: Expression[];
 }
 
-export type Expression =
-  | { kind: 'literal'; value: string | number | bigint }
-  | { kind: 'access'; target: Expression; path: Expression[] }
-  | Call;
+export interface Access {
+  kind: 'access';
+  target: Expression;
+  path: Expression[];
+}
 
+export type Expression = { kind: 'literal'; value: string | number | bigint } | Access | Call;
+
+/** Each level costs stack. */
 const MAX_NESTING = 400;
 
 const parsed = new LRUCache<string, Expression>({
   max: 10_000,
-  maxSize: 4_000_000,
+  maxSize: 1_000_000,
   sizeCalculation: (_expression, text) => text.length,
 });
 
@@ -48,7 +53,7 @@ export function* calledFunctions(json: Json): Generator<string> {
   else if (isJsonObject(json)) for (const member of Object.entries(json)) yield* calledFunctions(member);
 }
 
-function* callsIn(expression: Expression): Generator<string> {
+export function* callsIn(expression: Expression): Generator<string> {
   if (expression.kind === 'literal') return;
   if (expression.kind === 'call') yield expression.name;
   const parts = expression.kind === 'call' ? expression.args : [expression.target, ...expression.path];
@@ -63,7 +68,9 @@ function expect(lexer: Lexer, kind: Token['kind'], description = `'${kind}'`): T
 
 function parseAccess(lexer: Lexer, nesting: number): Expression {
   if (nesting > MAX_NESTING) {
-    throw syntaxError(`more than ${MAX_NESTING} levels of nesting`, lexer.peek().offset);
+    throw new LimitError(
+      `an expression has more than ${MAX_NESTING} levels of nesting, which no flag can raise: split it into variables`,
+    );
   }
   const target = parseLiteral(lexer) ?? parseCall(lexer, nesting);
   const path: Expression[] = [];

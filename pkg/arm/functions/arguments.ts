@@ -1,3 +1,4 @@
+import type { Budget } from '../budget.ts';
 import { isValueObject, type Value, type ValueObject } from '../value.ts';
 import { InputError, kindOf } from './input-error.ts';
 
@@ -14,9 +15,11 @@ export function isNumber(value: Value): value is number | bigint {
 /** The arguments of one call, each read as the type that the function needs. */
 export class Arguments {
   readonly values: Value[];
+  readonly budget: Budget;
   readonly #lambdas: ReadonlyMap<number, Lambda>;
 
-  constructor(values: Value[], lambdas: ReadonlyMap<number, Lambda>) {
+  constructor(values: Value[], lambdas: ReadonlyMap<number, Lambda>, budget: Budget) {
+    this.budget = budget;
     this.values = values;
     this.#lambdas = lambdas;
   }

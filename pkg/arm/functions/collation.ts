@@ -1,3 +1,5 @@
+import { inPieces, search } from './long-text.ts';
+
 // ARM orders and searches text by the Unicode collation of .NET's invariant culture. English adds no rules.
 const ordering = new Intl.Collator('en');
 const ignoringCase = new Intl.Collator('en', { sensitivity: 'accent' });
@@ -13,7 +15,7 @@ export function compareText(left: string, right: string): number {
 /** The text without what a search overlooks: letter case, composition and invisible characters. */
 function fold(text: string): string {
   if (PRINTABLE_ASCII.test(text)) return text.toLowerCase();
-  return text.replace(/./gsu, foldCharacter).normalize('NFD');
+  return inPieces(text, (piece) => piece.replace(/./gsu, foldCharacter)).normalize('NFD');
 }
 
 function foldCharacter(character: string): string {
@@ -31,7 +33,7 @@ export function* findText(text: string, wanted: string): Generator<number> {
     return;
   }
   const { haystack, origin } = foldForSearch(text);
-  for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + 1)) {
+  for (let at = search(haystack, needle); at >= 0; at = search(haystack, needle, at + 1)) {
     const start = origin(at);
     if (start !== undefined && origin(at + needle.length) !== undefined) yield start;
   }

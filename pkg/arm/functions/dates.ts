@@ -9,6 +9,7 @@ const DEFAULT_FORMAT = 'yyyy-MM-ddTHH:mm:ssZ';
 export const dateFunctions: BuiltIns = {
   dateTimeAdd: {
     arity: [2, 3],
+    parsesText: true,
     run(args) {
       const start = parseMoment(args.string(0));
       const end = checkYear({ ...start, ticks: start.ticks + parseDuration(args.string(1)) });

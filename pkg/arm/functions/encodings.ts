@@ -29,10 +29,10 @@ function fromDataUri(uri: string): string {
 }
 
 export const encodingFunctions: BuiltIns = {
-  json: { arity: [1, 1], run: (args) => parseLenientJson(args.string(0)) },
+  json: { arity: [1, 1], run: (args) => parseLenientJson(args.string(0), args.budget) },
   base64: { arity: [1, 1], run: (args) => toBase64(args.string(0)) },
   base64ToString: { arity: [1, 1], run: (args) => fromBase64(args.string(0)) },
-  base64ToJson: { arity: [1, 1], run: (args) => parseLenientJson(fromBase64(args.string(0))) },
+  base64ToJson: { arity: [1, 1], run: (args) => parseLenientJson(fromBase64(args.string(0)), args.budget) },
   uriComponent: { arity: [1, 1], run: (args) => percentEncode(args.string(0)) },
   uriComponentToString: { arity: [1, 1], run: (args) => formDecode(args.string(0)) },
   dataUriToString: { arity: [1, 1], run: (args) => fromDataUri(args.string(0)) },

@@ -40,6 +40,7 @@ function seed(args: Arguments): Buffer {
     joinTexts(
       args.each((position) => args.string(position)),
       '-',
+      args.budget,
     ),
   );
 }

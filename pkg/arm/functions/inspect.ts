@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../../json/json.ts';
+import { isStackOverflow } from '../template-error.ts';
 import { conceal, isValueObject, Secret, Unknown, type Value } from '../value.ts';
 import { InputError } from './input-error.ts';
 
@@ -43,10 +44,16 @@ export function inspect(
   try {
     return conceal(compute(opened));
   } catch (error) {
-    throw error instanceof InputError
+    throw mayQuoteInput(error)
       ? new InputError('its input is not valid; the reason is withheld because the input is secure')
       : error;
   }
+}
+
+/** JavaScript's own errors do too, such as that for a regular expression which is too large. */
+function mayQuoteInput(error: unknown): boolean {
+  const isNative = /^(Syntax|Type|Range|URI)Error$/.test((error as Error).name);
+  return error instanceof InputError || (isNative && !isStackOverflow(error));
 }
 
 /** The parts out of reach stay secret, since a lambda may pass them on to anything. */

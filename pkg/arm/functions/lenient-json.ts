@@ -1,6 +1,7 @@
 import { integer, type Json } from '../../json/json.ts';
+import type { Budget } from '../budget.ts';
+import { PART_SIZE } from '../extent.ts';
 import { InputError } from './input-error.ts';
-import { MAX_DEPTH } from './limits.ts';
 
 const SPACE = /[\p{White_Space}\0]*/uy;
 const SPACE_OR_COMMENT = /[\p{White_Space}\0]+|\/\*.*?\*\/|\/\/[^\r\n]*/suy;
@@ -23,8 +24,8 @@ const KEYWORDS = new Map<string, Json>([
  * Reads JSON as Json.NET does: with comments, single quotes, bare keys, stray commas, octal and hexadecimal
  * numbers, and brackets left open at the end. Whatever follows the first value is ignored.
  */
-export function parseLenientJson(text: string): Json {
-  return new Reader(text).value(0);
+export function parseLenientJson(text: string, budget: Budget): Json {
+  return new Reader(text, budget).value(0);
 }
 
 function parseNumber(word: string): Json | undefined {
@@ -37,14 +38,18 @@ function parseNumber(word: string): Json | undefined {
 
 class Reader {
   readonly #text: string;
+  readonly #budget: Budget;
   #offset = 0;
+  #parts = 0;
 
-  constructor(text: string) {
+  constructor(text: string, budget: Budget) {
+    this.#budget = budget;
     this.#text = text;
   }
 
   value(depth: number): Json {
-    if (depth > MAX_DEPTH) throw new InputError(`the JSON is nested more than ${MAX_DEPTH} levels deep`);
+    this.#budget.checkDepth(depth);
+    this.#budget.checkLength(++this.#parts * PART_SIZE);
     const next = this.#peek();
     if (next === ',') return null;
     if (next === '"' || next === "'") return this.#string(next);

@@ -1,4 +1,5 @@
 import type { ValueObject } from '../value.ts';
+import { inPieces } from './long-text.ts';
 
 // .NET changes case one character at a time, whatever its neighbours, and never changes the length.
 
@@ -6,14 +7,18 @@ const NON_ASCII = /[^\0-\x7f]/;
 
 export function toLower(text: string): string {
   if (!NON_ASCII.test(text)) return text.toLowerCase();
-  return text.replace(/./gsu, (letter) => sameLength(letter, letter.toLowerCase()) ?? letter);
+  return inPieces(text, (piece) =>
+    piece.replace(/./gsu, (letter) => sameLength(letter, letter.toLowerCase()) ?? letter),
+  );
 }
 
 export function toUpper(text: string): string {
   if (!NON_ASCII.test(text)) return text.toUpperCase();
-  return text.replace(
-    /[^\u0131]/gu,
-    (letter) => sameLength(letter, letter.toUpperCase()) ?? upperWithMarks(letter) ?? letter,
+  return inPieces(text, (piece) =>
+    piece.replace(
+      /[^\u0131]/gu,
+      (letter) => sameLength(letter, letter.toUpperCase()) ?? upperWithMarks(letter) ?? letter,
+    ),
   );
 }
 

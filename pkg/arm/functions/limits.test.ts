@@ -14,16 +14,11 @@ test.each([
   repeat("'a'", `concat(${a}, ${a})`),
   repeat('createArray(1)', `createArray(${a}, ${a})`),
 ])('%s is too large', (expression) => {
-  expect(() => run(expression, given)).toThrow('the result would exceed 4194304 characters or items');
+  expect(() => run(expression, given)).toThrow('a value exceeds the limit of 4 MiB');
 });
 
 test.each([repeat('1', `createArray(${a})`), 'json(brackets())'])('%s is too deep', (expression) => {
-  expect(() => run(expression, given)).toThrow('nested more than 256 levels deep');
-});
-
-test('loops within loops end', () => {
-  const expression = repeat('1', repeat('1', repeat('1', "equals(long(), 'b')")));
-  expect(() => run(expression, given)).toThrow('too many steps');
+  expect(() => run(expression, given)).toThrow('the nesting of a value exceeds the limit of 256 levels');
 });
 
 test('a long loop that builds an array is within the limits', () => {

@@ -1,7 +1,6 @@
 import { isInteger } from './arguments.ts';
 import { Decimal } from './decimal.ts';
 import { InputError, quote } from './input-error.ts';
-import { checkLength } from './limits.ts';
 import { formatPicture } from './number-picture.ts';
 
 const MOST_DIGITS = 101;
@@ -15,7 +14,6 @@ export function formatNumber(number: number | bigint, format: string): string {
   const [, letter = '', digits = ''] = standard;
   const roundTrips = typeof value === 'number' && /r/i.test(letter);
   const precision = digits === '' || roundTrips ? undefined : Number(digits);
-  checkLength(precision ?? 0);
   const exact = Decimal.of(value, MOST_DIGITS);
   const ties = typeof value === 'bigint' ? 'up' : 'even';
   const toPlaces = (decimal: Decimal): string =>

@@ -1,4 +1,5 @@
 import { isUtf8 } from 'node:buffer';
+import { inPieces } from './long-text.ts';
 
 /** The escapes of one UTF-8 character, by their form alone. */
 const ESCAPED_CHARACTER =
@@ -6,8 +7,10 @@ const ESCAPED_CHARACTER =
 
 /** Escapes all but the unreserved characters of RFC 3986. */
 export function percentEncode(text: string): string {
-  return text.replace(/[^\w.~-]+/g, (run) =>
-    Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'),
+  return inPieces(text, (piece) =>
+    piece.replace(/[^\w.~-]+/g, (run) =>
+      Buffer.from(run).toString('hex').toUpperCase().replace(/../g, '%$&'),
+    ),
   );
 }
 

@@ -1,3 +1,5 @@
+import type { Budget } from '../budget.ts';
+import { PART_SIZE } from '../extent.ts';
 import { isValueObject, type Value } from '../value.ts';
 import type { Arguments } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
@@ -6,13 +8,13 @@ import { distinct, equalTo } from './equality.ts';
 import { InputError } from './input-error.ts';
 import { EVERYTHING, ITEMS, NOTHING, SURFACE } from './inspect.ts';
 import { findKey } from './letter-case.ts';
-import { checkLength } from './limits.ts';
+import { search } from './long-text.ts';
 import { joinTexts } from './strings.ts';
 import { scalarText } from './to-text.ts';
 
-function flatten(arrays: Value[]): Value[] {
+function flatten(arrays: Value[], budget: Budget): Value[] {
   if (!arrays.every((array) => Array.isArray(array))) throw new InputError('every item must be an array');
-  checkLength(arrays.reduce((length, array) => length + array.length, 0));
+  budget.checkLength(arrays.reduce((size, array) => size + array.length * PART_SIZE, 0));
   return arrays.flat();
 }
 
@@ -38,7 +40,7 @@ function count(args: Arguments): number {
 export const sequenceFunctions: BuiltIns = {
   createArray: { arity: [0, Infinity], reach: () => NOTHING, run: (args) => args.values },
   array: { arity: [1, 1], reach: () => SURFACE, run: (args) => args.values.flat() },
-  flatten: { arity: [1, 1], reach: () => ITEMS, run: (args) => flatten(args.array(0)) },
+  flatten: { arity: [1, 1], reach: () => ITEMS, run: (args) => flatten(args.array(0), args.budget) },
   distinct: { arity: [1, 1], run: (args) => distinct(args.array(0)) },
   length: { arity: [1, 1], reach: () => SURFACE, run: length },
   empty: { arity: [1, 1], reach: () => SURFACE, run: (args) => args.value(0) === null || length(args) === 0 },
@@ -51,8 +53,11 @@ export const sequenceFunctions: BuiltIns = {
     reach: () => SURFACE,
     run: (args) =>
       Array.isArray(args.value(0))
-        ? flatten(args.each((position) => args.array(position)))
-        : joinTexts(args.values.map(scalarText), ''),
+        ? flatten(
+            args.each((position) => args.array(position)),
+            args.budget,
+          )
+        : joinTexts(args.values.map(scalarText), '', args.budget),
   },
   contains: {
     arity: [2, 2],
@@ -60,13 +65,14 @@ export const sequenceFunctions: BuiltIns = {
     run(args) {
       const container = args.value(0);
       if (isValueObject(container)) return findKey(container, args.string(1)) !== undefined;
-      if (typeof container === 'string') return container.includes(args.string(1));
+      if (typeof container === 'string') return search(container, args.string(1)) >= 0;
       if (Array.isArray(container)) return container.some(equalTo(args.value(1)));
       throw args.mismatch(0, 'a string, an array or an object');
     },
   },
   indexOf: {
     arity: [2, 2],
+    parsesText: true,
     run(args) {
       const sequence = args.sequence(0);
       if (Array.isArray(sequence)) return sequence.findIndex(equalTo(args.value(1)));
@@ -76,6 +82,7 @@ export const sequenceFunctions: BuiltIns = {
   },
   lastIndexOf: {
     arity: [2, 2],
+    parsesText: true,
     run(args) {
       const sequence = args.sequence(0);
       if (Array.isArray(sequence)) return sequence.findLastIndex(equalTo(args.value(1)));

@@ -1,18 +1,21 @@
+import type { Budget } from '../budget.ts';
 import { isInteger } from './arguments.ts';
 import type { BuiltIns } from './built-in.ts';
 import { endsWithText, startsWithText } from './collation.ts';
 import { formatComposite } from './composite-format.ts';
 import { InputError } from './input-error.ts';
 import { foldKey, toLower, toUpper } from './letter-case.ts';
-import { checkLength } from './limits.ts';
+import { search, splitAt } from './long-text.ts';
 import { scalarText, toText } from './to-text.ts';
 import { trim, WHITE_SPACE } from './white-space.ts';
 
 /** ARM's own limit for `padLeft`. */
 const MAX_PADDED = 16;
 
-export function joinTexts(texts: string[], separator: string): string {
-  checkLength(texts.reduce((length, text) => length + text.length + separator.length, -separator.length));
+export function joinTexts(texts: string[], separator: string, budget: Budget): string {
+  budget.checkLength(
+    texts.reduce((length, text) => length + text.length + separator.length, -separator.length),
+  );
   return texts.join(separator);
 }
 
@@ -29,7 +32,7 @@ function matchesWildcards(text: string, pattern: string): boolean {
   if (tail === undefined) return text === pattern;
   let offset = head.length;
   for (const part of middle) {
-    const found = text.indexOf(part, offset);
+    const found = search(text, part, offset);
     if (found < 0) return false;
     offset = found + part.length;
   }
@@ -38,14 +41,20 @@ function matchesWildcards(text: string, pattern: string): boolean {
 
 export const stringFunctions: BuiltIns = {
   string: { arity: [1, 1], run: (args) => toText(args.value(0)) },
-  format: { arity: [1, Infinity], run: (args) => formatComposite(args.string(0), args.values.slice(1)) },
+  format: {
+    arity: [1, Infinity],
+    run: (args) => formatComposite(args.string(0), args.values.slice(1), args.budget),
+  },
   toLower: { arity: [1, 1], run: (args) => toLower(args.string(0)) },
   toUpper: { arity: [1, 1], run: (args) => toUpper(args.string(0)) },
   trim: { arity: [1, 1], run: (args) => trim(args.string(0)) },
   startsWith: { arity: [2, 2], run: (args) => startsWithText(args.string(0), args.string(1)) },
   endsWith: { arity: [2, 2], run: (args) => endsWithText(args.string(0), args.string(1)) },
   like: { arity: [2, 2], run: (args) => matchesWildcards(foldKey(args.string(0)), foldKey(args.string(1))) },
-  join: { arity: [2, 2], run: (args) => joinTexts(args.array(0).map(scalarText), args.string(1)) },
+  join: {
+    arity: [2, 2],
+    run: (args) => joinTexts(args.array(0).map(scalarText), args.string(1), args.budget),
+  },
   split: {
     arity: [2, 2],
     run(args) {
@@ -60,7 +69,7 @@ export const stringFunctions: BuiltIns = {
     arity: [3, 3],
     run(args) {
       if (args.string(1) === '') throw new InputError('the text to replace is empty');
-      return joinTexts(args.string(0).split(args.string(1)), args.string(2));
+      return joinTexts(splitAt(args.string(0), args.string(1)), args.string(2), args.budget);
     },
   },
   substring: {
