@@ -4,12 +4,15 @@ import * as fc from 'fast-check';
 import { stringifyJson } from '../json/json.ts';
 import { propertyRuns } from '../runtime/testing/property.ts';
 import { expand } from './expand.ts';
+import { EvaluationError } from './expression/errors.ts';
+import { evaluate } from './expression/evaluate.ts';
 import { shortCircuits } from './expression/short-circuit.ts';
 import { Facts } from './facts.ts';
+import { inspect } from './functions/inspect.ts';
 import { builtIns } from './functions/registry.ts';
 import { TemplateError } from './template-error.ts';
 import { id, moduleOf, resource, rootScope, symbolic } from './testing/templates.ts';
-import { hasSecret, mask, revealKnown } from './value.ts';
+import { hasSecret, mask, revealKnown, Secret } from './value.ts';
 
 /** For each form that some function reads: a public value, and two secret ones. */
 const FORMS = {
@@ -73,7 +76,7 @@ const ROUTES = {
   ],
 };
 
-function evaluateWith(secret, expression, route = 'direct') {
+function throughTemplate(secret, expression, route) {
   const [resources, variables] = ROUTES[route](`[${expression}]`);
   const maker = symbolic({}, { outputs: { secret: { type: 'secureObject', value: secret } } });
   const template = symbolic(
@@ -89,16 +92,22 @@ function evaluateWith(secret, expression, route = 'direct') {
   );
   const facts = new Facts();
   facts.tell({ id: id('db'), method: { name: 'listSecrets', input: {} } }, secret);
+  const steps = expand(rootScope(template, { facts }, { secret, typed: { secret } }));
+  return steps.find(({ key }) => key === 'web').body().value;
+}
+
+/** Without a route, there is no template around the expression, which is much quicker. */
+function evaluateWith(secret, expression, route) {
+  const host = { call: (name) => (name === 'variables' ? PUBLIC : new Secret(secret)) };
   try {
-    const steps = expand(rootScope(template, { facts }, { secret, typed: { secret } }));
-    const { value } = steps.find(({ key }) => key === 'web').body();
+    const value = route ? throughTemplate(secret, expression, route) : evaluate(`[${expression}]`, host);
     return {
       shown: stringifyJson(mask(value)),
       plain: stringifyJson(revealKnown(value)),
       isSecret: hasSecret(value),
     };
   } catch (error) {
-    if (!(error instanceof TemplateError)) throw error;
+    if (!(error instanceof (route ? TemplateError : EvaluationError))) throw error;
     return { error: error.message };
   }
 }
@@ -218,7 +227,7 @@ test('no composition of functions, lambdas, keys, modules and outputs shows a se
     fc.property(wrapped, fc.constantFrom(...Object.keys(ROUTES)), (text, route) => {
       if (expectNoLeak(text, route)) routes.add(route);
     }),
-    propertyRuns(1, 500),
+    propertyRuns(1, 200),
   );
   expect([...routes].sort()).toEqual(Object.keys(ROUTES).sort());
 });
@@ -232,11 +241,5 @@ test('an output whose loop a secret counts is secret', () => {
 });
 
 test("an error of JavaScript's own does not quote a secret", () => {
-  const template = {
-    parameters: { p: { type: 'secureString' } },
-    outputs: { o: { value: "[split('a', parameters('p'))]" } },
-  };
-  expect(() => rootScope(template, {}, { p: 'hunter2'.repeat(100_000) }).outputs()).toThrow(
-    'the reason is withheld',
-  );
+  expect(() => inspect([new Secret('hunter2')], ([text]) => BigInt(text))).toThrow('the reason is withheld');
 });

@@ -77,6 +77,17 @@ describe('downloading', () => {
     });
   });
 
+  test.each([
+    [
+      'says it is too large',
+      (response) => response.writeHead(200, { 'content-length': 2000 }).flushHeaders(),
+    ],
+    ['turns out too large', (response) => response.write('x'.repeat(2000))],
+  ])('does not wait for the end of an artifact that %s', async (_name, answer) => {
+    const failure = await failureOf(openCache({ limits: { artifactBytes: 1000 } })(publish('', answer)));
+    expect(failure.message).toContain('--max-artifact-size');
+  });
+
   test('refuses an unknown algorithm without a download', async () => {
     const failure = await failureOf(openCache()({ ...publish(''), digest: 'md5:00' }));
     expect([failure.message, downloads]).toEqual([expect.stringContaining('"md5"'), 0]);

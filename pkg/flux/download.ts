@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
+import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { blake3 } from '@noble/hashes/blake3.js';
 import fetch from 'node-fetch';
@@ -20,7 +21,7 @@ export async function download(
   file: string,
   maxBytes: number,
   signal: AbortSignal,
-  open = (): Promise<NodeJS.ReadableStream> => openUrl(artifact, signal),
+  open = (): Promise<NodeJS.ReadableStream> => openUrl(artifact, maxBytes, signal),
 ): Promise<void> {
   const [algorithm = '', expected] = artifact.digest.includes(':')
     ? artifact.digest.split(':')
@@ -33,13 +34,7 @@ export async function download(
       let size = 0;
       for await (const chunk of chunks as AsyncIterable<Buffer>) {
         size += chunk.length;
-        if (size > maxBytes)
-          throw limitExceeded(
-            'its artifact',
-            { ...LIMITS, artifactBytes: maxBytes },
-            'artifactBytes',
-            SHRINK_ARTIFACT,
-          );
+        checkSize(size, maxBytes);
         hasher.update(chunk);
         yield chunk;
       }
@@ -57,7 +52,16 @@ export async function download(
   }
 }
 
-async function openUrl(artifact: Artifact, signal: AbortSignal): Promise<NodeJS.ReadableStream> {
+function checkSize(bytes: number, artifactBytes: number): void {
+  if (bytes > artifactBytes)
+    throw limitExceeded('its artifact', { ...LIMITS, artifactBytes }, 'artifactBytes', SHRINK_ARTIFACT);
+}
+
+async function openUrl(
+  artifact: Artifact,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<NodeJS.ReadableStream> {
   // The digest covers the bytes as served, so they must not be decoded on the way.
   const response = await fetch(artifact.url, { signal, compress: false });
   if (!response.ok || response.body === null) {
@@ -65,6 +69,12 @@ async function openUrl(artifact: Artifact, signal: AbortSignal): Promise<NodeJS.
     throw response.status === 404
       ? waiting('ArtifactFailed', 'its artifact is not in storage; waiting for the source to rebuild it')
       : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
+  }
+  try {
+    checkSize(Number(response.headers.get('content-length')), maxBytes);
+  } catch (error) {
+    (response.body as Readable).destroy();
+    throw error;
   }
   return response.body;
 }

@@ -3,21 +3,27 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
-import tar from 'tar-stream';
+import type tar from 'tar-stream';
 import { failed, Failure } from '../runtime/failure.ts';
 import { limitExceeded, type Limits } from '../runtime/limits.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { indexedTree } from '../source/indexed-tree.ts';
 import { type FileTree, resolvePath, type SourceFile } from '../source/tree.ts';
 import { SHRINK_ARTIFACT } from './download.ts';
+import { Tally } from './tally.ts';
+import { tarReader } from './tar-reader.ts';
 
 export interface Unpacked {
   tree: FileTree;
+  /** On disk. */
   bytes: number;
+  /** More than the files, if their paths take the memory of more. */
   fileCount: number;
 }
 
 const MAX_NAME_LENGTH = 4096;
+/** Each chunk is a trip to the thread pool. */
+const CHUNK_BYTES = 128 * 1024;
 
 /**
  * Unpacks a .tar.gz into the single file `store`, with an index in memory. No name from the archive
@@ -30,64 +36,108 @@ export async function unpack(
   signal: AbortSignal,
 ): Promise<Unpacked> {
   const files = new Map<string, SourceFile>();
-  const extract = tar.extract();
-  let bytes = 0;
+  const place = { store, limits };
+  const tally = new Tally(limits);
+  const extract = tarReader((size) => tally.addHeader(size));
+  let [bytes, declared] = [0, 0];
 
   async function* contents(): AsyncGenerator<Buffer> {
     for await (const entry of extract) {
-      const { name, type } = entry.header;
-      if (type !== 'file' && type !== 'contiguous-file') {
+      const { name, size = 0, type } = entry.header;
+      // What an entry says of its size is enough to refuse it, without inflating it.
+      if (type !== 'directory') checkUnpacked((declared += size), limits);
+      if (!isPlainFile(entry.header)) {
+        tally.addOther();
         entry.resume();
         continue;
       }
       const path = entryPath(name);
+      tally.addFile(path, name.length);
       const start = bytes;
       const hasher = createHash('sha256');
       for await (const chunk of entry as AsyncIterable<Buffer>) {
         hasher.update(chunk);
+        // No one may read it, so it takes no disk.
+        if (size > limits.fileBytes) continue;
         bytes += chunk.length;
         yield chunk;
       }
-      const size = bytes - start;
-      files.set(path, { digest: hasher.digest('hex'), read: () => readRange(path, start, size) });
-      if (files.size > limits.artifactFiles) {
-        throw limitExceeded('its artifact', limits, 'artifactFiles', SHRINK_ARTIFACT);
-      }
+      files.set(path, new StoredFile(place, path, hasher.digest('hex'), start, size));
     }
   }
 
-  async function readRange(path: string, start: number, size: number): Promise<Buffer> {
-    if (size > limits.fileBytes) throw limitExceeded(path, limits, 'fileBytes', 'use a smaller file');
-    return size === 0 ? Buffer.alloc(0) : buffer(createReadStream(store, { start, end: start + size - 1 }));
-  }
-
-  // Counted before the tar format is read, so that headers and skipped entries count too.
+  // Counted before the tar format is read, so that headers and padding count too.
   async function* bounded(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     let inflated = 0;
     for await (const chunk of chunks) {
-      inflated += chunk.length;
-      if (inflated > limits.unpackedBytes) {
-        throw limitExceeded('its unpacked artifact', limits, 'unpackedBytes', SHRINK_ARTIFACT);
-      }
+      checkUnpacked((inflated += chunk.length), limits);
       yield chunk;
     }
   }
 
   const results = await Promise.allSettled([
-    pipeline(createReadStream(archive), createGunzip(), bounded, extract, { signal }),
+    pipeline(createReadStream(archive), createGunzip({ chunkSize: CHUNK_BYTES }), bounded, extract, {
+      signal,
+    }),
     pipeline(contents, createWriteStream(store), { signal }),
   ]);
+  const fileCount = tally.close();
   const errors = results.flatMap((result) =>
     result.status === 'rejected' ? [result.reason as unknown] : [],
   );
   if (errors.length > 0) {
+    // A cached failure keeps this scope alive through its stack trace.
+    files.clear();
     signal.throwIfAborted();
     throw (
       errors.find((error) => error instanceof Failure) ??
       failed('ArtifactFailed', `its artifact could not be unpacked as a .tar.gz: ${errorMessage(errors[0])}`)
     );
   }
-  return { tree: indexedTree(files), bytes, fileCount: files.size };
+  return { tree: indexedTree(files), bytes, fileCount };
+}
+
+/** A class, since a closure for each file would double the index. */
+class StoredFile implements SourceFile {
+  readonly digest: string;
+  readonly #place: { store: string; limits: Limits };
+  readonly #path: string;
+  readonly #start: number;
+  readonly #size: number;
+
+  constructor(
+    place: { store: string; limits: Limits },
+    path: string,
+    digest: string,
+    start: number,
+    size: number,
+  ) {
+    this.digest = digest;
+    this.#place = place;
+    this.#path = path;
+    this.#start = start;
+    this.#size = size;
+  }
+
+  async read(): Promise<Buffer> {
+    const [{ store, limits }, start, size] = [this.#place, this.#start, this.#size];
+    if (size > limits.fileBytes) throw limitExceeded(this.#path, limits, 'fileBytes', 'use a smaller file');
+    return size === 0 ? Buffer.alloc(0) : buffer(createReadStream(store, { start, end: start + size - 1 }));
+  }
+}
+
+function checkUnpacked(bytes: number, limits: Limits): void {
+  if (bytes > limits.unpackedBytes)
+    throw limitExceeded('its unpacked artifact', limits, 'unpackedBytes', SHRINK_ARTIFACT);
+}
+
+/** The entry of a sparse file holds a map of its holes, and not its content. */
+function isPlainFile(header: tar.Headers): boolean {
+  const attributes = Object.keys((header as { pax?: object | null }).pax ?? {});
+  return (
+    (header.type === 'file' || header.type === 'contiguous-file') &&
+    !attributes.some((key) => key.startsWith('GNU.sparse.'))
+  );
 }
 
 function entryPath(name: string): string {

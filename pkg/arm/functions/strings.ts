@@ -11,6 +11,8 @@ import { trim, WHITE_SPACE } from './white-space.ts';
 
 /** ARM's own limit for `padLeft`. */
 const MAX_PADDED = 16;
+/** In characters. V8 refuses a regular expression that is much larger. */
+const MAX_DELIMITERS = 10_000;
 
 export function joinTexts(texts: string[], separator: string, budget: Budget): string {
   budget.checkLength(
@@ -22,8 +24,12 @@ export function joinTexts(texts: string[], separator: string, budget: Budget): s
 /** Where two delimiters match at one place, the first in the list wins. */
 function split(text: string, delimiters: string[]): string[] {
   if (delimiters.length === 0) return text.split(WHITE_SPACE);
-  const alternatives = delimiters.filter(Boolean).map((delimiter) => delimiter.replace(/[^\w]/g, '\\$&'));
-  return alternatives.length === 0 ? [text] : text.split(new RegExp(alternatives.join('|')));
+  const [first, ...others] = delimiters.filter(Boolean);
+  if (first === undefined) return [text];
+  if (others.length === 0) return splitAt(text, first);
+  const pattern = [first, ...others].map((delimiter) => delimiter.replace(/[^\w]/g, '\\$&')).join('|');
+  if (pattern.length > MAX_DELIMITERS) throw new InputError('the delimiters are too long');
+  return text.split(new RegExp(pattern));
 }
 
 function matchesWildcards(text: string, pattern: string): boolean {
