@@ -8,7 +8,7 @@ import { parseOptions } from '../../controller/options.ts';
 import { Readers } from '../../controller/readers.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
 import type { Services } from '../../controller/services.ts';
-import type { CompileRequest } from '../../pkg/bicep/compiler.ts';
+import type { Compiler, CompileRequest } from '../../pkg/bicep/compiler.ts';
 import { DocumentReader } from '../../pkg/bicep/document.ts';
 import { parseJson, stringifyJson } from '../../pkg/json/json.ts';
 import type { Patch } from '../../pkg/kube/client.ts';
@@ -24,7 +24,7 @@ const log = createLogger('silent');
 const ignore = (): undefined => undefined;
 
 /** A template's whole text is a comment that holds its compiled form. Any other text does not compile. */
-const compiler = {
+export const compiler = {
   documents: new DocumentReader(),
   compile({ document }: CompileRequest): Promise<unknown> {
     const json = document.path.endsWith('.bicepparam') ? '{}' : /^\/\/ (.*)/.exec(document.text)?.[1];
@@ -35,7 +35,7 @@ const compiler = {
       warnings: [],
     });
   },
-};
+} as unknown as Compiler;
 
 export class MemoryCluster {
   readonly radius = new MemoryRadius();

@@ -1,0 +1,33 @@
+import { join } from 'node:path';
+import { MIB } from '../../pkg/runtime/limits.ts';
+import { outputOf } from '../harness/program.ts';
+import { SCALING_CASES } from './scaling-cases.ts';
+
+export interface Cost {
+  ms: number;
+  bytes: number;
+}
+
+const GROWTH = 10;
+/** Sorting, and a heap that outgrows the processor's caches, add a little to linear work. */
+const AIM = 13;
+/** A small young generation is collected often, and each collection is a sample of the memory in use. */
+const NODE_FLAGS = ['--expose-gc', '--max-semi-space-size=1'];
+
+/** Gives a line for each case whose name holds `only`, with its cost at one size and at ten times that. */
+export async function* benchScaling(only = ''): AsyncGenerator<string> {
+  yield `Ten times the input: CPU time and peak heap, with an aim of at most ${AIM} times either`;
+  for (const [name, { size }] of Object.entries(SCALING_CASES)) {
+    if (!name.includes(only)) continue;
+    const [small, large] = [await costOf(name, size), await costOf(name, GROWTH * size)];
+    const growth = (field: keyof Cost, scale: number, unit: string): string =>
+      `${(small[field] / scale).toFixed(1)} to ${(large[field] / scale).toFixed(1)} ${unit} (${(large[field] / small[field]).toFixed(1)}x)`.padEnd(30);
+    const isLinear = large.ms <= AIM * small.ms && large.bytes <= AIM * small.bytes;
+    yield `  ${name.padEnd(19)}${`${size} to ${GROWTH * size}`.padEnd(17)}${growth('ms', 1, 'ms')}${growth('bytes', MIB, 'MiB')}${isLinear ? 'within' : 'OVER'}`;
+  }
+}
+
+async function costOf(name: string, size: number): Promise<Cost> {
+  const script = join(import.meta.dirname, 'scaling-run.ts');
+  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(size)])) as Cost;
+}
