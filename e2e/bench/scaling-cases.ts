@@ -29,14 +29,26 @@ const upTo = (length: number): number[] => Array.from({ length }, (_, index) => 
 
 function thing(name: string, more: JsonObject = {}): JsonObject {
   const properties = { base: "[reference('base').id]", host: "[reference('base').properties.host]", ...more };
-  return { import: 'radius', type: `${THING.type}@${THING.apiVersion}`, dependsOn: ['base'], properties: { name, properties } };
+  return {
+    import: 'radius',
+    type: `${THING.type}@${THING.apiVersion}`,
+    dependsOn: ['base'],
+    properties: { name, properties },
+  };
 }
 
 /** As Bicep would compile it, in the form that the stand-in compiler reads. */
 function deployment(path: string, resources: JsonObject, variables: JsonObject = {}): Files {
   const base = { ...thing(''), dependsOn: [], properties: { name: 'base', properties: { host: 'db' } } };
-  const template = { languageVersion: '2.0', variables, resources: { base: { ...base, existing: path !== 'base' }, ...resources } };
-  return { [`${path}/app.bicep`]: `// ${JSON.stringify(template)}`, [`${path}/app.bicepparam`]: "using './app.bicep'" };
+  const template = {
+    languageVersion: '2.0',
+    variables,
+    resources: { base: { ...base, existing: path !== 'base' }, ...resources },
+  };
+  return {
+    [`${path}/app.bicep`]: `// ${JSON.stringify(template)}`,
+    [`${path}/app.bicepparam`]: "using './app.bicep'",
+  };
 }
 
 /** One resource in each file. All read one that another file declares. */
@@ -55,8 +67,14 @@ function manyResources(count: number): Files {
       copy: { name: `loop${loop}`, count: "[length(items(variables('apps')))]" },
     },
   ]);
-  const apps = upTo(count / LOOPS).map((index): [string, JsonObject] => [`web-${index}`, { image: `web:${index}` }]);
-  return { ...deployment('base', {}), ...deployment('apps', Object.fromEntries(loops), { apps: Object.fromEntries(apps) }) };
+  const apps = upTo(count / LOOPS).map((index): [string, JsonObject] => [
+    `web-${index}`,
+    { image: `web:${index}` },
+  ]);
+  return {
+    ...deployment('base', {}),
+    ...deployment('apps', Object.fromEntries(loops), { apps: Object.fromEntries(apps) }),
+  };
 }
 
 function rendering(files: Files): () => Promise<unknown> {
@@ -91,7 +109,11 @@ async function reconciling(commits: Files[], writes: number): Promise<() => Prom
   };
 }
 
-function reconcileCases(unit: string, size: number, files: (count: number) => Files): Record<string, ScalingCase> {
+function reconcileCases(
+  unit: string,
+  size: number,
+  files: (count: number) => Files,
+): Record<string, ScalingCase> {
   return {
     [`render, ${unit}`]: { size, prepare: (count) => Promise.resolve(rendering(files(count))) },
     // With the group and the resource that the others read.
@@ -105,7 +127,9 @@ export const SCALING_CASES: Record<string, ScalingCase> = {
   'unpack, files': {
     size: 5000,
     async prepare(count, folder) {
-      const entries = upTo(count).map((index) => tarEntry(`apps/${index >> 3}/${index}.bicep`, `// ${index}`));
+      const entries = upTo(count).map((index) =>
+        tarEntry(`apps/${index >> 3}/${index}.bicep`, `// ${index}`),
+      );
       await writeFile(join(folder, 'archive'), gzipSync(Buffer.concat(entries)));
       return () => unpack(join(folder, 'archive'), join(folder, 'store'), LIMITS, signal);
     },
@@ -113,8 +137,12 @@ export const SCALING_CASES: Record<string, ScalingCase> = {
   'discover, files': {
     size: 10_000,
     prepare(count) {
-      const tree = memoryTree(Object.fromEntries(upTo(count).map((index) => [`apps/${index}/prod.bicepparam`, ''])));
-      return Promise.resolve(() => discover({ tree, describe: String }, { path: 'apps', include: ['**/prod.*'] }));
+      const tree = memoryTree(
+        Object.fromEntries(upTo(count).map((index) => [`apps/${index}/prod.bicepparam`, ''])),
+      );
+      return Promise.resolve(() =>
+        discover({ tree, describe: String }, { path: 'apps', include: ['**/prod.*'] }),
+      );
     },
   },
   ...reconcileCases('files', 200, manyFiles),

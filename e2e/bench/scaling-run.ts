@@ -1,4 +1,4 @@
-// Measures one case at one size, in a process of its own, and prints the cost as JSON.
+// Measures one case at both its sizes, in a process of its own, and prints the costs as JSON.
 import { GCProfiler } from 'node:v8';
 import { createScratch } from '../../pkg/runtime/scratch.ts';
 import { cpuMs } from '../../pkg/runtime/time-slice.ts';
@@ -6,12 +6,13 @@ import { median } from './samples.ts';
 import type { Cost } from './scaling.ts';
 import { SCALING_CASES } from './scaling-cases.ts';
 
-const [WARM_UPS, RUNS] = [3, 3];
+const [WARM_UPS, SMALL_RUNS] = [2, 3];
 
-const [name = '', size] = process.argv.slice(2);
+const [name = '', growth] = process.argv.slice(2);
 const scalingCase = SCALING_CASES[name];
 const collect = globalThis.gc;
-if (scalingCase === undefined || collect === undefined) throw new Error('run this with make bench ARGS=scaling');
+if (scalingCase === undefined || collect === undefined)
+  throw new Error('run this with make bench ARGS=scaling');
 
 async function measure(work: () => Promise<unknown>): Promise<Cost> {
   collect?.();
@@ -28,7 +29,10 @@ async function measure(work: () => Promise<unknown>): Promise<Cost> {
 }
 
 await using scratch = await createScratch('bench');
-for (let run = 0; run < WARM_UPS; run++) await measure(await scalingCase.prepare(scalingCase.size, scratch.path));
-const costs: Cost[] = [];
-for (let run = 0; run < RUNS; run++) costs.push(await measure(await scalingCase.prepare(Number(size), scratch.path)));
-console.log(JSON.stringify({ ms: median(costs.map(({ ms }) => ms)), bytes: median(costs.map(({ bytes }) => bytes)) }));
+const runs: Cost[] = [];
+for (let run = 0; run < WARM_UPS + SMALL_RUNS; run++)
+  runs.push(await measure(await scalingCase.prepare(scalingCase.size, scratch.path)));
+const warm = runs.slice(WARM_UPS);
+const small = { ms: median(warm.map(({ ms }) => ms)), bytes: median(warm.map(({ bytes }) => bytes)) };
+const large = await measure(await scalingCase.prepare(Number(growth) * scalingCase.size, scratch.path));
+console.log(JSON.stringify([small, large]));

@@ -19,15 +19,17 @@ export async function* benchScaling(only = ''): AsyncGenerator<string> {
   yield `Ten times the input: CPU time and peak heap, with an aim of at most ${AIM} times either`;
   for (const [name, { size }] of Object.entries(SCALING_CASES)) {
     if (!name.includes(only)) continue;
-    const [small, large] = [await costOf(name, size), await costOf(name, GROWTH * size)];
+    const [small, large] = await costsOf(name);
     const growth = (field: keyof Cost, scale: number, unit: string): string =>
-      `${(small[field] / scale).toFixed(1)} to ${(large[field] / scale).toFixed(1)} ${unit} (${(large[field] / small[field]).toFixed(1)}x)`.padEnd(30);
+      `${(small[field] / scale).toFixed(1)} to ${(large[field] / scale).toFixed(1)} ${unit} (${(large[field] / small[field]).toFixed(1)}x)`.padEnd(
+        30,
+      );
     const isLinear = large.ms <= AIM * small.ms && large.bytes <= AIM * small.bytes;
     yield `  ${name.padEnd(19)}${`${size} to ${GROWTH * size}`.padEnd(17)}${growth('ms', 1, 'ms')}${growth('bytes', MIB, 'MiB')}${isLinear ? 'within' : 'OVER'}`;
   }
 }
 
-async function costOf(name: string, size: number): Promise<Cost> {
+async function costsOf(name: string): Promise<[Cost, Cost]> {
   const script = join(import.meta.dirname, 'scaling-run.ts');
-  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(size)])) as Cost;
+  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(GROWTH)])) as [Cost, Cost];
 }
