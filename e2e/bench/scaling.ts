@@ -31,5 +31,8 @@ export async function* benchScaling(only = ''): AsyncGenerator<string> {
 
 async function costsOf(name: string): Promise<[Cost, Cost]> {
   const script = join(import.meta.dirname, 'scaling-run.ts');
-  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(GROWTH)])) as [Cost, Cost];
+  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(GROWTH)])) as [
+    Cost,
+    Cost,
+  ];
 }
