@@ -2,7 +2,6 @@
 import { GCProfiler } from 'node:v8';
 import { createScratch } from '../../pkg/runtime/scratch.ts';
 import { cpuMs } from '../../pkg/runtime/time-slice.ts';
-import { median } from './samples.ts';
 import type { Cost } from './scaling.ts';
 import { SCALING_CASES } from './scaling-cases.ts';
 
@@ -23,16 +22,21 @@ async function measure(work: () => Promise<unknown>): Promise<Cost> {
   const result = await work();
   const ms = cpuMs() - started;
   collect?.({ type: 'minor' });
-  const survivors = profiler.stop().statistics.map(({ afterGC }) => afterGC.heapStatistics.usedHeapSize);
+  // The heap grows only between collections, so those steps add up to all that was allocated.
+  let [bytes, peakBytes, last] = [0, 0, before];
+  for (const { beforeGC, afterGC } of profiler.stop().statistics) {
+    bytes += beforeGC.heapStatistics.usedHeapSize - last;
+    last = afterGC.heapStatistics.usedHeapSize;
+    peakBytes = Math.max(peakBytes, last - before);
+  }
   if (result === undefined) throw new Error('the work gave no result to hold');
-  return { ms, bytes: Math.max(...survivors) - before };
+  return { ms, bytes, peakBytes };
 }
 
 await using scratch = await createScratch('bench');
 const runs: Cost[] = [];
 for (let run = 0; run < WARM_UPS + SMALL_RUNS; run++)
   runs.push(await measure(await scalingCase.prepare(scalingCase.size, scratch.path)));
-const warm = runs.slice(WARM_UPS);
-const small = { ms: median(warm.map(({ ms }) => ms)), bytes: median(warm.map(({ bytes }) => bytes)) };
+const [, small] = runs.slice(WARM_UPS).sort((a, b) => a.ms - b.ms);
 const large = await measure(await scalingCase.prepare(Number(growth) * scalingCase.size, scratch.path));
 console.log(JSON.stringify([small, large]));

@@ -5,18 +5,18 @@ import { SCALING_CASES } from './scaling-cases.ts';
 
 export interface Cost {
   ms: number;
+  /** Allocated in all, which unlike the peak does not depend on when the garbage is collected. */
   bytes: number;
+  peakBytes: number;
 }
 
 const GROWTH = 10;
 /** Sorting, and a heap that outgrows the processor's caches, add a little to linear work. */
 const AIM = 13;
-/** A small young generation is collected often, and each collection is a sample of the memory in use. */
-const NODE_FLAGS = ['--expose-gc', '--max-semi-space-size=1'];
 
 /** Gives a line for each case whose name holds `only`, with its cost at one size and at ten times that. */
 export async function* benchScaling(only = ''): AsyncGenerator<string> {
-  yield `Ten times the input: CPU time and peak heap, with an aim of at most ${AIM} times either`;
+  yield `Ten times the input: CPU time and memory allocated, each with an aim of at most ${AIM} times, and the peak heap`;
   for (const [name, { size }] of Object.entries(SCALING_CASES)) {
     if (!name.includes(only)) continue;
     const [small, large] = await costsOf(name);
@@ -25,13 +25,13 @@ export async function* benchScaling(only = ''): AsyncGenerator<string> {
         30,
       );
     const isLinear = large.ms <= AIM * small.ms && large.bytes <= AIM * small.bytes;
-    yield `  ${name.padEnd(19)}${`${size} to ${GROWTH * size}`.padEnd(17)}${growth('ms', 1, 'ms')}${growth('bytes', MIB, 'MiB')}${isLinear ? 'within' : 'OVER'}`;
+    yield `  ${name.padEnd(19)}${`${size} to ${GROWTH * size}`.padEnd(17)}${growth('ms', 1, 'ms')}${growth('bytes', MIB, 'MiB')}${`${Math.round(large.peakBytes / MIB)} MiB`.padEnd(9)}${isLinear ? 'within' : 'OVER'}`;
   }
 }
 
 async function costsOf(name: string): Promise<[Cost, Cost]> {
   const script = join(import.meta.dirname, 'scaling-run.ts');
-  return JSON.parse(await outputOf(process.execPath, [...NODE_FLAGS, script, name, String(GROWTH)])) as [
+  return JSON.parse(await outputOf(process.execPath, ['--expose-gc', script, name, String(GROWTH)])) as [
     Cost,
     Cost,
   ];

@@ -132,7 +132,7 @@ function checkUnpacked(bytes: number, limits: Limits): void {
 }
 
 /** The entry of a sparse file holds a map of its holes, and not its content. */
-function isPlainFile(header: tar.Headers): boolean {
+function isPlainFile(header: tar.Header): boolean {
   const attributes = Object.keys((header as { pax?: object | null }).pax ?? {});
   return (
     (header.type === 'file' || header.type === 'contiguous-file') &&
