@@ -1,48 +1,80 @@
-import Type from 'typebox';
-import { API_GROUP, API_VERSION, RADIUS_RELEASE } from './names.ts';
+import Type, { type TSchema } from 'typebox';
+import type { ResourceKind } from '../pkg/kube/objects.ts';
+import { CredentialSpec, CredentialStatus } from './credential.ts';
+import { API_GROUP, API_VERSION, RADIUS_CREDENTIAL, RADIUS_RELEASE } from './names.ts';
 import { ReleaseSpec } from './release-spec.ts';
 import { ReleaseStatus } from './release-status.ts';
 
+interface Definition {
+  description: string;
+  spec: TSchema;
+  status: TSchema;
+  /** What `kubectl get -o wide` adds, by heading. */
+  wideColumns?: Record<string, string>;
+}
+
 const ready = '.status.conditions[?(@.type=="Ready")]';
 
-const { kind, plural } = RADIUS_RELEASE;
-
 // It has no `app.kubernetes.io/part-of: flux` label: `flux uninstall` would delete it, and every release.
-export const releaseCrd = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: `${plural}.${API_GROUP}` },
-  spec: {
-    group: API_GROUP,
-    scope: 'Namespaced',
-    names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), categories: ['fluxcd'] },
-    versions: [
-      {
-        name: API_VERSION,
-        served: true,
-        storage: true,
-        subresources: { status: {} },
-        additionalPrinterColumns: [
-          { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
-          { name: 'Source', type: 'string', jsonPath: '.spec.sourceRef.name', priority: 1 },
-          { name: 'Revision', type: 'string', jsonPath: '.status.lastAppliedRevision', priority: 1 },
-          { name: 'Suspended', type: 'boolean', jsonPath: '.spec.suspend', priority: 1 },
-          { name: 'Ready', type: 'string', jsonPath: `${ready}.status` },
-          { name: 'Status', type: 'string', jsonPath: `${ready}.message` },
-        ],
-        schema: {
-          openAPIV3Schema: Type.Object(
-            {
-              apiVersion: Type.Optional(Type.String()),
-              kind: Type.Optional(Type.String()),
-              metadata: Type.Optional(Type.Unsafe({ type: 'object' })),
-              spec: ReleaseSpec,
-              status: Type.Optional(ReleaseStatus),
-            },
-            { description: 'Deploys the Bicep parameter files of a Flux source to Radius.' },
-          ),
+function crdOf(
+  { kind, plural }: ResourceKind,
+  { description, spec, status, wideColumns = {} }: Definition,
+): object {
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${API_GROUP}` },
+    spec: {
+      group: API_GROUP,
+      scope: 'Namespaced',
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), categories: ['fluxcd'] },
+      versions: [
+        {
+          name: API_VERSION,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          additionalPrinterColumns: [
+            { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
+            ...Object.entries(wideColumns).map(([name, jsonPath]) => ({
+              name,
+              type: 'string',
+              jsonPath,
+              priority: 1,
+            })),
+            { name: 'Suspended', type: 'boolean', jsonPath: '.spec.suspend', priority: 1 },
+            { name: 'Ready', type: 'string', jsonPath: `${ready}.status` },
+            { name: 'Status', type: 'string', jsonPath: `${ready}.message` },
+          ],
+          schema: {
+            openAPIV3Schema: Type.Object(
+              {
+                apiVersion: Type.Optional(Type.String()),
+                kind: Type.Optional(Type.String()),
+                metadata: Type.Optional(Type.Unsafe({ type: 'object' })),
+                spec,
+                status: Type.Optional(status),
+              },
+              { description },
+            ),
+          },
         },
-      },
-    ],
-  },
+      ],
+    },
+  };
+}
+
+/** By the plural of their kind. */
+export const CRDS = {
+  [RADIUS_RELEASE.plural]: crdOf(RADIUS_RELEASE, {
+    description: 'Deploys the Bicep parameter files of a Flux source to Radius.',
+    spec: ReleaseSpec,
+    status: ReleaseStatus,
+    wideColumns: { Source: '.spec.sourceRef.name', Revision: '.status.lastAppliedRevision' },
+  }),
+  [RADIUS_CREDENTIAL.plural]: crdOf(RADIUS_CREDENTIAL, {
+    description: "Registers Radius's credential for Azure or AWS.",
+    spec: CredentialSpec,
+    status: CredentialStatus,
+  }),
 };

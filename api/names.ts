@@ -9,6 +9,12 @@ export const RADIUS_RELEASE: ResourceKind = {
   plural: 'radiusreleases',
 };
 
+export const RADIUS_CREDENTIAL: ResourceKind = {
+  apiVersion: RADIUS_RELEASE.apiVersion,
+  kind: 'RadiusCredential',
+  plural: 'radiuscredentials',
+};
+
 export const CONTROLLER_NAME = 'flux-radius-controller';
 export const DEFAULT_NAMESPACE = 'flux-system';
 

@@ -117,6 +117,11 @@ export const ReleaseSpec = Type.Object(
       'The only sources that templates, their modules and their config may come from. Defaults to sourceRef.',
       32,
     ),
+    resourceTypes: optionalList(
+      sourcePath('The path of a manifest, in a template source or else in sourceRef.'),
+      'Manifests of Radius resource types, which are registered before the templates that use them.',
+      100,
+    ),
     group: Optional(
       Type.String({
         maxLength: 253,
@@ -161,10 +166,11 @@ export const ReleaseSpec = Type.Object(
     suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
     dependsOn: optionalList(
       Type.Object({
-        name: objectName('The name of a RadiusRelease.'),
+        kind: Optional(oneOf(['RadiusRelease', 'RadiusCredential'], 'Defaults to RadiusRelease.')),
+        name: objectName('Its name.'),
         namespace: Optional(objectName("Its namespace. Defaults to this release's.")),
       }),
-      'Releases that must be ready before this one is reconciled.',
+      'Releases and credentials that must be ready before this one is reconciled.',
       100,
     ),
     prune: Type.Boolean({ description: 'Whether resources that leave the sources are deleted.' }),

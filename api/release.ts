@@ -1,6 +1,7 @@
 import { FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeObject, ObjectMeta, OwnerReference } from '../pkg/kube/objects.ts';
 import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
+import type { RadiusCredential } from './credential.ts';
 import { RADIUS_RELEASE } from './names.ts';
 import { ConditionType } from './reasons.ts';
 import type { ReleaseSpec, SourceReference } from './release-spec.ts';
@@ -51,8 +52,8 @@ export function generatingSource({ metadata }: RadiusRelease): (SourceName & { u
   return owner && { kind: owner.kind as SourceKind, namespace, name, uid: owner.uid };
 }
 
-export function readyCondition(release: RadiusRelease): Condition | undefined {
-  return findCondition(release.status?.conditions, ConditionType.Ready);
+export function readyCondition(object: RadiusRelease | RadiusCredential): Condition | undefined {
+  return findCondition(object.status?.conditions, ConditionType.Ready);
 }
 
 /** Whether deleting the release deletes its resources. As in Flux, a suspended one leaves them. */
@@ -64,4 +65,8 @@ export function deletesItsResources({ spec }: RadiusRelease): boolean {
 /** For what Kubernetes should delete along with the release. */
 export function ownerReferenceTo({ metadata: { name, uid = '' } }: RadiusRelease): OwnerReference {
   return { apiVersion: RADIUS_RELEASE.apiVersion, kind: RADIUS_RELEASE.kind, name, uid, controller: true };
+}
+
+export function isRelease(object: RadiusRelease | RadiusCredential): object is RadiusRelease {
+  return 'sourceRef' in object.spec;
 }

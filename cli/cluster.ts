@@ -1,8 +1,9 @@
 // The flags that every command shares, and the connection that they describe.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_NAMESPACE } from '../api/names.ts';
+import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
+import type { ResourceKind } from '../pkg/kube/objects.ts';
 import { formatDuration, parseDuration } from '../pkg/runtime/duration.ts';
 import { errorCode, errorMessage } from '../pkg/runtime/thrown.ts';
 import { DeadlineExceeded, withDeadline } from '../pkg/runtime/time.ts';
@@ -18,6 +19,7 @@ export interface GlobalOptions {
   kubeconfig?: string;
   context?: string;
   nsFollowsKubeContext?: boolean;
+  kind?: string;
   /** In milliseconds. */
   timeout: number;
 }
@@ -27,6 +29,8 @@ export interface Cluster {
   /** For Radius's aggregated API. */
   connection: KubeConnection;
   namespace: string;
+  /** What `--kind` names, in a command that has it. Otherwise RadiusRelease. */
+  kind: ResourceKind;
   /** Aborts at `--timeout`. */
   signal: AbortSignal;
 }
@@ -80,7 +84,13 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
   const kube = new KubeClient(connection, FIELD_MANAGER);
   try {
     return await withDeadline(options.timeout, new AbortController().signal, (signal) =>
-      work({ kube, connection, namespace, signal }),
+      work({
+        kube,
+        connection,
+        namespace,
+        signal,
+        kind: options.kind === 'credential' ? RADIUS_CREDENTIAL : RADIUS_RELEASE,
+      }),
     );
   } catch (error) {
     if (NETWORK_ERRORS.has(errorCode(error) ?? ''))

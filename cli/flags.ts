@@ -28,3 +28,14 @@ export function repeatedPair(text: string, earlier: [string, string][] = []): [s
   if (equals < 1) throw new InvalidArgumentError('Write it as NAME=VALUE.');
   return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
 }
+
+/** For the verbs that serve both kinds. */
+export function kindFlag(): Option {
+  return new Option('--kind <kind>', 'release, the default, or credential')
+    .choices(['release', 'credential'])
+    .argParser((text) => {
+      const [, kind] = /^(?:radius)?(release|credential)s?$/.exec(text.toLowerCase()) ?? [];
+      if (kind === undefined) throw new InvalidArgumentError('Give release or credential.');
+      return kind;
+    });
+}

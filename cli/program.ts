@@ -7,6 +7,7 @@ import { bundleCommand } from './commands/bundle.ts';
 import { checkCommand } from './commands/check.ts';
 import { completionCommand } from './commands/completion.ts';
 import { createCommand } from './commands/create.ts';
+import { createCredentialCommand } from './commands/create-credential.ts';
 import { deleteCommand } from './commands/delete.ts';
 import { DIFF_STATUS, diffCommand } from './commands/diff.ts';
 import { eventsCommand } from './commands/events.ts';
@@ -36,6 +37,7 @@ export function createProgram(): Command {
     bundleCommand(),
     diffCommand(),
     createCommand(),
+    createCredentialCommand(),
     getCommand(),
     treeCommand(),
     eventsCommand(),

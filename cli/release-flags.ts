@@ -3,7 +3,7 @@ import { commaSeparated, repeated } from './flags.ts';
 
 /** The flags that `create` and `bundle` both turn into fields of a release. */
 export function addReleaseFlags(command: Command): Command {
-  return command
+  return addTargetFlags(command)
     .option('--include <glob>', 'choose parameter files under the path (repeatable)', repeated)
     .option('--exclude <glob>', 'leave out parameter files under the path (repeatable)', repeated)
     .option(
@@ -11,6 +11,7 @@ export function addReleaseFlags(command: Command): Command {
       'a source that templates come from (repeatable)',
       repeated,
     )
+    .option('--resource-type <path>', 'a manifest of resource types to register (repeatable)', repeated)
     .option('--group <name>', "the Radius resource group (default: the release's name)")
     .option('--environment <name or ID>', "the value of a template's environment parameter")
     .option('--application <name or ID>', "the value of a template's application parameter")
@@ -24,7 +25,11 @@ export function addReleaseFlags(command: Command): Command {
     .option('--env-from <Kind/name,...>', 'Secrets and ConfigMaps of such variables', commaSeparated)
     .option('--retry-interval <duration>', 'how long to wait after a failure')
     .option('--reconcile-timeout <duration>', 'how long one reconcile may take')
-    .option('--depends-on <[namespace/]name,...>', 'releases that must be ready first', commaSeparated)
+    .option(
+      '--depends-on <[RadiusCredential/][namespace/]name,...>',
+      'what must be ready first',
+      commaSeparated,
+    )
     .addOption(
       new Option('--approve-plan <mode>', 'with manual, each change waits for approval').choices([
         'auto',
@@ -40,6 +45,17 @@ export function addReleaseFlags(command: Command): Command {
       ]),
     )
     .option('--take-ownership', 'overwrite resources that were made by hand or by another cluster')
-    .option('--service-account <name>', 'the service account that the release acts as')
     .option('--label <NAME=VALUE,...>', 'labels of the release', commaSeparated);
+}
+
+/** Those of the fields that both kinds have. */
+export function addTargetFlags(command: Command): Command {
+  return command
+    .option('--service-account <name>', 'the service account whose permissions apply')
+    .option(
+      '--kubeconfig-secret-ref <name>',
+      'a Secret with the kubeconfig of another cluster that runs Radius',
+    )
+    .option('--radius-url <url>', 'the base URL of a Radius elsewhere')
+    .option('--radius-secret-ref <name>', 'a Secret with the credentials for that URL');
 }

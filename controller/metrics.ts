@@ -1,4 +1,5 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from '@prometheus-io/client';
+import type { RadiusCredential } from '../api/credential.ts';
 import { RADIUS_RELEASE } from '../api/names.ts';
 import { ConditionType } from '../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../api/release.ts';
@@ -9,12 +10,11 @@ export type Stage = 'sources' | 'render' | 'deploy' | 'verify' | 'prune';
 
 /** What is read at the time of a scrape. */
 export interface Gauges {
-  releases(): Iterable<RadiusRelease>;
+  objects(): Iterable<RadiusRelease | RadiusCredential>;
   queue(): { depth: number; active: number };
 }
 
-const { kind } = RADIUS_RELEASE;
-const controller = kind.toLowerCase();
+const controller = RADIUS_RELEASE.kind.toLowerCase();
 const OBJECT_LABELS = ['kind', 'name', 'namespace'];
 const SECONDS = [0.01, 0.05, 0.25, 1, 5, 30, 120, 900];
 
@@ -68,18 +68,19 @@ export class Metrics {
       },
     );
     this.#gauge('gotk_suspend_status', 'Whether a release is suspended.', OBJECT_LABELS, (gauge) => {
-      for (const { metadata, spec } of gauges.releases()) gauge.set(labelsOf(metadata), spec.suspend ? 1 : 0);
+      for (const { metadata, spec, kind } of gauges.objects())
+        gauge.set(labelsOf(metadata, kind), spec.suspend ? 1 : 0);
     });
     this.#gauge(
       'gotk_reconcile_condition',
       'The Ready condition.',
       [...OBJECT_LABELS, 'type', 'status'],
       (gauge) => {
-        for (const release of gauges.releases()) {
-          const current = readyCondition(release)?.status ?? 'Unknown';
+        for (const object of gauges.objects()) {
+          const current = readyCondition(object)?.status ?? 'Unknown';
           for (const status of ['True', 'False', 'Unknown']) {
             gauge.set(
-              { ...labelsOf(release.metadata), type: ConditionType.Ready, status },
+              { ...labelsOf(object.metadata, object.kind), type: ConditionType.Ready, status },
               status === current ? 1 : 0,
             );
           }
@@ -89,20 +90,22 @@ export class Metrics {
   }
 
   reconciled(
-    release: ObjectName,
+    name: ObjectName,
     result: 'success' | 'requeue_after' | 'error',
     seconds: number,
     changes: Change[],
+    kind = RADIUS_RELEASE.kind,
   ): void {
-    this.#objectSeconds.observe(labelsOf(release), seconds);
+    const controller = kind.toLowerCase();
+    this.#objectSeconds.observe(labelsOf(name, kind), seconds);
     this.#seconds.observe({ controller }, seconds);
     this.#reconciles.inc({ controller, result });
     this.#errors.inc({ controller }, result === 'error' ? 1 : 0);
     for (const { action } of changes) this.#changes.inc({ action });
   }
 
-  forget(release: ObjectName): void {
-    this.#objectSeconds.remove(labelsOf(release));
+  forget(name: ObjectName, kind = RADIUS_RELEASE.kind): void {
+    this.#objectSeconds.remove(labelsOf(name, kind));
   }
 
   async stage<T>(stage: Stage, work: () => Promise<T>): Promise<T> {
@@ -145,6 +148,6 @@ export class Metrics {
   }
 }
 
-function labelsOf({ name, namespace = '' }: ObjectName): Record<string, string> {
+function labelsOf({ name, namespace = '' }: ObjectName, kind = RADIUS_RELEASE.kind): Record<string, string> {
   return { kind, name, namespace };
 }

@@ -3,13 +3,14 @@ import { hostname } from 'node:os';
 import { loadIdentity } from '../api/meaning/identity.ts';
 import { Remotes, routeOf } from '../api/meaning/remotes.ts';
 import { CONTROLLER_NAME } from '../api/names.ts';
+import type { Targeting } from '../api/target.ts';
 import { openCompiler, warmUp } from '../pkg/bicep/open-compiler.ts';
 import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
 import { Notifier } from '../pkg/flux/notifier.ts';
 import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import { KubeConnection } from '../pkg/kube/connection.ts';
-import { parseObjectKey, SECRET } from '../pkg/kube/objects.ts';
+import { type ObjectName, parseObjectKey, SECRET } from '../pkg/kube/objects.ts';
 import { AGGREGATED_PATH, RadiusClient } from '../pkg/radius/client.ts';
 import { EventRecorder } from '../pkg/runtime/event-recorder.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
@@ -17,6 +18,8 @@ import { createScratch, removeAbandonedScratch } from '../pkg/runtime/scratch.ts
 import { errorMessage } from '../pkg/runtime/thrown.ts';
 import { unlessAborted, withDeadline } from '../pkg/runtime/time.ts';
 import { bundleRolloutQueue } from './bundle-rollout.ts';
+import { reconcileCredential } from './credential/reconcile.ts';
+import { connectCredentialTriggers } from './credential/triggers.ts';
 import { serve } from './endpoints.ts';
 import { leadershipOf } from './leadership.ts';
 import type { Logger } from './logger.ts';
@@ -46,25 +49,35 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const mayWrite = (): boolean => leadership.isLeader;
   const kube = new KubeClient(fenced(connection, mayWrite), CONTROLLER_NAME);
   const watches = new Watches(kube, options, log);
-  const queue = new WorkQueue({
-    concurrency: options.concurrent,
-    backoff: { minMs: options.minRetryDelay, maxMs: options.maxRetryDelay },
-    run: (key, ...turn) => reconcileRelease(parseObjectKey(key), services, ...turn),
-    // A cluster that does not answer holds up only its own releases.
-    laneOf(key) {
-      const release = watches.releases.get(parseObjectKey(key));
-      return release ? routeOf(release) : '';
-    },
-    onError: (key, error) =>
-      log.error({ ...parseObjectKey(key), error: errorMessage(error) }, 'Reconciler error'),
-  });
+  const queueFor = (
+    objects: { get(name: ObjectName): Targeting | undefined },
+    reconcile: typeof reconcileRelease,
+  ): WorkQueue =>
+    new WorkQueue({
+      concurrency: options.concurrent,
+      backoff: { minMs: options.minRetryDelay, maxMs: options.maxRetryDelay },
+      run: (key, ...turn) => reconcile(parseObjectKey(key), services, ...turn),
+      // A cluster that does not answer holds up only its own objects.
+      laneOf(key) {
+        const object = objects.get(parseObjectKey(key));
+        return object ? routeOf(object) : '';
+      },
+      onError: (key, error) =>
+        log.error({ ...parseObjectKey(key), error: errorMessage(error) }, 'Reconciler error'),
+    });
+  const queue = queueFor(watches.releases, reconcileRelease);
+  const credentialQueue = queueFor(watches.credentials, reconcileCredential);
   const metrics = new Metrics({
-    releases: () => watches.releases.values().filter((release) => mayWrite() && watches.serves(release)),
+    objects: () =>
+      [...watches.releases.values(), ...watches.credentials.values()].filter(
+        (each) => mayWrite() && watches.serves(each),
+      ),
     queue: () => queue,
   });
   const readers = new Readers((key) => queue.add(key));
   connectTriggers(watches, queue, readers);
-  const queues = [queue, bundleRolloutQueue(watches, kube, log)];
+  connectCredentialTriggers(watches, (key) => credentialQueue.add(key));
+  const queues = [queue, credentialQueue, bundleRolloutQueue(watches, kube, log)];
   const stopQueues = (graceMs: number): Promise<unknown> =>
     Promise.all(queues.map((each) => each.stop(graceMs)));
 

@@ -59,6 +59,14 @@ export function connectTriggers(
       enqueue(key);
   });
 
+  watches.credentials.onChange((...versions) => {
+    const [before, after] = versions.map((each) => [
+      each && readyCondition(each)?.status,
+      each?.status?.observedGeneration,
+    ]);
+    if (!isDeepStrictEqual(before, after)) for (const key of waiting) enqueue(key);
+  });
+
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
     for (const key of (object && readers.get(`${kind}/${objectKey(object.metadata)}`)) ?? []) enqueue(key);
   };
@@ -132,9 +140,9 @@ function writtenIds(before: RadiusRelease | undefined, after: RadiusRelease): st
   );
 }
 
-/** All that a user can ask of a release. Its status is not part of it, so our own writes trigger nothing. */
-function requestOf(release: RadiusRelease | undefined): unknown[] {
-  const { uid, generation, deletionTimestamp, annotations } = release?.metadata ?? {};
+/** All that a user can ask of an object. Its status is not part of it, so our own writes trigger nothing. */
+export function requestOf(object: KubeObject | undefined): unknown[] {
+  const { uid, generation, deletionTimestamp, annotations } = object?.metadata ?? {};
   return [uid, generation, deletionTimestamp, annotations?.[RECONCILE_ANNOTATION]];
 }
 

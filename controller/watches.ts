@@ -1,5 +1,6 @@
 import { BundleAnnotation } from '../api/config-map-source.ts';
-import { RADIUS_RELEASE } from '../api/names.ts';
+import type { RadiusCredential } from '../api/credential.ts';
+import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
 import type { RadiusRelease, SourceName } from '../api/release.ts';
 import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
@@ -15,6 +16,7 @@ import type { Options } from './options.ts';
 export class Watches {
   /** Those of every shard, since one may wait for another or take over its resources. */
   readonly releases: Informer<RadiusRelease>;
+  readonly credentials: Informer<RadiusCredential>;
   readonly sources = new Map<SourceKind, Informer<FluxSource>>();
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
@@ -39,6 +41,7 @@ export class Watches {
           log.error({ error: errorMessage(error) }, `the watch of ${kind.plural} failed; retrying`),
       });
     this.releases = watch(RADIUS_RELEASE);
+    this.credentials = watch(RADIUS_CREDENTIAL);
     for (const kind of Object.values(FLUX_SOURCE_KINDS))
       this.sources.set(kind.kind as SourceKind, watch(kind));
     for (const kind of WORKLOAD_KINDS)
@@ -58,7 +61,7 @@ export class Watches {
 
   /** Follows the cluster until the signal aborts. Resolves when the caches that a reconcile reads are filled. */
   async start(signal: AbortSignal): Promise<void> {
-    const inputs = [...this.sources.values(), ...this.data.values()];
+    const inputs = [this.credentials, ...this.sources.values(), ...this.data.values()];
     // Workloads only trigger, so a controller that may not watch them still works, by its intervals.
     const workloads = [...this.workloads.values()];
     for (const informer of [...inputs, ...workloads]) void informer.run(signal);

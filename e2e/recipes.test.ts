@@ -2,25 +2,10 @@ import { expect, test } from '@jest/globals';
 import { application, container, CORE, environmentFiles } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
 import { queueType } from './harness/queue-type.ts';
-import { GitSource } from './harness/sources.ts';
+import { publishRecipe } from './harness/recipe.ts';
 import { useStack } from './harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
-
-/** A real Terraform module whose tags v1 and v2 give different hosts. */
-async function publishRecipe(s) {
-  const repository = new GitSource(s.placeFor('recipe'));
-  for (const tag of ['v1', 'v2']) {
-    await repository.push({
-      'main.tf': `variable "context" {\n  type = any\n  default = null\n}
-resource "terraform_data" "server" {\n  input = "${tag}.example.test"\n}
-output "result" {\n  value = { values = { host = terraform_data.server.output, port = 6379 } }\n}\n`,
-    });
-    await repository.tag(tag);
-  }
-  return (tag) =>
-    `{ default: { templateKind: 'terraform', templatePath: 'git::${repository.url}?ref=${tag}' } }`;
-}
 
 const REDIS = 'Applications.Datastores/redisCaches';
 const cache = (type) => `resource cache '${type}' = {

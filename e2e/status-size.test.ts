@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { finalStatus } from '../controller/release/report.ts';
-import { StatusWriter } from '../controller/release/status-writer.ts';
+import { RADIUS_RELEASE } from '../api/names.ts';
+import { StatusWriter } from '../pkg/runtime/status-writer.ts';
 import { longEntries, worstOutcome } from '../controller/release/testing/large-release.ts';
 import { CORE, deployment, environmentFiles } from './harness/bicep.ts';
 import { useStack } from './harness/suite.ts';
@@ -17,7 +18,7 @@ test(
       deletionPolicy: 'Orphan',
     });
     const stored = await release.get();
-    const writer = new StatusWriter(cluster.kube, stored);
+    const writer = new StatusWriter(cluster.kube, RADIUS_RELEASE, stored);
     const entries = longEntries(2000);
 
     for (const claims of [[], longEntries(2000, 'new').map(({ id }) => id)]) {

@@ -11,13 +11,14 @@ import { type Forecast, forecast, type ForecastRequest } from '../../pkg/plan/fo
 import type { Inventory } from '../../pkg/plan/inventory.ts';
 import { Observer } from '../../pkg/radius/observer.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
+import type { TypeDeclaration } from '../../pkg/resource-types/manifest.ts';
 import { Workloads } from '../../pkg/workloads/workloads.ts';
 import { groupOf, type RadiusRelease } from '../release.ts';
 import { accountOf, authorityOf } from './authority.ts';
-import { ownershipOf } from './neighbours.ts';
+import { declaredElsewhere, ownershipOf } from './neighbours.ts';
 import { type PruneInputs, pruneRelease } from './prune.ts';
 import { type Inputs, sourceFor } from './render.ts';
-import { targetOf, type World } from './world.ts';
+import { releasesBeside, targetOf, type World } from './world.ts';
 
 export interface ContextOptions {
   inventory: Inventory;
@@ -64,18 +65,24 @@ export async function authorizeRelease({ spec }: RadiusRelease, context: Context
 export interface Rendered {
   inputs: Inputs;
   rendering: Rendering;
+  types: TypeDeclaration[];
   context: Context;
   isRollback?: boolean;
 }
 
 export function planRequest(
-  { inputs, rendering, context, isRollback }: Rendered,
+  { inputs, rendering, types, context, isRollback }: Rendered,
   ledger: Ledger,
   world: World,
 ): Omit<PlanRequest, 'onDeclared'> {
   return {
     ...context,
     rendering,
+    types,
+    async declarer(id) {
+      const releases = await releasesBeside(inputs.release, world, context.observer.signal);
+      return declaredElsewhere(inputs.release, releases)(id);
+    },
     ledger,
     isRollback,
     fingerprintKey: world.identity.key,
@@ -83,13 +90,17 @@ export function planRequest(
   };
 }
 
-export function pruneScope({ inputs, rendering }: Rendered): Pick<PruneInputs, 'artifacts' | 'selection'> {
+export function pruneScope({
+  inputs,
+  rendering,
+  types,
+}: Rendered): Pick<PruneInputs, 'artifacts' | 'selection'> {
   const { tree } = sourceFor(inputs, inputs.release.spec.sourceRef);
   return {
     artifacts: inputs.sources,
     selection: {
       tree,
-      paths: new Set(rendering.files.map(({ path }) => path)),
+      paths: new Set([...rendering.files, ...types].map(({ path }) => path)),
       handedOff: new Set(rendering.files.flatMap(({ path, handOffReason }) => (handOffReason ? path : []))),
     },
   };

@@ -1,10 +1,10 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, type JsonObject } from '../../pkg/json/json.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
-import { NOT_INSTALLED } from '../release/find.ts';
+import { notInstalled } from '../release/find.ts';
 import { type Finding, finding } from './finding.ts';
 
 const CRD: ResourceKind = {
@@ -56,10 +56,12 @@ export function checkSourceCrds(cluster: Cluster): Promise<Finding[]> {
   );
 }
 
-export async function checkReleaseCrd(cluster: Cluster): Promise<Finding> {
-  return (await servedSchema(cluster, RADIUS_RELEASE))
-    ? served(RADIUS_RELEASE)
-    : finding('failure', NOT_INSTALLED);
+export function checkOwnCrds(cluster: Cluster): Promise<Finding[]> {
+  return Promise.all(
+    [RADIUS_RELEASE, RADIUS_CREDENTIAL].map(async (kind) =>
+      (await servedSchema(cluster, kind)) ? served(kind) : finding('failure', notInstalled(kind)),
+    ),
+  );
 }
 
 export function checkNotificationCrds(cluster: Cluster): Promise<Finding[]> {

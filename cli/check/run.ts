@@ -2,7 +2,7 @@ import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { checkController, checkFluxControllers } from './controllers.ts';
-import { checkNotificationCrds, checkReleaseCrd, checkSourceCrds, hasFlux } from './crds.ts';
+import { checkNotificationCrds, checkOwnCrds, checkSourceCrds, hasFlux } from './crds.ts';
 import { type Finding, finding } from './finding.ts';
 import { checkBicep, checkKubernetes, checkRadius } from './prerequisites.ts';
 
@@ -56,7 +56,7 @@ export async function runChecks(
   );
   if (!pre) {
     await section('flux-radius', {
-      'the RadiusRelease CRD': () => checkReleaseCrd(cluster),
+      'our CRDs': () => checkOwnCrds(cluster),
       'the controller': () => checkController(cluster),
       ...(withFlux && { 'Alerts and Receivers': () => checkNotificationCrds(cluster) }),
     });

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { allNamespacesFlag, commaSeparated, outputFlag, watchFlag } from '../flags.ts';
+import { allNamespacesFlag, commaSeparated, kindFlag, outputFlag, watchFlag } from '../flags.ts';
 import type { EventsFlags } from '../release/events.ts';
 
 export function eventsCommand(): Command {
@@ -11,6 +11,7 @@ export function eventsCommand(): Command {
     .addOption(watchFlag())
     .option('--types <type,...>', 'only Normal or only Warning events', commaSeparated)
     .addOption(outputFlag())
+    .addOption(kindFlag())
     .action(async (name: string | undefined, flags: EventsFlags, command: Command) => {
       const { showEvents } = await import('../release/events.ts');
       await showEvents(command, name, flags);

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { allNamespacesFlag, outputFlag, watchFlag } from '../flags.ts';
+import { allNamespacesFlag, kindFlag, outputFlag, watchFlag } from '../flags.ts';
 import type { GetFlags } from '../release/get.ts';
 
 export function getCommand(): Command {
@@ -16,6 +16,7 @@ export function getCommand(): Command {
     .option('--show-source', 'add a column for the source')
     .option('--no-header', 'leave out the headings')
     .addOption(outputFlag())
+    .addOption(kindFlag())
     .action(async (name: string | undefined, flags: GetFlags, command: Command) => {
       const { getReleases } = await import('../release/get.ts');
       await getReleases(command, name, flags);

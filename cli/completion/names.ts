@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Command } from 'commander';
 import { parse } from 'yaml';
-import { RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, digString, type Json } from '../../pkg/json/json.ts';
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
@@ -15,6 +15,8 @@ import type { Lookup } from './suggest.ts';
 export const NAMES: Record<Lookup, (program: Command, operands: string[]) => Promise<string[]>> = {
   releases: (program) =>
     withCluster(program, (cluster) => namesOf(cluster, RADIUS_RELEASE, cluster.namespace)),
+  credentials: (program) =>
+    withCluster(program, (cluster) => namesOf(cluster, RADIUS_CREDENTIAL, cluster.namespace)),
   namespaces: (program) => withCluster(program, (cluster) => namesOf(cluster, NAMESPACE)),
   sources: (program) => withCluster(program, sourceNames),
   contexts: contextNames,

@@ -2,7 +2,8 @@ import type { Command, Option } from 'commander';
 import { commandNamedIn, findFlag, operandsOf } from '../go-flags.ts';
 
 /** Names that have to be looked up. */
-export type Lookup = 'releases' | 'sources' | 'namespaces' | 'contexts' | 'versions' | 'plans';
+export type Lookup =
+  'releases' | 'credentials' | 'sources' | 'namespaces' | 'contexts' | 'versions' | 'plans';
 
 export interface Suggestion {
   /** What has been typed of the word. Of `--flag=value`, only the value. */
@@ -48,6 +49,8 @@ export function suggest(program: Command, words: string[]): Suggestion {
   const last = command.registeredArguments.at(-1);
   const argument = last?.variadic ? last : command.registeredArguments[taken.length];
   const lookup = ARGUMENT_LOOKUPS[argument?.name() ?? ''];
+  if (lookup && /(^| )--kind[ =](radius)?credential/i.test(before.join(' ')))
+    return { prefix, from: 'credentials', taken };
   if (lookup) return { prefix, from: lookup, taken };
   return { prefix, from: argument?.name() === 'path' ? 'files' : (argument?.argChoices ?? []) };
 }

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { siblingHold } from '../../api/meaning/neighbours.ts';
 import { authorizeRelease, contextOf, forecastRelease } from '../../api/meaning/plan.ts';
 import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
+import { readResourceTypes } from '../../api/meaning/resource-types.ts';
 import { targetOf, type World } from '../../api/meaning/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
@@ -91,7 +92,8 @@ export async function compareUsing(
     const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
     throw new Error(redact(errorMessage(error), values.secrets) + hint);
   });
-  const forecast = await forecastRelease({ inputs, rendering, context }, world, {
+  const types = await readResourceTypes(inputs);
+  const forecast = await forecastRelease({ inputs, rendering, types, context }, world, {
     byRecord: unread.length > 0,
     isUnpublished: true,
   });

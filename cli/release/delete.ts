@@ -1,19 +1,19 @@
 import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
-import { RADIUS_RELEASE, SourceLabel } from '../../api/names.ts';
-import { deletesItsResources, groupOf, type RadiusRelease } from '../../api/release.ts';
+import { SourceLabel } from '../../api/names.ts';
+import { deletesItsResources, groupOf, isRelease } from '../../api/release.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { isGroupId } from '../../pkg/radius/ids.ts';
 import { withCluster } from '../cluster.ts';
 import { log } from '../output.ts';
-import { getRelease } from './find.ts';
+import { getObject, type Managed } from './find.ts';
 
 const PARENT_LABEL = 'kustomize.toolkit.fluxcd.io/name';
 const ARGO_CD_TRACKING = 'argocd.argoproj.io/tracking-id';
 
 export async function deleteRelease(command: Command, name: string, silent: boolean): Promise<void> {
-  const release = await withCluster(command, (cluster) => getRelease(cluster, name));
-  const { metadata } = release;
+  const release = await withCluster(command, (cluster) => getObject(cluster, name));
+  const { metadata, kind = '' } = release;
   const consequence = consequenceOf(release);
   log.warning(consequence);
   const parent = metadata.labels?.[PARENT_LABEL];
@@ -21,25 +21,33 @@ export async function deleteRelease(command: Command, name: string, silent: bool
   const [application] = metadata.annotations?.[ARGO_CD_TRACKING]?.split(':') ?? [];
   if (application)
     log.warning(`the next sync of the Argo CD Application ${application} will create it again`);
-  const source = metadata.ownerReferences?.find(({ kind }) => kind in FLUX_SOURCE_KINDS);
+  const source = metadata.ownerReferences?.find((owner) => owner.kind in FLUX_SOURCE_KINDS);
   if (source)
     log.warning(`it comes back while ${source.kind} ${source.name} has the label ${SourceLabel.release}`);
   // Outside withCluster: the time that a person takes does not count against --timeout.
-  if (!silent && !(await confirm(`Delete RadiusRelease ${name}?`)))
+  if (!silent && !(await confirm(`Delete ${kind} ${name}?`)))
     throw new Error('nothing was deleted: answer y, or pass --silent');
 
   await withCluster(command, async (cluster) => {
-    const now = await getRelease(cluster, name);
-    if (now.metadata.uid !== metadata.uid || deletesItsResources(now) !== deletesItsResources(release))
-      throw new Error(`RadiusRelease ${name} has changed meanwhile, so nothing was deleted: try again`);
-    log.action(`deleting RadiusRelease ${name} in ${metadata.namespace} namespace`);
-    await cluster.kube.delete(RADIUS_RELEASE, metadata, cluster.signal);
-    log.success('RadiusRelease deleted');
+    const now = await getObject(cluster, name);
+    if (now.metadata.uid !== metadata.uid || isDestructive(now) !== isDestructive(release))
+      throw new Error(`${kind} ${name} has changed meanwhile, so nothing was deleted: try again`);
+    log.action(`deleting ${kind} ${name} in ${metadata.namespace} namespace`);
+    await cluster.kube.delete(cluster.kind, metadata, cluster.signal);
+    log.success(`${kind} deleted`);
   });
 }
 
-/** What becomes of a release's resources when it is deleted. */
-export function consequenceOf(release: RadiusRelease): string {
+function isDestructive(object: Managed): boolean {
+  return isRelease(object)
+    ? deletesItsResources(object)
+    : object.spec.deletionPolicy === 'Delete' && !object.spec.suspend;
+}
+
+/** What becomes of that which an object has in Radius when it is deleted. */
+export function consequenceOf(release: Managed): string {
+  if (!isRelease(release))
+    return `the credential that it has registered in Radius will ${isDestructive(release) ? 'be deleted' : 'stay'}`;
   const { spec, status } = release;
   const count = status?.inventory?.entries.filter(({ id }) => !isGroupId(id)).length ?? 0;
   if (count === 0) return 'it has no resources in Radius';

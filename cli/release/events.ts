@@ -83,16 +83,17 @@ export function describeSighting({ count, firstSeen, lastSeen }: Sighting, now: 
 
 /** The events of one release come with those of its sources. They outlive the release. */
 async function selectionsFor(
-  { kube, namespace, signal }: Cluster,
+  { kube, kind: { kind }, namespace, signal }: Cluster,
   name: string | undefined,
   { allNamespaces }: EventsFlags,
 ): Promise<Selection[]> {
-  const { kind } = RADIUS_RELEASE;
   if (name === undefined)
     return [
       { namespace: allNamespaces ? undefined : namespace, fieldSelector: `involvedObject.kind=${kind}` },
     ];
-  const release = await kube.get<RadiusRelease>(RADIUS_RELEASE, { namespace, name }, signal);
+  const release =
+    kind === RADIUS_RELEASE.kind &&
+    (await kube.get<RadiusRelease>(RADIUS_RELEASE, { namespace, name }, signal));
   return [{ kind, namespace, name }, ...(release ? sourcesOf(release) : [])].map((object) => ({
     namespace: object.namespace,
     fieldSelector: `involvedObject.kind=${object.kind},involvedObject.name=${object.name}`,

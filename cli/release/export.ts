@@ -1,10 +1,8 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import type { RadiusRelease } from '../../api/release.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { formatStream } from '../data.ts';
 import { print } from '../output.ts';
-import { chooseReleases } from './find.ts';
+import { chooseObjects, type Managed } from './find.ts';
 
 /** What tools leave on an object. In Git, a reconcile request would undo every later one. */
 const TRACES = new Set([
@@ -14,14 +12,15 @@ const TRACES = new Set([
 ]);
 
 export async function exportReleases(cluster: Cluster, names: string[], all?: boolean): Promise<void> {
-  print(formatStream((await chooseReleases(cluster, names, all)).map(asWritten), 'yaml'));
+  print(formatStream((await chooseObjects(cluster, names, all)).map(asWritten), 'yaml'));
 }
 
 function asWritten({
+  apiVersion,
+  kind,
   metadata: { name, namespace, labels, annotations },
   spec,
-}: RadiusRelease): RadiusRelease {
-  const { apiVersion, kind } = RADIUS_RELEASE;
+}: Managed): object {
   const metadata = { name, namespace, labels, annotations: withoutTraces(annotations) };
   return { apiVersion, kind, metadata, spec };
 }

@@ -1,59 +1,72 @@
+import type { RadiusCredential } from '../../api/credential.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { hasStatus, type Selection } from '../../pkg/kube/client.ts';
+import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 
-export const NOT_INSTALLED = 'this cluster has no RadiusRelease CRD: run flux radius install';
+/** Of the cluster's `kind`. */
+export type Managed = RadiusRelease | RadiusCredential;
 
-export async function listReleases(
-  { kube, signal }: Cluster,
-  selection: Selection,
-): Promise<RadiusRelease[]> {
+export function notInstalled({ kind }: ResourceKind): string {
+  return `this cluster has no ${kind} CRD: run flux radius install`;
+}
+
+export async function listObjects({ kube, kind, signal }: Cluster, selection: Selection): Promise<Managed[]> {
   try {
-    return (await kube.list<RadiusRelease>(RADIUS_RELEASE, selection, signal)).items;
+    return (await kube.list<Managed>(kind, selection, signal)).items;
   } catch (error) {
-    throw hasStatus(error, 404) ? new Error(NOT_INSTALLED) : error;
+    throw hasStatus(error, 404) ? new Error(notInstalled(kind)) : error;
   }
 }
 
-export async function getRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
-  const { kube, namespace, signal } = cluster;
-  if (name === '') throw new Error('the name of the release is empty');
-  const release = await kube.get<RadiusRelease>(RADIUS_RELEASE, { namespace, name }, signal);
-  if (release) return release;
+export async function getObject(cluster: Cluster, name: string): Promise<Managed> {
+  const { kube, kind, namespace, signal } = cluster;
+  if (name === '') throw new Error('the name is empty');
+  const object = await kube.get<Managed>(kind, { namespace, name }, signal);
+  if (object) return object;
   // Only a list tells a missing kind from a missing object.
-  await listReleases(cluster, { namespace, metadataOnly: true }).catch((error: unknown) => {
+  await listObjects(cluster, { namespace, metadataOnly: true }).catch((error: unknown) => {
     if (!hasStatus(error, 403)) throw error;
   });
-  throw notFound(namespace, name);
+  throw notFound(kind, namespace, name);
+}
+
+export function listReleases(cluster: Cluster, selection: Selection): Promise<RadiusRelease[]> {
+  return listObjects({ ...cluster, kind: RADIUS_RELEASE }, selection) as Promise<RadiusRelease[]>;
+}
+
+export function getRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
+  return getObject({ ...cluster, kind: RADIUS_RELEASE }, name) as Promise<RadiusRelease>;
 }
 
 /** For a command that needs the controller to act. */
-export async function getActiveRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
-  const release = await getRelease(cluster, name);
-  if (release.spec.suspend)
-    throw new Error(`RadiusRelease ${name} is suspended: flux radius resume lifts that`);
-  return release;
+export function active<T extends Managed>(object: T): T {
+  if (object.spec.suspend)
+    throw new Error(
+      `${object.kind ?? ''} ${object.metadata.name} is suspended: flux radius resume lifts that`,
+    );
+  return object;
 }
 
-export function notFound(namespace: string | undefined, name?: string): Error {
+export async function getActiveRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
+  return active(await getRelease(cluster, name));
+}
+
+export function notFound({ kind }: ResourceKind, namespace: string | undefined, name?: string): Error {
   const where = `${namespace === undefined ? 'any' : `"${namespace}"`} namespace`;
   return new Error(
     name === undefined
-      ? `no RadiusRelease objects found in ${where}`
-      : `RadiusRelease object '${name}' not found in ${where}`,
+      ? `no ${kind} objects found in ${where}`
+      : `${kind} object '${name}' not found in ${where}`,
   );
 }
 
-/** The named releases, or with `--all` those of the namespace. One wrong name stops the command. */
-export async function chooseReleases(
-  cluster: Cluster,
-  names: string[],
-  all = false,
-): Promise<RadiusRelease[]> {
-  if (names.length > 0) return Promise.all([...new Set(names)].map((name) => getRelease(cluster, name)));
+/** The named objects, or with `--all` those of the namespace. One wrong name stops the command. */
+export async function chooseObjects(cluster: Cluster, names: string[], all = false): Promise<Managed[]> {
+  if (names.length > 0) return Promise.all([...new Set(names)].map((name) => getObject(cluster, name)));
   if (!all) throw new Error('name a release, or pass --all');
-  const releases = await listReleases(cluster, { namespace: cluster.namespace });
-  if (releases.length === 0) throw notFound(cluster.namespace);
-  return releases;
+  const objects = await listObjects(cluster, { namespace: cluster.namespace });
+  if (objects.length === 0) throw notFound(cluster.kind, cluster.namespace);
+  return objects;
 }

@@ -1,11 +1,20 @@
 import type { RadiusRelease } from '../../api/release.ts';
+import type { Targeting } from '../../api/target.ts';
 import { SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import { type Json, parseJson } from '../../pkg/json/json.ts';
 import { parseDuration } from '../../pkg/runtime/duration.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import { releaseManifest } from './manifest.ts';
 
-export interface ReleaseFlags {
+export interface TargetFlags {
+  serviceAccount?: string;
+  kubeconfigSecretRef?: string;
+  radiusUrl?: string;
+  radiusSecretRef?: string;
+}
+
+export interface ReleaseFlags extends TargetFlags {
+  resourceType?: string[];
   interval?: string;
   include?: string[];
   exclude?: string[];
@@ -25,7 +34,6 @@ export interface ReleaseFlags {
   retain?: string[];
   deletionPolicy?: string;
   takeOwnership?: boolean;
-  serviceAccount?: string;
   label?: string[];
 }
 
@@ -56,6 +64,7 @@ export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): R
   return {
     ...{ include, exclude },
     templateSources: flags.templateSource?.map((text) => templateSource(text, defaultKind)),
+    resourceTypes: flags.resourceType?.map(insideSource),
     ...{ group, environment, application },
     parameters: pairs('--parameter', flags.parameter, parameterValue),
     parametersFrom: flags.parametersFrom?.map(dataReference),
@@ -68,7 +77,17 @@ export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): R
     approvePlan: flags.approvePlan,
     prune: flags.prune,
     ...{ retain, deletionPolicy, takeOwnership },
+    ...targetFromFlags(flags),
+  };
+}
+
+export function targetFromFlags(flags: TargetFlags): Targeting['spec'] {
+  const { kubeconfigSecretRef: cluster, radiusUrl: url, radiusSecretRef: name } = flags;
+  if (name !== undefined && url === undefined) throw new Error('--radius-secret-ref needs --radius-url');
+  return {
     serviceAccountName: flags.serviceAccount,
+    kubeConfig: cluster === undefined ? undefined : { secretRef: { name: cluster } },
+    radius: url === undefined ? undefined : { url, secretRef: name === undefined ? undefined : { name } },
   };
 }
 
@@ -88,10 +107,11 @@ function templateSource(text: string, defaultKind: SourceKind): object {
   return { ...sourceReference(source, defaultKind), path: path && insideSource(path), alias };
 }
 
-/** `[namespace/]name`. */
-function dependency(text: string): { name: string; namespace?: string } {
-  const slash = text.indexOf('/');
-  return slash < 0 ? { name: text } : { name: text.slice(slash + 1), namespace: text.slice(0, slash) };
+/** `[Kind/][namespace/]name`. */
+function dependency(text: string): { kind?: string; name?: string; namespace?: string } {
+  const [, kind, namespace, name] =
+    /^(?:(RadiusRelease|RadiusCredential)\/)?(?:([^/]*)\/)?(.*)$/s.exec(text) ?? [];
+  return { kind, name, namespace };
 }
 
 function dataReference(text: string): { kind: string; name: string } {
@@ -112,7 +132,7 @@ function insideSource(path: string): string {
   return path;
 }
 
-function duration(flag: string, text: string | undefined): string | undefined {
+export function duration(flag: string, text: string | undefined): string | undefined {
   try {
     if (text !== undefined && parseDuration(text) < 1000) throw new Error(`${text} is less than 1s`);
     return text;

@@ -1,24 +1,24 @@
 import type { Command } from 'commander';
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import { type RadiusRelease, readyCondition, sourceKey, sourceName } from '../../api/release.ts';
+import { isRelease, readyCondition, sourceKey, sourceName } from '../../api/release.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import { withCluster } from '../cluster.ts';
 import { type Columns, Listing, type ListingOptions, shortHashes } from '../listing.ts';
 import { log, print } from '../output.ts';
 import { watchChanges } from '../watch.ts';
-import { listReleases, notFound } from './find.ts';
+import { listObjects, type Managed, notFound } from './find.ts';
 
 export interface GetFlags extends ListingOptions {
   labelSelector?: string;
   statusSelector?: string;
   showSource?: boolean;
+  kind?: string;
 }
 
 interface Summary {
   namespace: string;
   name: string;
-  source: string;
-  revision: string;
+  source?: string;
+  revision?: string;
   suspended: boolean;
   ready: string;
   reason: string;
@@ -39,7 +39,7 @@ export async function getReleases(
     printed.set(objectKey(summary), now);
     return before !== now;
   };
-  const show = (releases: RadiusRelease[]): void =>
+  const show = (releases: Managed[]): void =>
     print(
       listing.format(releases.filter((each) => isNews(summarise(each)) && isSelected(each)).map(summarise)),
     );
@@ -50,26 +50,26 @@ export async function getReleases(
       labelSelector: flags.labelSelector,
       fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
     };
-    const listed = await listReleases(cluster, selection);
+    const listed = await listObjects(cluster, selection);
     const mayBeEmpty = flags.watch ?? (flags.output !== undefined && name === undefined);
-    if (listed.length === 0 && !mayBeEmpty) throw notFound(selection.namespace, name);
+    if (listed.length === 0 && !mayBeEmpty) throw notFound(cluster.kind, selection.namespace, name);
     show(listed);
     if (!flags.watch) return;
     await watchChanges(command, cluster, {
-      kind: RADIUS_RELEASE,
+      kind: cluster.kind,
       selections: [selection],
       listed,
       onChange: (release) => show([release]),
       onDelete: ({ metadata }) => {
         printed.delete(objectKey(metadata));
-        log.warning(`RadiusRelease ${objectKey(metadata)} has gone`);
+        log.warning(`${cluster.kind.kind} ${objectKey(metadata)} has gone`);
       },
     });
   });
 }
 
 /** Reads `type=status` or `type!=status`, in any letter case. */
-export function statusFilter(selector: string | undefined): (release: RadiusRelease) => boolean {
+export function statusFilter(selector: string | undefined): (release: Managed) => boolean {
   if (selector === undefined) return () => true;
   const [, type, operator, status] = /^(\w+)(!?=)(\w+)$/.exec(selector.toLowerCase()) ?? [];
   if (operator === undefined)
@@ -80,14 +80,16 @@ export function statusFilter(selector: string | undefined): (release: RadiusRele
   };
 }
 
-function summarise(release: RadiusRelease): Summary {
-  const { metadata, spec, status } = release;
+function summarise(release: Managed): Summary {
+  const { metadata, spec } = release;
   const ready = readyCondition(release);
   return {
     namespace: metadata.namespace,
     name: metadata.name,
-    source: sourceKey(sourceName(release, spec.sourceRef)),
-    revision: status?.lastAppliedRevision ?? '',
+    ...(isRelease(release) && {
+      source: sourceKey(sourceName(release, release.spec.sourceRef)),
+      revision: release.status?.lastAppliedRevision ?? '',
+    }),
     suspended: spec.suspend ?? false,
     ready: ready?.status ?? 'False',
     reason: ready?.reason ?? '',
@@ -95,11 +97,11 @@ function summarise(release: RadiusRelease): Summary {
   };
 }
 
-function columns({ showSource }: GetFlags): Columns<Summary> {
+function columns({ showSource, kind }: GetFlags): Columns<Summary> {
   return {
     NAME: ({ name }) => name,
-    ...(showSource && { SOURCE: ({ source }) => source }),
-    REVISION: ({ revision }) => shortHashes(revision),
+    ...(showSource && { SOURCE: ({ source = '' }) => source }),
+    ...(kind !== 'credential' && { REVISION: ({ revision = '' }) => shortHashes(revision) }),
     SUSPENDED: ({ suspended }) => (suspended ? 'True' : 'False'),
     READY: ({ ready }) => ready,
     MESSAGE: ({ message }) => shortHashes(message),

@@ -1,16 +1,16 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import { type SourceName, sourcesOf } from '../../api/release.ts';
+import { isRelease, type SourceName, sourcesOf } from '../../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
-import { getActiveRelease } from './find.ts';
+import { active, getObject } from './find.ts';
 import { waitForRelease, waitUntilReady } from './wait.ts';
 
 export async function reconcile(cluster: Cluster, name: string, withSource: boolean): Promise<void> {
-  const release = await getActiveRelease(cluster, name);
-  if (withSource) for (const source of sourcesOf(release)) await fetchSource(cluster, source);
-  await request(cluster, RADIUS_RELEASE, release.metadata);
+  const release = active(await getObject(cluster, name));
+  if (withSource && isRelease(release))
+    for (const source of sourcesOf(release)) await fetchSource(cluster, source);
+  await request(cluster, cluster.kind, release.metadata);
   await waitForRelease(cluster, release.metadata);
 }
 

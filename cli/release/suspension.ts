@@ -1,13 +1,12 @@
-import { RADIUS_RELEASE, SUSPENDED_WITH_SOURCE } from '../../api/names.ts';
-import type { RadiusRelease } from '../../api/release.ts';
+import { SUSPENDED_WITH_SOURCE } from '../../api/names.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
-import { chooseReleases } from './find.ts';
+import { chooseObjects, type Managed } from './find.ts';
 import { waitForRelease } from './wait.ts';
 
 export async function suspend(cluster: Cluster, names: string[], { all }: { all?: boolean }): Promise<void> {
-  for (const release of await chooseReleases(cluster, names, all)) await setSuspended(cluster, release, true);
+  for (const release of await chooseObjects(cluster, names, all)) await setSuspended(cluster, release, true);
 }
 
 export async function resume(
@@ -15,7 +14,7 @@ export async function resume(
   names: string[],
   { all, wait = names.length === 1 }: { all?: boolean; wait?: boolean },
 ): Promise<void> {
-  const releases = (await chooseReleases(cluster, names, all)).filter(({ metadata }) => {
+  const releases = (await chooseObjects(cluster, names, all)).filter(({ metadata }) => {
     // The controller would suspend such a release again at once.
     const cause = metadata.annotations?.[SUSPENDED_WITH_SOURCE];
     if (cause === undefined) return true;
@@ -40,14 +39,14 @@ export async function resume(
 }
 
 async function setSuspended(
-  { kube, signal }: Cluster,
-  { metadata }: RadiusRelease,
+  { kube, kind, signal }: Cluster,
+  { metadata }: Managed,
   isSuspended: boolean,
 ): Promise<void> {
   const [doing, done] = isSuspended ? ['suspending', 'suspended'] : ['resuming', 'resumed'];
-  log.action(`${doing} RadiusRelease ${metadata.name} in ${metadata.namespace} namespace`);
+  log.action(`${doing} ${kind.kind} ${metadata.name} in ${metadata.namespace} namespace`);
   // Null removes the field, which leaves the spec as Git has it.
   const body = { spec: { suspend: isSuspended || null } };
-  await kube.patch(RADIUS_RELEASE, metadata, { type: 'merge', body }, signal);
-  log.success(`RadiusRelease ${done}`);
+  await kube.patch(kind, metadata, { type: 'merge', body }, signal);
+  log.success(`${kind.kind} ${done}`);
 }

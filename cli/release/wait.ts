@@ -1,9 +1,9 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import type { RadiusRelease } from '../../api/release.ts';
+import { isRelease } from '../../api/release.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
 import { sleep } from '../../pkg/runtime/time.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
+import type { Managed } from './find.ts';
 import { type Progress, progressOf, type Reconciled } from './progress.ts';
 
 const POLL_MS = 250;
@@ -39,11 +39,12 @@ export async function waitUntilReady<T extends Reconciled>(
 
 /** Waits, then prints the revision and what the compiler warned of. */
 export async function waitForRelease(cluster: Cluster, name: ObjectName): Promise<void> {
-  const { status } = await waitUntilReady<RadiusRelease>(cluster, RADIUS_RELEASE, name);
+  const object = await waitUntilReady<Managed>(cluster, cluster.kind, name);
+  const status = isRelease(object) ? object.status : undefined;
   const ofFiles = status?.deployments?.flatMap(({ warnings = [] }) => warnings) ?? [];
   for (const warning of new Set([...(status?.warnings ?? []), ...ofFiles])) log.warning(warning);
-  log.success(`RadiusRelease ${name.name} is ready`);
-  log.success(`applied revision ${status?.lastAppliedRevision ?? ''}`);
+  log.success(`${cluster.kind.kind} ${name.name} is ready`);
+  if (status) log.success(`applied revision ${status.lastAppliedRevision ?? ''}`);
 }
 
 function whyNotReady({ state, message }: Progress): string {

@@ -1,12 +1,19 @@
-import { type RadiusRelease, readyCondition, sourceKey } from '../../api/release.ts';
+import type { RadiusCredential } from '../../api/credential.ts';
+import { isRelease, type RadiusRelease, readyCondition, sourceKey } from '../../api/release.ts';
 import type { SourceArtifact } from '../../api/meaning/world.ts';
 import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
 import { waiting } from '../../pkg/runtime/failure.ts';
+import type { Watches } from '../watches.ts';
 
 type Lookup = (name: ObjectName) => RadiusRelease | undefined;
 
-/** Throws until every release in `dependsOn` is ready and, where it shares a source, has applied the same content. */
-export function checkDependencies(release: RadiusRelease, artifacts: SourceArtifact[], lookup: Lookup): void {
+/** Throws until everything in `dependsOn` is ready and, where it shares a source, has applied the same content. */
+export function checkDependencies(
+  release: RadiusRelease,
+  artifacts: SourceArtifact[],
+  watches: Watches,
+): void {
+  const lookup: Lookup = (name) => watches.releases.get(name);
   const circle = findCircle([objectKey(release.metadata)], release, lookup, new Set());
   if (circle)
     throw waiting('DependencyNotReady', `dependsOn forms a circle (${circle.join(' → ')}): remove a link`);
@@ -15,23 +22,34 @@ export function checkDependencies(release: RadiusRelease, artifacts: SourceArtif
     const problem = problemWith(lookup(name), artifacts);
     if (problem) throw waiting('DependencyNotReady', `the release ${objectKey(name)} ${problem}`);
   }
+  for (const name of dependenciesOf(release, 'RadiusCredential')) {
+    const problem = problemWith(watches.credentials.get(name), []);
+    if (problem) throw waiting('DependencyNotReady', `the credential ${objectKey(name)} ${problem}`);
+  }
 }
 
-function problemWith(dependency: RadiusRelease | undefined, artifacts: SourceArtifact[]): string | undefined {
+function problemWith(
+  dependency: RadiusRelease | RadiusCredential | undefined,
+  artifacts: SourceArtifact[],
+): string | undefined {
   if (dependency === undefined) return 'does not exist: create it, or correct dependsOn';
   const ready = readyCondition(dependency);
   if (ready?.status !== 'True' || ready.observedGeneration !== dependency.metadata.generation)
     return 'is not ready';
-  const isBehind = dependency.status?.sources?.some(({ namespace = '', digest, ...name }) =>
-    artifacts.some(
-      (each) => sourceKey(each) === sourceKey({ ...name, namespace }) && each.artifact.digest !== digest,
-    ),
-  );
+  const isBehind =
+    isRelease(dependency) &&
+    dependency.status?.sources?.some(({ namespace = '', digest, ...name }) =>
+      artifacts.some(
+        (each) => sourceKey(each) === sourceKey({ ...name, namespace }) && each.artifact.digest !== digest,
+      ),
+    );
   return isBehind ? 'has not applied this revision yet' : undefined;
 }
 
-function dependenciesOf({ metadata, spec }: RadiusRelease): ObjectName[] {
-  return (spec.dependsOn ?? []).map(({ namespace = metadata.namespace, name }) => ({ namespace, name }));
+function dependenciesOf({ metadata, spec }: RadiusRelease, wanted = 'RadiusRelease'): ObjectName[] {
+  return (spec.dependsOn ?? [])
+    .filter(({ kind = 'RadiusRelease' }) => kind === wanted)
+    .map(({ namespace = metadata.namespace, name }) => ({ namespace, name }));
 }
 
 function findCircle(

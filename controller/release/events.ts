@@ -7,7 +7,7 @@ import { shortId } from '../../pkg/radius/ids.ts';
 import { describeHandOff } from '../../pkg/render/hand-off.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import type { ObjectEvent } from '../../pkg/runtime/event-recorder.ts';
-import { byGravity } from '../../pkg/runtime/failure.ts';
+import { byGravity, type Failure } from '../../pkg/runtime/failure.ts';
 import { listing } from './listing.ts';
 import { allFailures, type Outcome } from './outcome.ts';
 
@@ -67,10 +67,17 @@ function driftEvents(before: RadiusRelease, status: ReleaseStatus): ReleaseEvent
 function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
   const [previous, ready] = [readyCondition(before), readyCondition({ ...before, status })];
   const [gravest] = byGravity(allFailures(outcome));
-  const facts = [previous, ready].map((each) => [each?.reason, each?.message, each?.observedGeneration]);
+  // An outage is told once, however often it is retried and however its cause changes.
+  const isOutage = ready?.reason === 'RadiusUnavailable';
+  const facts = [previous, ready].map((each) => [
+    each?.reason,
+    isOutage ? undefined : each?.message,
+    each?.observedGeneration,
+  ]);
   const isNews =
     !isDeepStrictEqual(facts[0], facts[1]) || !isDeepStrictEqual(before.status?.sources, status.sources);
-  if (ready === undefined || ready.status === 'Unknown' || !(isNews || gravest?.kind === 'failed')) return [];
+  const isFailedAttempt = gravest?.kind === 'failed' && !isOutage;
+  if (ready === undefined || ready.status === 'Unknown' || !(isNews || isFailedAttempt)) return [];
 
   const { reason, message } = ready;
   if (gravest === undefined) {
@@ -81,10 +88,14 @@ function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseS
       ? [{ type: 'Normal', reason, message: `Recovered from ${previous.reason}` }, success]
       : [success];
   }
-  const isCalm = gravest.kind === 'waiting' && ORDINARY_WAITS.has(reason);
-  return [
-    isCalm ? { type: 'Normal', reason, message } : { type: 'Warning', reason, message, verdict: 'failure' },
-  ];
+  return [failureEvent(gravest, message)];
+}
+
+export function failureEvent({ kind, reason }: Failure, message: string): ReleaseEvent {
+  const isCalm = kind === 'waiting' && ORDINARY_WAITS.has(reason);
+  return isCalm
+    ? { type: 'Normal', reason, message }
+    : { type: 'Warning', reason, message, verdict: 'failure' };
 }
 
 function warningsOf(status: ReleaseStatus | undefined): string[] {

@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition } from '../../api/release.ts';
+import type { KubeObject } from '../../pkg/kube/objects.ts';
 import { formatDuration } from '../../pkg/runtime/duration.ts';
 import type { Logger } from '../logger.ts';
 import type { Services } from '../services.ts';
@@ -28,8 +29,11 @@ export function logRun(
 }
 
 /** With the keys that `flux logs` filters by. */
-export function loggerFor({ metadata: { name, namespace } }: RadiusRelease, log: Logger): Logger {
-  const { kind } = RADIUS_RELEASE;
+export function loggerFor(
+  { metadata: { name, namespace } }: KubeObject,
+  log: Logger,
+  kind = RADIUS_RELEASE.kind,
+): Logger {
   const controller = { controller: kind.toLowerCase(), controllerGroup: API_GROUP, controllerKind: kind };
   return log.child({ ...controller, name, namespace, reconcileID: randomUUID() });
 }

@@ -5,25 +5,26 @@ import {
   type RadiusRelease,
   readyCondition,
 } from '../../api/release.ts';
-import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { INVENTORY_VERSION, type ReleaseStatus } from '../../api/release-status.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
 import { parseDuration } from '../../pkg/runtime/duration.ts';
 import { asFailure, failed } from '../../pkg/runtime/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
+import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
 import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
+import { suspendedStatus } from '../conditions.ts';
 import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../services.ts';
 import { changeEvents, eventsOf } from './events.ts';
 import { loggerFor, logRun } from './log.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './publish.ts';
-import { finalStatus, hasNewInput, progressStatus, suspendedStatus, withProgress } from './report.ts';
+import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
 import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
 import { converge, dismantle } from './stages.ts';
-import { StatusWriter } from './status-writer.ts';
 
 /** Its signal aborts at a shutdown. */
 type Turn = Pick<Run, 'signal' | 'startWaiting'>;
@@ -61,7 +62,7 @@ export async function reconcileRelease(
     throw new Error('its inventory was written by a newer controller: upgrade this one');
   }
   if (spec.suspend) {
-    await new StatusWriter(services.kube, release).write(suspendedStatus(release, new Date()));
+    await new StatusWriter(services.kube, RADIUS_RELEASE, release).write(suspendedStatus(release));
     return DONE;
   }
   if (!isDeleted) await holdFinalizer(true);
@@ -77,7 +78,12 @@ async function runOnce(
   turn: Turn,
 ): Promise<NextRun | 'dismantled'> {
   const started = performance.now();
-  const writer = new StatusWriter(services.kube, release, services.options.watchLabelSelector.keys);
+  const writer = new StatusWriter(
+    services.kube,
+    RADIUS_RELEASE,
+    release,
+    services.options.watchLabelSelector.keys,
+  );
   const outcome = initialOutcome(release);
 
   const key = objectKey(release.metadata);
@@ -91,7 +97,7 @@ async function runOnce(
   const isDismantled = release.metadata.deletionTimestamp !== undefined && failures.length === 0;
   if (isDismantled || (turn.signal.aborted && failures.length > 0)) {
     // What a shutdown cut short has not failed, and the next start takes it up.
-    if (!isDismantled) await writer.write(withProgress(writer.latest, outcome));
+    if (!isDismantled) await writer.write(withProgress(writer.latest, outcome, release));
     publish(release, outcome, changeEvents(outcome.changes), services);
     loggerFor(release, services.log).info(
       { changes: outcome.changes },
@@ -113,7 +119,7 @@ async function runOnce(
 async function runStages(
   release: RadiusRelease,
   outcome: Outcome,
-  writer: StatusWriter,
+  writer: StatusWriter<ReleaseStatus>,
   services: Services,
   { signal: shutdown, startWaiting }: Turn,
 ): Promise<void> {

@@ -1,4 +1,4 @@
-// Pure functions from an outcome to a status. No other code sets a condition.
+// Pure functions from an outcome to a release's status.
 import { isDeepStrictEqual } from 'node:util';
 import { ConditionType, Reason } from '../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../api/release.ts';
@@ -8,6 +8,7 @@ import { redact } from '../../pkg/plan/redact.ts';
 import { type ConditionState, nextConditions } from '../../pkg/runtime/conditions.ts';
 import { byGravity, type Failure } from '../../pkg/runtime/failure.ts';
 import { timestamp } from '../../pkg/runtime/time.ts';
+import { failureConditions } from '../conditions.ts';
 import { listing } from './listing.ts';
 import { allFailures, type FileOutcome, inventoryStatus, type Outcome } from './outcome.ts';
 import {
@@ -63,18 +64,6 @@ export function progressStatus(
   );
 }
 
-/** As in Flux, a ready release stays ready when it is suspended. Otherwise a parent that waits for it would time out. */
-export function suspendedStatus(release: RadiusRelease, now: Date): ReleaseStatus {
-  const status = release.status ?? {};
-  if (readyCondition(release)?.status !== 'True') return status;
-  return withConditions(
-    release,
-    { ...status, observedGeneration: release.metadata.generation },
-    status.conditions ?? [],
-    now,
-  );
-}
-
 /** The status after a run. */
 export function finalStatus(
   release: RadiusRelease,
@@ -117,19 +106,11 @@ function summaryConditions(
   const failures = byGravity(allFailures(outcome));
   const [gravest] = failures;
   if (gravest) {
-    const { reason } = gravest;
     const escape = metadata.deletionTimestamp
       ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'
       : '';
     const message = summarise(failures, MESSAGES_IN_CONDITION, outcome.secrets) + escape;
-    const cause =
-      gravest.kind === 'stalled'
-        ? { type: ConditionType.Stalled, reason }
-        : { type: ConditionType.Reconciling, reason: Reason.ProgressingWithRetry };
-    return [
-      { ...cause, status: 'True', message },
-      { type: ConditionType.Ready, status: 'False', reason, message },
-    ];
+    return failureConditions(gravest, message);
   }
   if (outcome.health?.status === 'Unknown')
     return progressing(`Waiting for ${redact(outcome.health.message, outcome.secrets)}`);
@@ -173,11 +154,7 @@ function kept({ conditions = [] }: ReleaseStatus, type: string): ConditionState[
 }
 
 /** What must be stored even if the run goes no further. */
-export function withProgress(
-  latest: ReleaseStatus,
-  outcome: Outcome,
-  release?: RadiusRelease,
-): ReleaseStatus {
+export function withProgress(latest: ReleaseStatus, outcome: Outcome, release: RadiusRelease): ReleaseStatus {
   return fitStatus(progressOf(latest, outcome, release).status, statusRoom(release));
 }
 

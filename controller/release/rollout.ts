@@ -1,6 +1,7 @@
 import { authorizeRelease, planRequest, pruneScope, type Rendered } from '../../api/meaning/plan.ts';
 import { pruneRelease } from '../../api/meaning/prune.ts';
 import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
+import { readResourceTypes } from '../../api/meaning/resource-types.ts';
 import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
 import { deploy } from '../../pkg/plan/deploy.ts';
 import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
@@ -34,10 +35,12 @@ export async function rollOut(
   const rendering = await metrics.stage('render', () =>
     renderRelease(recorder.inputs, context.observer, services),
   );
+  const types = await readResourceTypes(recorder.inputs);
   const digest = recorder.finish(services.identity.key);
   const rendered: Rendered = {
     inputs: recorder.inputs,
     rendering,
+    types,
     context,
     isRollback: purpose !== 'present',
   };

@@ -1,4 +1,4 @@
-import type { RadiusRelease } from '../../api/release.ts';
+import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { parseDuration } from '../../pkg/runtime/duration.ts';
 import type { Failure } from '../../pkg/runtime/failure.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
@@ -11,7 +11,7 @@ type Timing = Pick<Options, 'requeueDependency' | 'intervalJitterPercentage'>;
 
 /** A stalled file does not stop the clock: the release's other files still need their checks. */
 export function nextRun(
-  { spec }: RadiusRelease,
+  { spec }: { spec: Pick<ReleaseSpec, 'interval' | 'retryInterval'> },
   failures: Failure[],
   timing: Timing,
   isRollingOut = false,

@@ -18,7 +18,7 @@ export async function converge(run: Run): Promise<void> {
 
   const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));
   run.onStart();
-  checkDependencies(release, artifacts, (name) => services.watches.releases.get(name));
+  checkDependencies(release, artifacts, services.watches);
 
   using leases = new DisposableStack();
   const sources = await services.metrics.stage('sources', () =>

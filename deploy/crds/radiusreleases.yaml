@@ -173,6 +173,17 @@ spec:
                         message: digest is only for a ConfigMap
                   description: The only sources that templates, their modules and their config may come from. Defaults to sourceRef.
                   maxItems: 32
+                resourceTypes:
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 1024
+                    description: The path of a manifest, in a template source or else in sourceRef.
+                    x-kubernetes-validations:
+                      - rule: "!self.matches('(^|/)[.][.](/|$)')"
+                        message: must stay inside the source, without '..'
+                  description: Manifests of Radius resource types, which are registered before the templates that use them.
+                  maxItems: 100
                 group:
                   type: string
                   maxLength: 253
@@ -303,17 +314,23 @@ spec:
                     required:
                       - name
                     properties:
+                      kind:
+                        type: string
+                        enum:
+                          - RadiusRelease
+                          - RadiusCredential
+                        description: Defaults to RadiusRelease.
                       name:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                        description: The name of a RadiusRelease.
+                        description: Its name.
                       namespace:
                         type: string
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         description: Its namespace. Defaults to this release's.
-                  description: Releases that must be ready before this one is reconciled.
+                  description: Releases and credentials that must be ready before this one is reconciled.
                   maxItems: 100
                 prune:
                   type: boolean

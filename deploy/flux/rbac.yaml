@@ -5,7 +5,7 @@ metadata:
 rules:
   # An Alert with matchLabels reads a release's labels; a Receiver annotates the release.
   - apiGroups: [radius.contrib.fluxcd.io]
-    resources: [radiusreleases]
+    resources: [radiusreleases, radiuscredentials]
     verbs: [get, list, watch, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -34,6 +34,14 @@ export async function queueType(
     await s.cluster.radius.put(address, { location: 'global', properties }, undefined, s.cluster.signal);
   }
 
+  return { namespace, ...(await queueExtension(s, namespace)) };
+}
+
+/** The Bicep types of `<namespace>/queues`, as a local archive with its config. */
+export async function queueExtension(
+  s: Scenario,
+  namespace: string,
+): Promise<{ type: string; files: Files }> {
   const { folder } = s.placeFor('types');
   const type = `${namespace}/queues@${VERSION}`;
   const members = {
@@ -57,7 +65,6 @@ export async function queueType(
   await outputOf('bicep', ['publish-extension', 'index.json', '--target', 'queues.tgz'], { cwd: folder });
   const config = JSON.stringify({ extensions: { queues: './queues.tgz' } });
   return {
-    namespace,
     type,
     files: { 'queues.tgz': await readFile(join(folder, 'queues.tgz')), 'bicepconfig.json': config },
   };

@@ -1,11 +1,14 @@
 import { isObjectId } from '../kube/object-id.ts';
 import type { Address, RadiusApi } from '../radius/api.ts';
+import { registeredType } from '../radius/ids.ts';
+import { TypeRegistry } from '../resource-types/registry.ts';
 import type { ObjectStore } from './object-store.ts';
 
-/** A Radius that holds Kubernetes objects too, so that they are planned, applied and pruned like its resources. */
+/** A Radius that holds Kubernetes objects and whole resource types too, so that they are planned, applied and pruned like its resources. */
 export function withObjects(radius: RadiusApi, objects: ObjectStore): RadiusApi {
+  const types = new TypeRegistry(radius);
   const holder = ({ id }: Address): Pick<RadiusApi, 'get' | 'put' | 'delete'> =>
-    isObjectId(id) ? objects : radius;
+    isObjectId(id) ? objects : registeredType(id) ? types : radius;
   return {
     get: (address, ...rest) => holder(address).get(address, ...rest),
     put: (address, ...rest) => holder(address).put(address, ...rest),

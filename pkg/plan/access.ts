@@ -43,6 +43,8 @@ export async function authorizeChange(id: string, { authority, group }: Checking
   // Only the engine makes a cloud resource, and no tag says whose it is.
   if (isAwsId(id)) return authority.demandOnGroup('administer', group, deed);
   const home = groupNamedBy(id);
+  // Such as a resource type, which every group shares.
+  if (home === undefined) return authority.demandOnGroup('administer', undefined, deed);
   await authority.demandOnGroup('deploy', home, deed);
   if (ADMINISTERED.test(foldedType(id))) await authority.demandOnGroup('administer', home, deed);
 }

@@ -1,5 +1,5 @@
 import { dig, digArray, digObject, digString, type JsonObject } from '../json/json.ts';
-import { foldId, groupId, parseResourceId } from '../radius/ids.ts';
+import { foldedType, foldId, groupId, parseResourceId, typeId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { mentionedIds } from './graph.ts';
 import { usedNamespaces } from './namespaces.ts';
@@ -8,7 +8,7 @@ import { usedNamespaces } from './namespaces.ts';
 export interface Dependent {
   id: string;
   record: JsonObject;
-  relation: 'refers to it' | 'shares its workload' | 'is in it' | 'uses it';
+  relation: 'refers to it' | 'shares its workload' | 'is in it' | 'uses it' | 'has that type';
 }
 
 /** Who depends on whom, over all of Radius, which itself deletes whatever it is asked to. */
@@ -37,6 +37,7 @@ export class Census {
         record,
         relation: 'is in it',
       });
+      append(this.#dependents, foldId(typeId(foldedType(id))), { id, record, relation: 'has that type' });
       for (const namespace of usedNamespaces(id, record))
         append(this.#dependents, namespace, { id, record, relation: 'uses it' });
       this.#outputs.set(foldId(id), managedOutputs(record));

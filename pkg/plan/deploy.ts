@@ -1,17 +1,18 @@
-import { foldId, isGroupId } from '../radius/ids.ts';
+import { foldId, isGroupId, registeredType } from '../radius/ids.ts';
 import type { Rendering } from '../render/render.ts';
 import { stalled } from '../runtime/failure.ts';
 import { authorizeReferences } from './access.ts';
 import { applyPlan, type Ledger, recordFailure, type SaveIntent } from './apply.ts';
-import type { Context, DeployContext } from './context.ts';
+import type { DeployContext } from './context.ts';
 import type { DriftPolicy } from './drift.ts';
 import { buildGraph, declaringFiles, type Graph, isHandOffNode } from './graph.ts';
 import { handOffKey } from './hand-off-plan.ts';
 import { makePlan, type Plan } from './plan.ts';
 import { Resolver } from './resolver.ts';
+import { registerTypes, type TypesRequest } from './resource-types.ts';
 import { concealRecord } from './secrets-met.ts';
 
-export interface PlanRequest extends Context {
+export interface PlanRequest extends TypesRequest {
   rendering: Rendering;
   fingerprintKey: Buffer;
   drift: DriftPolicy;
@@ -48,6 +49,7 @@ export function deployContext(request: PlanRequest): DeployContext {
 export async function deploy(request: PlanRequest, saveIntent: SaveIntent): Promise<DeployContext> {
   const context = deployContext(request);
   const { ledger } = request;
+  await registerTypes(request, ledger.changes, saveIntent);
   for (;;) {
     const plan = await planAll(request, context);
     const planned = context.resolver.progress;
@@ -73,7 +75,9 @@ export async function planAll(request: PlanRequest, context: DeployContext): Pro
   for (;;) {
     const before = context.resolver.progress;
     const graph = buildGraph(rendering.deployments, rendering.facts);
-    context.undeclared = inventory.entries().filter(({ id }) => !isDeclared(graph, id));
+    context.undeclared = inventory
+      .entries()
+      .filter(({ id }) => !isDeclared(graph, id) && !registeredType(id));
     const plan = await makePlan(graph, context);
     const isDecided = graph.nodes.every(({ step }) => step.kind !== 'undecided');
     for (const { step } of plan.used) inventory.remove(step.id);
@@ -95,7 +99,8 @@ function recordDeclarations(
   { resolver }: DeployContext,
 ): void {
   const { inventory } = request;
-  const ids: string[] = [];
+  const ids = request.types.map(({ id }) => id);
+  const manifests = new Map(request.types.map(({ id, path }) => [foldId(id), path]));
   for (const [writer] of graph.declarations.values()) {
     const { id } = writer.step;
     // Someone else has it now, so it is no longer ours to delete.
@@ -110,7 +115,9 @@ function recordDeclarations(
       .map(foldId),
   );
   for (const { id, files = [] } of inventory.entries()) {
-    if (isDeclared(graph, id)) {
+    const manifest = manifests.get(foldId(id));
+    if (manifest !== undefined) inventory.update(id, { files: [manifest], departing: undefined });
+    else if (isDeclared(graph, id)) {
       // A file that did not render may still declare it.
       const declaring = [...new Set([...(isComplete ? [] : files), ...declaringFiles(graph, id)])];
       inventory.update(id, { files: declaring.length > 0 ? declaring : undefined, departing: undefined });

@@ -10,7 +10,7 @@ import { type Assessment, knownBody } from './assess.ts';
 import type { Change, Context, DeployContext } from './context.ts';
 import { DEFAULT_PACK, usesDefaultPack } from './default-pack.ts';
 import { deployContext, planAll, type PlanRequest } from './deploy.ts';
-import type { FieldChange } from './field-changes.ts';
+import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { connectionSources, type Part } from './fingerprint.ts';
 import { type Graph, type HandOffNode, isHandOffNode, type ResourceNode } from './graph.ts';
 import { groupAddress } from './group.ts';
@@ -19,6 +19,7 @@ import { Inventory, UNCERTAIN } from './inventory.ts';
 import { ownerOf } from './ownership.ts';
 import type { Plan } from './plan.ts';
 import { recordChanges, shownBody } from './record-changes.ts';
+import { type DueType, planTypes } from './resource-types.ts';
 
 /** One thing that a reconcile would do. Nothing in it is secret. */
 export interface PlannedChange {
@@ -66,6 +67,7 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
   };
   const context = deployContext(request);
   if (original.byRecord) context.assess = assessByRecord.bind(undefined, request.rendering.facts);
+  const types = await planTypes(request);
   const plan = await planAll(request, context);
   const blocked = blockedNodes(plan, context, request.ledger);
 
@@ -92,7 +94,7 @@ export async function forecast(original: ForecastRequest): Promise<Forecast> {
     bodies.set(foldId(change.id), knownBody(assessment));
   }
 
-  changes.unshift(...(await prerequisites(changes, bodies, context)));
+  changes.unshift(...types.map(describeType), ...(await prerequisites(changes, bodies, context)));
 
   const known = {
     drift: context.findings.drift,
@@ -144,6 +146,13 @@ function unseenFields({ assessments }: Plan, { inventory }: DeployContext): Fore
     const fields = isDue || !live ? [] : recordChanges(id, value, live.record, inventory.get(id));
     return fields.length > 0 ? [{ id, paths: fields.map(({ path }) => path) }] : [];
   });
+}
+
+function describeType({ id, definition, stored }: DueType): PlannedChange {
+  if (stored === undefined) return { id, action: 'create', causes: [], fields: [], body: definition };
+  const kept = { ...definition, apiVersions: { ...stored.apiVersions, ...definition.apiVersions } };
+  const fields = fieldChanges(kept, stored, { secretFields: [], mayHaveBeenDeclared: () => true });
+  return { id, action: 'update', causes: [], fields };
 }
 
 function describeHandOff(

@@ -10,6 +10,7 @@ import {
   isEnvironmentId,
   isGroupId,
   parseResourceId,
+  registeredType,
   shortId,
 } from '../radius/ids.ts';
 import { asFailure, failed, type Failure, stalled, waiting } from '../runtime/failure.ts';
@@ -43,10 +44,15 @@ export async function prune(request: PruneRequest): Promise<Failure[]> {
 /** Lower ranks go first, where references do not decide. Deleting a resource loads all those above it. */
 function rank(id: string): number {
   if (isNamespaceId(id)) return 5;
-  if (isGroupId(id)) return 4;
+  if (isGroupId(id) || registeredType(id)) return 4;
   if (objectType(id) === 'apiextensions.k8s.io/CustomResourceDefinition') return 3;
   if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
   return isEnvironmentId(id) ? 2 : isApplicationId(id) || isAwsId(id) ? 1 : 0;
+}
+
+/** What Radius can delete, though it has no owner tag. */
+function isUntagged(id: string): boolean {
+  return isAwsId(id) || registeredType(id) !== undefined;
 }
 
 class Pruning {
@@ -107,17 +113,17 @@ class Pruning {
     else if (this.#request.isFinal || isGroupId(entry.id)) this.#letGo(entry, `the release ${heir} uses it`);
   }
 
-  /** A cloud resource has no owner tag, so being in an inventory is what makes it a release's. */
+  /** A cloud resource or a type has no owner tag, so being in an inventory is what makes it a release's. */
   async #examineForeign(entry: InventoryEntry): Promise<void> {
     const heir = this.#request.heir(entry.id);
     if (heir !== undefined) this.#letGo(entry, `the release ${heir} uses it`);
-    else if (isAwsId(entry.id)) await this.#doom(entry);
+    else if (isUntagged(entry.id)) await this.#doom(entry);
     else this.#letGo(entry, 'it is left behind, since Radius cannot delete it: delete it yourself', true);
   }
 
   async #doom(entry: InventoryEntry): Promise<void> {
     // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
-    if (!this.#request.isFinal || isAwsId(entry.id)) await authorizeChange(entry.id, this.#request);
+    if (!this.#request.isFinal || isUntagged(entry.id)) await authorizeChange(entry.id, this.#request);
     this.#doomed.set(foldId(entry.id), entry);
   }
 
@@ -195,10 +201,13 @@ class Pruning {
 
   async #delete(entry: InventoryEntry): Promise<void> {
     const { observer, changes } = this.#request;
-    if (isAwsId(entry.id)) {
-      await observer.radius.delete(entry, { record: {}, etag: undefined }, observer.signal);
+    if (isUntagged(entry.id)) {
+      const stored = isAwsId(entry.id)
+        ? { record: {}, etag: undefined }
+        : await observer.read(entry.id, entry.apiVersion);
+      if (stored) await observer.radius.delete(entry, stored, observer.signal);
       this.#forget(entry);
-      changes.push({ id: entry.id, action: 'deleted' });
+      if (stored) changes.push({ id: entry.id, action: 'deleted' });
       return;
     }
     // Earlier waves may have taken long, so the owner is checked afresh.

@@ -9,6 +9,7 @@ import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, groupId, isPathSegment, PLANE } from './ids.ts';
 import { isFinalState, poll } from './polling.ts';
+import { incompleteProvider } from './registration.ts';
 
 /** Where the Kubernetes API server serves Radius. */
 export const AGGREGATED_PATH = '/apis/api.ucp.dev/v1alpha3';
@@ -149,15 +150,24 @@ export class RadiusClient implements RadiusApi {
         await sleep(Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000, request.signal);
         continue;
       }
+      if (reply.status === 400) await this.#expectRegistered(reply, request.signal);
       const isFromRadius =
         reply.status < 300
           ? reply.body !== undefined || (reply.text === '' && request.method !== 'GET')
           : innermostError(reply.body) !== undefined;
       // The engine is another program, which may word a 404 in its own way.
       if (reply.status === 404 && /\/Microsoft\.Resources\/deployments\//i.test(request.path)) return reply;
-      if (isFromRadius && ![429, 502, 503, 504].includes(reply.status)) return reply;
+      if (isFromRadius && ![401, 429, 502, 503, 504].includes(reply.status)) return reply;
       throw unusable(reply);
     }
+  }
+
+  /** A new Radius refuses its own types for a while. It writes a provider's summary last. */
+  async #expectRegistered(refusal: Reply, signal: AbortSignal): Promise<void> {
+    const namespace = incompleteProvider(innermostError(refusal.body));
+    if (namespace === undefined) return;
+    const summary = { id: `${PLANE}/providers/${namespace}`, apiVersion: CORE_API_VERSION };
+    if (!(await this.get(summary, signal))) throw radiusUnavailable(`it has not registered ${namespace} yet`);
   }
 
   async #exchange({ body, ...request }: Request): Promise<Reply> {

@@ -73,7 +73,8 @@ export function shortId(id: string, home?: string): string {
     const place = home !== undefined && object.namespace ? ` in namespace ${object.namespace}` : '';
     return `${object.kind}/${object.name}${place}`;
   }
-  const parsed = parseResourceId(id);
+  const [parsed, type] = [parseResourceId(id), registeredType(id)];
+  if (type) return `resourceTypes/${type}`;
   if (parsed === undefined) return isGroupId(id) ? `resourceGroups/${id.slice(id.lastIndexOf('/') + 1)}` : id;
   const isElsewhere = home !== undefined && foldId(home) !== foldId(parsed.group);
   return `${parsed.type}/${parsed.name}${isElsewhere ? ` in group ${parsed.group}` : ''}`;
@@ -87,4 +88,21 @@ export function isPathSegment(name: string): boolean {
 /** The group that any text points into. It is as lenient as Radius, which takes a trailing slash or a child's ID. */
 export function groupNamedBy(text: string): string | undefined {
   return /^\/planes\/radius\/[^/]+\/resourcegroups\/([^/]+)/iu.exec(text)?.[1];
+}
+
+const PROVIDERS = `${PLANE}/providers/System.Resources/resourceproviders`;
+const TYPE_ID = new RegExp(`^${PROVIDERS}/([^/]+)/resourcetypes/([^/]+)$`, 'i');
+
+export function providerId(namespace: string): string {
+  return `${PROVIDERS}/${namespace}`;
+}
+
+/** Of the registration of a type such as `Acme.Data/queues`. */
+export function typeId(type: string): string {
+  return providerId(type.replace('/', '/resourcetypes/'));
+}
+
+/** The type that an ID registers, if it is such an ID. */
+export function registeredType(id: string): string | undefined {
+  return TYPE_ID.exec(id)?.slice(1).join('/');
 }

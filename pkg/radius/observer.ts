@@ -1,7 +1,7 @@
 import { digString, type JsonObject } from '../json/json.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { RadiusError } from './errors.ts';
-import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId } from './ids.ts';
+import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId, registeredType } from './ids.ts';
 import { isFinalState, poll, provisioningState } from './polling.ts';
 
 /** One reconcile's view of Radius. It asks for each thing once, until told that the thing has changed. */
@@ -14,6 +14,7 @@ export class Observer {
   readonly secretsRead: JsonObject[] = [];
   readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
   readonly #secrets = new Map<string, Promise<JsonObject>>();
+  readonly #expected = new Set<string>();
   #types: Promise<ResourceType[]> | undefined;
   readonly #onRead: ((id: string) => void) | undefined;
 
@@ -26,7 +27,10 @@ export class Observer {
   read(id: string, apiVersion?: string): Promise<LiveResource | undefined> {
     this.#onRead?.(id);
     return once(this.#resources, id, async () => {
-      const live = await this.radius.get(await this.address(id, apiVersion), this.signal);
+      const address = this.#expected.has(foldedType(id))
+        ? await this.#registeredAddress(id)
+        : await this.address(id, apiVersion);
+      const live = address && (await this.radius.get(address, this.signal));
       if (live) this.recordsRead.set(foldId(id), live.record);
       return live;
     });
@@ -67,6 +71,17 @@ export class Observer {
     return (this.#types ??= this.radius.types(this.signal));
   }
 
+  /** The type, or a version of it, is yet to be registered. Until then its resources are read as Radius can. */
+  expectType(type: string): void {
+    this.#expected.add(type.toLowerCase());
+  }
+
+  forgetTypes(): void {
+    this.#types = undefined;
+    this.#expected.clear();
+    for (const id of this.#resources.keys()) if (registeredType(id)) this.forget(id);
+  }
+
   /** The IDs of the environments in a group, of both generations. */
   async environments(group: string): Promise<string[]> {
     const lists = Object.entries(CORE_NAMESPACES).map(([namespace, apiVersion]) =>
@@ -81,9 +96,14 @@ export class Observer {
     const type = foldedType(id);
     if (isGroupId(id) || type.startsWith('applications.')) return { id, apiVersion: CORE_API_VERSION };
     if (type.startsWith('radius.core/')) return { id, apiVersion: CORE_NAMESPACES['Radius.Core'] };
-    const registered = (await this.types()).find((candidate) => candidate.type.toLowerCase() === type);
-    if (registered === undefined) throw new RadiusError(400, `the type of ${id} is not registered in Radius`);
-    return { id, apiVersion: registered.apiVersion };
+    const address = await this.#registeredAddress(id);
+    if (address === undefined) throw new RadiusError(400, `the type of ${id} is not registered in Radius`);
+    return address;
+  }
+
+  async #registeredAddress(id: string): Promise<Address | undefined> {
+    const registered = (await this.types()).find(({ type }) => type.toLowerCase() === foldedType(id));
+    return registered && { id, apiVersion: registered.apiVersion };
   }
 }
 

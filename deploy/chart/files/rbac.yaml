@@ -14,7 +14,10 @@ rules:
     resources: [radiusreleases]
     verbs: [get, list, watch, create, patch]
   - apiGroups: [radius.contrib.fluxcd.io]
-    resources: [radiusreleases/status]
+    resources: [radiuscredentials]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [radius.contrib.fluxcd.io]
+    resources: [radiusreleases/status, radiuscredentials/status]
     verbs: [patch]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
@@ -55,10 +58,10 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [get, create, patch]
-  # Kubernetes sees every path of Radius's API as this one subresource.
+  # Kubernetes sees every path of one of Radius's planes as one subresource.
   - apiGroups: [api.ucp.dev]
-    resources: [planes/local]
-    resourceNames: [radius]
+    resources: [planes/local, planes/aws, planes/azurecloud]
+    resourceNames: [radius, aws, azure]
     verbs: [get, create, update, delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -1,4 +1,4 @@
-# Lets Flux 2.9's Alerts and Receivers name a RadiusRelease.
+# Lets Flux 2.9's Alerts and Receivers name a RadiusRelease or a RadiusCredential.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 patches:

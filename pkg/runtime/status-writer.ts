@@ -1,50 +1,55 @@
-import { RADIUS_RELEASE } from '../../api/names.ts';
-import type { RadiusRelease } from '../../api/release.ts';
-import type { ReleaseStatus } from '../../api/release-status.ts';
-import { canonicalJson, type Json } from '../../pkg/json/json.ts';
-import { childPointer } from '../../pkg/json/pointer.ts';
-import type { KubeClient } from '../../pkg/kube/client.ts';
+import { canonicalJson, type Json } from '../json/json.ts';
+import { childPointer } from '../json/pointer.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { KubeObject, ResourceKind } from '../kube/objects.ts';
 
-/** Writes one release's status, in order, and only when it changes. */
-export class StatusWriter {
+/** Writes one object's status, in order, and only when it changes. */
+export class StatusWriter<Status extends object> {
   readonly #kube: KubeClient;
-  readonly #release: RadiusRelease;
+  readonly #kind: ResourceKind;
+  readonly #object: KubeObject;
   readonly #shardLabels: string[];
-  #latest: ReleaseStatus;
+  #latest: Status;
   /** Undefined after a write that may or may not have arrived. */
   #stored: string | undefined;
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(kube: KubeClient, release: RadiusRelease, shardLabels: string[] = []) {
+  constructor(
+    kube: KubeClient,
+    kind: ResourceKind,
+    object: KubeObject & { status?: Status },
+    shardLabels: string[] = [],
+  ) {
     this.#shardLabels = shardLabels;
     this.#kube = kube;
-    this.#release = release;
-    this.#latest = release.status ?? {};
+    this.#kind = kind;
+    this.#object = object;
+    this.#latest = object.status ?? ({} as Status);
     this.#stored = comparable(this.#latest);
   }
 
   /** The last status given, whether or not it has been written yet. */
-  get latest(): ReleaseStatus {
+  get latest(): Status {
     return this.#latest;
   }
 
-  write(status: ReleaseStatus): Promise<void> {
+  write(status: Status): Promise<void> {
     this.#latest = status;
     const written = this.#queue.then(() => this.#patch(status));
     this.#queue = written.catch(() => undefined);
     return written;
   }
 
-  async #patch(status: ReleaseStatus): Promise<void> {
+  async #patch(status: Status): Promise<void> {
     const content = comparable(status);
     if (content === this.#stored) return;
     this.#stored = undefined;
-    const { metadata } = this.#release;
+    const { metadata } = this.#object;
     const body = [
-      // A release of the same name that was made since must not inherit this inventory.
+      // An object of the same name that was made since must not inherit this status.
       { op: 'test', path: '/metadata/uid', value: metadata.uid },
       { op: 'add', path: '/status', value: status },
-      // Nor may it overwrite that of the shard that has the release now.
+      // Nor may it overwrite that of the shard that has the object now.
       ...(metadata.labels || this.#shardLabels.length === 0
         ? this.#shardLabels.map((key) => ({
             op: 'test',
@@ -55,7 +60,7 @@ export class StatusWriter {
     ];
     // Its own signal: the status must be written even when the run has timed out or is being shut down.
     await this.#kube.patch(
-      RADIUS_RELEASE,
+      this.#kind,
       metadata,
       { type: 'json', subresource: 'status', body },
       new AbortController().signal,
@@ -64,6 +69,6 @@ export class StatusWriter {
   }
 }
 
-function comparable(status: ReleaseStatus): string {
+function comparable(status: object): string {
   return canonicalJson(JSON.parse(JSON.stringify(status)) as Json);
 }

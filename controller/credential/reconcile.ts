@@ -1,0 +1,90 @@
+import type { CredentialStatus, RadiusCredential } from '../../api/credential.ts';
+import { RADIUS_CREDENTIAL } from '../../api/names.ts';
+import { readyCondition } from '../../api/release.ts';
+import { FINALIZER } from '../../pkg/flux/sources.ts';
+import type { ObjectName } from '../../pkg/kube/objects.ts';
+import { referenceTo } from '../../pkg/runtime/event-recorder.ts';
+import { asFailure } from '../../pkg/runtime/failure.ts';
+import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
+import type { NextRun } from '../../pkg/runtime/queue.ts';
+import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
+import { suspendedStatus } from '../conditions.ts';
+import { loggerFor } from '../release/log.ts';
+import { nextRun } from '../release/schedule.ts';
+import type { Services } from '../services.ts';
+import { type CredentialOutcome, register, unregister } from './register.ts';
+import { credentialEvents, credentialStatus } from './report.ts';
+
+const DONE: NextRun = { kind: 'none' };
+
+export async function reconcileCredential(
+  name: Required<ObjectName>,
+  services: Services,
+  signal: AbortSignal,
+): Promise<NextRun> {
+  const { kube, options, metrics } = services;
+  const credential = await kube.get<RadiusCredential>(RADIUS_CREDENTIAL, name, signal);
+  if (credential === undefined || !services.watches.serves(credential)) {
+    metrics.forget(name, RADIUS_CREDENTIAL.kind);
+    return DONE;
+  }
+  const { metadata, spec } = credential;
+  const holdFinalizer = (present: boolean): Promise<NextRun> =>
+    setFinalizer(kube, RADIUS_CREDENTIAL, credential, { finalizer: FINALIZER, present }, signal).then(
+      () => DONE,
+    );
+  const writer = new StatusWriter(kube, RADIUS_CREDENTIAL, credential, options.watchLabelSelector.keys);
+
+  const isDeleted = metadata.deletionTimestamp !== undefined;
+  if (isDeleted && (spec.suspend || spec.deletionPolicy !== 'Delete')) return holdFinalizer(false);
+  if (spec.suspend) return writer.write(suspendedStatus(credential)).then(() => DONE);
+  if (!isDeleted) await holdFinalizer(true);
+
+  const started = performance.now();
+  const outcome: CredentialOutcome = { secrets: [] };
+  await (isDeleted ? unregister : register)(credential, outcome, services, signal).catch((error: unknown) => {
+    outcome.failure = asFailure(error, 'DeploymentFailed');
+  });
+  const { failure } = outcome;
+  if (failure && signal.aborted) return DONE;
+  const status = credentialStatus(credential, outcome, new Date());
+  const isGone = isDeleted && failure === undefined;
+  if (!isGone) await writer.write(status);
+  publish(credential, outcome, status, services);
+  metrics.reconciled(
+    name,
+    failure ? 'error' : 'success',
+    (performance.now() - started) / 1000,
+    [],
+    RADIUS_CREDENTIAL.kind,
+  );
+  return isGone ? holdFinalizer(false) : nextRun(credential, failure ? [failure] : [], options);
+}
+
+function publish(
+  credential: RadiusCredential,
+  outcome: CredentialOutcome,
+  status: CredentialStatus,
+  services: Services,
+): void {
+  const { metadata } = credential;
+  const object = referenceTo(RADIUS_CREDENTIAL, metadata);
+  for (const { type, reason, message, verdict } of credentialEvents(credential, outcome, status)) {
+    services.events.record(object, { type, reason, message });
+    // Flux drops an event that equals a recent one, and a second rotation reads like the first.
+    const token = verdict ? String(metadata.generation) : new Date().toISOString();
+    const severity = verdict ? 'error' : 'info';
+    services.notifier?.post({
+      object,
+      annotations: metadata.annotations,
+      severity,
+      reason,
+      message,
+      metadata: { token },
+    });
+  }
+  const log = loggerFor(credential, services.log, RADIUS_CREDENTIAL.kind);
+  if (outcome.failure)
+    log.error({ error: readyCondition({ ...credential, status })?.message }, 'Reconciliation failed');
+  else log.info({ change: outcome.change }, 'Reconciliation finished');
+}

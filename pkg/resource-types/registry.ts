@@ -1,0 +1,113 @@
+// Radius keeps a type in pieces: its provider, the type, each API version, and a location that lists them.
+import { canonicalJson, digArray, digObject, digString, type Json, type JsonObject } from '../json/json.ts';
+import type { Address, LiveResource, RadiusApi } from '../radius/api.ts';
+import { Observer } from '../radius/observer.ts';
+import { CORE_API_VERSION, providerId, registeredType, shortId } from '../radius/ids.ts';
+import type { TypeDefinition } from './manifest.ts';
+
+/** Registered types as resources with the contract of `RadiusApi`, whose `properties` are a `TypeDefinition`. */
+export class TypeRegistry {
+  readonly #radius: RadiusApi;
+
+  constructor(radius: RadiusApi) {
+    this.#radius = radius;
+  }
+
+  /** It has only the versions that are wholly registered. */
+  async get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
+    const { name, provider } = partsOf(address);
+    if ((await this.#radius.get(provider, signal)) === undefined) return undefined;
+    const [type, location] = await Promise.all([
+      this.#radius.get(address, signal),
+      this.#location(address, signal),
+    ]);
+    if (type === undefined) return undefined;
+    const listed = digObject(location, 'properties', 'resourceTypes', name, 'apiVersions');
+    const versions = await this.#radius.items(child(address, 'apiversions'), signal);
+    const schemas = versions.map((each): [string, Json] => [
+      digString(each, 'name') ?? '',
+      digObject(each, 'properties', 'schema'),
+    ]);
+    const properties: TypeDefinition = {
+      capabilities: digArray(type.record, 'properties', 'capabilities') as string[],
+      description: digString(type.record, 'properties', 'description') ?? null,
+      defaultApiVersion: digString(type.record, 'properties', 'defaultApiVersion') ?? null,
+      apiVersions: Object.fromEntries(schemas.filter(([version]) => Object.hasOwn(listed, version))),
+      location: digString(location, 'name') ?? 'global',
+      address: digString(location, 'properties', 'address') || null,
+    };
+    return { record: { id: address.id, properties }, etag: undefined };
+  }
+
+  /** Adds versions and never takes one away, since a resource can only be deleted in a version that is registered. */
+  async put(
+    address: Address,
+    body: JsonObject,
+    _expected: LiveResource | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const {
+      apiVersions,
+      location,
+      address: url,
+      ...settings
+    } = digObject(body, 'properties') as TypeDefinition;
+    const { name, provider } = partsOf(address);
+    await this.#write(provider, signal, (stored) => stored ?? {});
+    await this.#write(address, signal, (stored) => ({ ...stored, ...settings }));
+    await this.#write(child(provider, `locations/${location}`), signal, (stored) => {
+      const types = digObject(stored, 'resourceTypes');
+      const added = Object.fromEntries(Object.keys(apiVersions).map((version) => [version, {}]));
+      const own = { apiVersions: { ...digObject(types, name, 'apiVersions'), ...added } };
+      return { ...stored, ...(url !== null && { address: url }), resourceTypes: { ...types, [name]: own } };
+    });
+    // Last, since a type with a version is listed by every prune, which fails unless its location has it.
+    for (const [version, schema] of Object.entries(apiVersions))
+      await this.#write(child(address, `apiversions/${version}`), signal, () => ({ schema }));
+  }
+
+  /** Radius would remove a type from under its resources, which nothing could then delete. */
+  async delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+    const { type, name, provider } = partsOf(address);
+    const { apiVersions, location } = digObject(expected.record, 'properties') as TypeDefinition;
+    const [apiVersion] = Object.keys(apiVersions);
+    const [user] =
+      apiVersion === undefined ? [] : await this.#radius.list({ type, apiVersion }, undefined, signal);
+    if (user) throw new Error(`${shortId(digString(user, 'id') ?? '', '')} has that type`);
+    const live = await this.#radius.get(address, signal);
+    if (live) await this.#radius.delete(address, live, signal);
+    await this.#write(child(provider, `locations/${location}`), signal, (stored) => {
+      const others = Object.entries(digObject(stored, 'resourceTypes')).filter(([each]) => each !== name);
+      return { ...stored, resourceTypes: Object.fromEntries(others) };
+    });
+  }
+
+  async #location(address: Address, signal: AbortSignal): Promise<JsonObject | undefined> {
+    const { name, provider } = partsOf(address);
+    const locations = await this.#radius.items(child(provider, 'locations'), signal);
+    return locations.find((each) => name in digObject(each, 'properties', 'resourceTypes')) ?? locations[0];
+  }
+
+  async #write(
+    address: Address,
+    signal: AbortSignal,
+    change: (stored: JsonObject | undefined) => JsonObject,
+  ): Promise<void> {
+    const live = await new Observer(this.#radius, signal).readIdle(address);
+    const { provisioningState, ...stored } = digObject(live?.record, 'properties');
+    const wanted = Object.entries(change(live && stored)).filter(([, value]) => value !== null);
+    const properties = Object.fromEntries(wanted);
+    if (live && provisioningState !== 'Failed' && canonicalJson(properties) === canonicalJson(stored)) return;
+    await this.#radius.put(address, { location: 'global', properties }, live, signal);
+  }
+}
+
+function partsOf({ id }: Address): { type: string; name: string; provider: Address } {
+  const type = registeredType(id) ?? '';
+  const [namespace = '', name = ''] = type.split('/');
+  return { type, name, provider: { id: providerId(namespace), apiVersion: CORE_API_VERSION } };
+}
+
+function child({ id, apiVersion }: Address, path: string): Address {
+  return { id: `${id}/${path}`, apiVersion };
+}
