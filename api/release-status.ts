@@ -42,6 +42,7 @@ const InventoryStatus = Type.Object(
         apiVersion: Type.String(),
         files: optionalList(Type.String(), 'The parameter files that declare it.'),
         fingerprint: optionalText('A keyed hash of what was last deployed.'),
+        attempt: optionalText('Keyed hashes of a write that may be under way, and of the record before it.'),
         record: optionalText("A keyed hash of Radius's record after that deployment."),
         workloads: optionalList(
           Type.Object({ key: Type.String(), digest: Type.String() }),

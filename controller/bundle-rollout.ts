@@ -17,6 +17,7 @@ const WAITS = new Set<string>([
   'ApprovalRequired',
   'ArtifactFailed',
   'DependencyNotReady',
+  'OperationInProgress',
   'PruneHeld',
   'RadiusUnavailable',
 ] satisfies RetriedReason[]);

@@ -103,6 +103,51 @@ test(
     }
     await release.patch({ spec: { timeout: null } });
     await release.ready();
+    expect((await s.writes()).filter((write) => write.endsWith(WEB))).toEqual([`PUT ${WEB}`]);
+  }),
+);
+
+test(
+  'an operation in flight holds no worker, and after a restart is waited for and not repeated',
+  inScenario(async (s) => {
+    await using _controller = await cluster.restartController('--concurrent=1');
+    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
+    const release = await s.release('shop', { sourceRef: source.ref });
+    await release.ready();
+    {
+      await using _slow = await startSlowDeployment(s, source);
+      await (
+        await s.release('quick', { sourceRef: (await s.git('quick', deployment('a', extender('a')))).ref })
+      ).ready();
+
+      await cluster.restartController();
+      expect((await release.reaches('OperationInProgress')).message).toMatch(
+        new RegExp(
+          `containers/web is still Updating.*rad resource delete Applications.Core/containers web --group ${s.name} --force`,
+        ),
+      );
+    }
+    const { inventory } = await release.ready();
+    expect((await s.writes()).filter((write) => write.endsWith(WEB))).toEqual([`PUT ${WEB}`]);
+    expect(inventory.entries.filter(({ attempt }) => attempt)).toEqual([]);
+    expect(await s.readyPods('shop')).toHaveLength(1);
+  }),
+);
+
+test(
+  'a commit that lands during an interrupted operation is still deployed',
+  inScenario(async (s) => {
+    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
+    const release = await s.release('shop', { sourceRef: source.ref });
+    await release.ready();
+    {
+      await using _slow = await startSlowDeployment(s, source);
+      await stack.stop('controller', 'SIGKILL');
+      await source.commit(app(container('web', "'example.test/web:2'")));
+      await stack.start('controller');
+    }
+    await release.ready();
+    expect((await s.resource(WEB)).properties.container.image).toBe('example.test/web:2');
   }),
 );
 

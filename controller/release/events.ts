@@ -17,7 +17,12 @@ export interface ReleaseEvent extends ObjectEvent {
 }
 
 /** These pass by themselves, so they are no cause for alarm. */
-const ORDINARY_WAITS = new Set(['ApprovalRequired', 'ArtifactFailed', 'DependencyNotReady']);
+const ORDINARY_WAITS = new Set([
+  'ApprovalRequired',
+  'ArtifactFailed',
+  'DependencyNotReady',
+  'OperationInProgress',
+]);
 
 /** What a run tells people. A run that finds nothing new says nothing, even if it was asked for. */
 export function eventsOf(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {

@@ -38,6 +38,7 @@ local waits = {
   ApprovalRequired = "Suspended",
   ArtifactFailed = "Progressing",
   DependencyNotReady = "Progressing",
+  OperationInProgress = "Progressing",
   PruneHeld = "Progressing",
   RadiusUnavailable = "Progressing",
 }

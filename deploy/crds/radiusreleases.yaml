@@ -667,6 +667,9 @@ spec:
                           fingerprint:
                             type: string
                             description: A keyed hash of what was last deployed.
+                          attempt:
+                            type: string
+                            description: Keyed hashes of a write that may be under way, and of the record before it.
                           record:
                             type: string
                             description: A keyed hash of Radius's record after that deployment.

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { foldId } from '../radius/ids.ts';
 import type { Deployment } from '../render/deployment.ts';
 import { type Failure, waiting } from '../runtime/failure.ts';
+import { attemptOf, hasArrived } from './attempt.ts';
 import { type Change, type DeployContext, stepFailure } from './context.ts';
 import {
   declaringFiles,
@@ -81,8 +82,10 @@ class Application {
       await walk<Progress>(this.#plan.graph.nodes, (node, earlier) => this.#visit(node, earlier, saveIntent));
       return this.#undecided;
     } finally {
-      for (const [{ step }, fingerprint] of this.#due)
-        this.#context.inventory.update(step.id, { fingerprint });
+      for (const [{ step }, fingerprint] of this.#due) {
+        const isCertain = (fingerprint ?? UNCERTAIN) !== UNCERTAIN;
+        this.#context.inventory.update(step.id, { fingerprint, ...(isCertain && { attempt: undefined }) });
+      }
     }
   }
 
@@ -92,8 +95,8 @@ class Application {
       !this.#plan.assessments.get(node)?.live || !inventory.get(node.step.id);
     const isGroupMissing = this.#due.keys().some(isNew) && (await recordGroup(this.#context));
 
-    for (const [{ step }, fingerprint] of this.#due) {
-      const { id, apiVersion } = step;
+    for (const [node, fingerprint] of this.#due) {
+      const { id, apiVersion } = node.step;
       const files = [
         ...new Set([...(inventory.get(id)?.files ?? []), ...declaringFiles(this.#plan.graph, id)]),
       ];
@@ -103,10 +106,20 @@ class Application {
         apiVersion,
         files,
         fingerprint: fingerprint === undefined ? undefined : UNCERTAIN,
+        attempt: this.#attempt(node),
       });
     }
     await saveIntent();
     if (isGroupMissing) await createGroup(this.#context);
+  }
+
+  /** Noted here where it is known, so that most writes need no saving of their own. */
+  #attempt(node: ResourceNode): string | undefined {
+    const [{ id }, assessment] = [node.step, this.#plan.assessments.get(node)];
+    const earlier = this.#context.inventory.get(id)?.attempt;
+    if (assessment?.fingerprint === undefined || hasArrived(id, assessment, assessment.live, this.#context))
+      return earlier;
+    return attemptOf(id, assessment.fingerprint, assessment.live, this.#context);
   }
 
   async #visit(node: Node, earlier: Progress[], saveIntent: SaveIntent): Promise<Progress> {
@@ -150,6 +163,7 @@ class Application {
     const request: WriteRequest = {
       node,
       stored: this.#due.get(node),
+      saveIntent,
       onAttempt: () => this.#due.delete(node),
       onChange: (change) => this.#ledger.changes.push(change),
     };

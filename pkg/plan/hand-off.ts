@@ -118,6 +118,7 @@ async function prepare(
       id,
       apiVersion,
       secretFields,
+      attempt: undefined,
       fingerprint: entry?.fingerprint && UNCERTAIN,
     });
   }

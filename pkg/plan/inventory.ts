@@ -7,6 +7,8 @@ export interface InventoryEntry {
   files?: string[];
   /** Of what was last deployed. Absent if no deployment ever succeeded, and `UNCERTAIN` while one is due. */
   fingerprint?: string;
+  /** The write that may be under way. */
+  attempt?: string;
   /** Digests of Radius's record and of the workloads right after that deployment, to find drift by. */
   record?: string;
   workloads?: { key: string; digest: string }[];

@@ -246,7 +246,7 @@ class Pruning {
         const cause = this.#request.observer.signal.aborted ? 'the timeout passed' : failure.message;
         const message = `${shortId(entry.id)} could not be deleted (${cause}): mend that, or keep it with retain`;
         this.#failures.push(
-          failure.reason === 'RadiusUnavailable'
+          ['RadiusUnavailable', 'OperationInProgress'].includes(failure.reason)
             ? failure
             : failure.reason === 'AccessDenied'
               ? stalled('AccessDenied', message)

@@ -5,7 +5,9 @@ import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, waiting } from '../runtime/failure.ts';
 import { workloadsOf } from '../workloads/workload.ts';
-import { assess } from './assess.ts';
+import type { SaveIntent } from './apply.ts';
+import { assess, type Assessment } from './assess.ts';
+import { attemptOf, hasArrived } from './attempt.ts';
 import type { Change, DeployContext } from './context.ts';
 import { DEFAULT_PACK, usesDefaultPack } from './default-pack.ts';
 import { ignoredInWorkload, takeBaseline } from './drift.ts';
@@ -19,6 +21,7 @@ export interface WriteRequest {
   node: ResourceNode;
   /** The fingerprint from before this run marked it as uncertain. */
   stored: string | undefined;
+  saveIntent: SaveIntent;
   /** Called before Radius is asked to change anything. */
   onAttempt: () => void;
   onChange: (change: Change) => void;
@@ -26,18 +29,14 @@ export interface WriteRequest {
 
 /** Deploys one resource unless it proves unchanged. False means that its body still cannot be evaluated. */
 export async function writeResource(
-  { node, stored, onAttempt, onChange }: WriteRequest,
+  { node, stored, saveIntent, onAttempt, onChange }: WriteRequest,
   context: DeployContext,
 ): Promise<boolean> {
   const { step } = node;
   const { observer, resolver, inventory, findings } = context;
   // Whatever is still pending comes after this resource, so Radius will read it as it is now.
-  const { value, body, live, fingerprint, drift, isDue, keepsRecipes } = await assess(
-    node,
-    stored,
-    () => false,
-    context,
-  );
+  const assessment = await assess(node, stored, () => false, context);
+  const { value, body, live, fingerprint, drift, isDue, keepsRecipes } = assessment;
   if (body === undefined) return false;
   findings.keepsRecipes ||= keepsRecipes;
 
@@ -47,10 +46,15 @@ export async function writeResource(
     onAttempt();
     // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
     inventory.update(step.id, { secretFields: secretPointers(value, inventory.get(step.id)?.secretFields) });
-    await put(step, body, context).catch((error: unknown) => {
+    await put(step, { ...assessment, body }, context, saveIntent).catch((error: unknown) => {
       throw redactFailure(asFailure(error, 'DeploymentFailed'), secretTexts(value));
     });
-    inventory.update(step.id, { fingerprint, record: undefined, secretFields: secretPointers(value) });
+    inventory.update(step.id, {
+      fingerprint,
+      attempt: undefined,
+      record: undefined,
+      secretFields: secretPointers(value),
+    });
     onChange({
       id: step.id,
       action: live ? 'updated' : 'created',
@@ -83,15 +87,26 @@ export async function reclaimWorkloads(
   }
 }
 
-async function put(address: Address, body: JsonObject, context: DeployContext): Promise<void> {
+async function put(
+  address: Address,
+  assessment: Assessment & { body: JsonObject },
+  context: DeployContext,
+  saveIntent: SaveIntent,
+): Promise<void> {
   const { observer, inventory, ownership } = context;
   for (let isRetry = false; ; isRetry = true) {
     const live = await observer.readIdle(address);
     const entry = inventory.get(address.id);
     if (live) await checkOwnership(address.id, live.record, entry, ownership);
+    if (!isRetry && hasArrived(address.id, assessment, live, context)) return;
+    const attempt = attemptOf(address.id, assessment.fingerprint, live, context);
+    if (!isRetry && attempt !== entry?.attempt) {
+      inventory.update(address.id, { attempt });
+      await saveIntent();
+    }
     await reclaimWorkloads(address.id, live, context);
     try {
-      await observer.radius.put(address, body, live, observer.signal);
+      await observer.radius.put(address, assessment.body, live, observer.signal);
       return;
     } catch (error) {
       // Radius fails the PUT that mends a broken container, judging it by the old pods. The next one succeeds.

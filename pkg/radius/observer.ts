@@ -1,8 +1,11 @@
 import { digString, type JsonObject } from '../json/json.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
-import { RadiusError } from './errors.ts';
+import { operationInProgress, RadiusError } from './errors.ts';
 import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId, registeredType } from './ids.ts';
 import { isFinalState, poll, provisioningState } from './polling.ts';
+
+/** After this long, an operation that the run did not start is reported, and waited for by retries. */
+const PATIENCE_MS = 10_000;
 
 /** One reconcile's view of Radius. It asks for each thing once, until told that the thing has changed. */
 export class Observer {
@@ -41,12 +44,14 @@ export class Observer {
     const isIdle = (live: LiveResource | undefined): boolean => isFinalState(provisioningState(live?.record));
     const first = await this.read(id, apiVersion);
     if (isIdle(first)) return first;
+    const patience = Date.now() + PATIENCE_MS;
     const { live } = await poll(async () => {
       this.forget(id);
       const latest = await this.read(id, apiVersion);
-      return isIdle(latest) ? { live: latest } : undefined;
+      return isIdle(latest) || Date.now() > patience ? { live: latest } : undefined;
     }, this.signal);
-    return live;
+    if (isIdle(live)) return live;
+    throw operationInProgress(id, provisioningState(live?.record) ?? '');
   }
 
   secrets(id: string, apiVersion?: string): Promise<JsonObject> {

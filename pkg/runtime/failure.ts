@@ -24,6 +24,7 @@ export const RETRIED_REASONS = [
   'DeploymentFailed',
   'HealthCheckFailed',
   'InvalidCredentials',
+  'OperationInProgress',
   'OwnershipConflict',
   'PruneFailed',
   'PruneHeld',

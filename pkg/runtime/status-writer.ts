@@ -3,7 +3,7 @@ import { childPointer } from '../json/pointer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject, ResourceKind } from '../kube/objects.ts';
 
-/** Writes one object's status, in order, and only when it changes. */
+/** Writes one object's status, in order, and only when it changes. Of several that wait, only the last is sent. */
 export class StatusWriter<Status extends object> {
   readonly #kube: KubeClient;
   readonly #kind: ResourceKind;
@@ -35,7 +35,7 @@ export class StatusWriter<Status extends object> {
 
   write(status: Status): Promise<void> {
     this.#latest = status;
-    const written = this.#queue.then(() => this.#patch(status));
+    const written = this.#queue.then(() => this.#patch(this.#latest));
     this.#queue = written.catch(() => undefined);
     return written;
   }
