@@ -1,5 +1,6 @@
 import { Command, Option } from 'commander';
 import { DEFAULT_NAMESPACE } from '../../api/names.ts';
+import { allowedRegistriesOption } from '../../pkg/bicep/registry/option.ts';
 import { withCluster } from '../cluster.ts';
 import type { DiffOptions } from '../diff/compare.ts';
 import type { DiffFormat } from '../diff/format.ts';
@@ -23,6 +24,7 @@ export function diffCommand(): Command {
     )
     .option('--flux-namespace <name>', "the controller's namespace", DEFAULT_NAMESPACE)
     .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
+    .addOption(allowedRegistriesOption())
     .addOption(
       new Option('-o, --output <format>', 'the output format')
         .choices(['text', 'markdown', 'json'])

@@ -30,6 +30,7 @@ import { readVisibleValues } from './values.ts';
 export interface DiffOptions extends WorkingTrees {
   fluxNamespace: string;
   bicepPath: string;
+  allowedRegistries?: string[];
 }
 
 export async function compare(cluster: Cluster, name: string, options: DiffOptions): Promise<Diff> {
@@ -37,6 +38,7 @@ export async function compare(cluster: Cluster, name: string, options: DiffOptio
   await using scratch = await createScratch('flux-radius');
   await using compiler = await openCompiler({
     bicepPath: options.bicepPath,
+    allowedRegistries: options.allowedRegistries,
     folder: scratch.path,
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { RadiusRelease } from '../../api/release.ts';
 import { scan } from '../../pkg/bicep/scan.ts';
-import { isParameterFile } from '../../pkg/bicep/stage.ts';
+import { isParameterFile } from '../../pkg/bicep/paths.ts';
 import { decodeText } from '../../pkg/bicep/text.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import { folderOf, resolvePath } from '../../pkg/source/tree.ts';

@@ -11,6 +11,7 @@ import {
   compress,
   decompress,
   type Recorder,
+  restoreModules,
   restoreSources,
   restoreSpec,
   SNAPSHOT_FORMAT,
@@ -77,6 +78,7 @@ export async function inputsOfVersion({ release, services, signal }: Run, versio
   return {
     release: earlier,
     sources: restoreSources(snapshot),
+    modules: restoreModules(snapshot),
     ...(await readValues(earlier, services.kube, signal, snapshot.configMaps)),
   };
 }
