@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { propertyRuns } from '../runtime/testing/property.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
 import { describeOffset } from './text.ts';
@@ -120,6 +121,6 @@ test('any text is scanned, or refused at a place within it', () => {
         expect(error.offset).toBeLessThan(text.length);
       }
     }),
-    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 2000) },
+    propertyRuns(1, 2000),
   );
 });

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
+import { propertyRuns } from '../runtime/testing/property.ts';
 import { tokenize } from './lexer.ts';
 import { applyEdits, describeOffset, offsetAt, offsetBeforeEdits, stringLiteral } from './text.ts';
 
@@ -31,6 +32,6 @@ test('a literal is one string that means exactly its text', () => {
     fc.property(fc.string({ unit }), (value) => {
       expect(tokenize(stringLiteral(value))).toMatchObject([{ kind: 'string', value }]);
     }),
-    { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: Number(process.env.FUZZ_RUNS ?? 300) },
+    propertyRuns(1, 300),
   );
 });

@@ -1,3 +1,4 @@
+import type { TypeDefinition } from '../arm/template.ts';
 import { baseType, isRequired, resolveType } from '../arm/types.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/text-file.ts';
@@ -56,11 +57,22 @@ export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Argumen
     }
     const definition = Object.hasOwn(declared, given.name) ? declared[given.name] : undefined;
     if (definition === undefined) continue;
-    const json = 'json' in given ? given.json : convertText(given.text, baseType(file.template, definition));
+    const json =
+      'json' in given
+        ? given.json
+        : convertText(
+            asChoice(given.text, resolveType(file.template, definition)),
+            baseType(file.template, definition),
+          );
     const value = 'text' in given && given.isSecret ? new Secret(json) : json;
     bound.set(given.name, { value, origin: () => given.origin });
   }
   return bound;
+}
+
+/** Among fixed choices, a newline at the end cannot be meant. */
+function asChoice(text: string, { allowedValues }: TypeDefinition): string {
+  return allowedValues && !allowedValues.includes(text) ? text.trim() : text;
 }
 
 /** A Secret whose keys are not known is taken to set what is secure, and what would otherwise lack a value. */

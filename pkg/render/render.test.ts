@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
 import { memorySource, openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { LIMITS } from '../runtime/limits.ts';
 import { failureOf } from '../runtime/testing/failure-of.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
@@ -251,4 +252,18 @@ param url = 'https://\${encoded}@example.test'`;
     { variables, secretVariables: new Set(['TOKEN']) },
   );
   expect(propertiesByName(rendering).web).toMatchObject({ url: '(secure)', stage: 'prod' });
+});
+test.each([
+  ['resources', 3, /^c.bicepparam: with this file, the release exceeds the limit of 3 resources/],
+  ['compileBytes', 100, /^0.bicepparam: with this file, the memory to compile the release exceeds/],
+])('the limit on %s holds for a whole release', async (name, value, expected) => {
+  const files = {
+    't.bicep': radiusTemplate('param n string', extender('a', '', 'n')),
+    ...Object.fromEntries([...'0abc'].map((n) => [`${n}.bicepparam`, `using 't.bicep'\nparam n = '${n}'`])),
+  };
+  const limits = { ...LIMITS, [name]: value };
+  expect((await failureOf(renderFiles(bicep.compiler, files, { limits }))).message).toMatch(expected);
+  expect(
+    failuresOf(await renderFiles(bicep.compiler, files, { limits: { ...LIMITS, resources: 4 } })),
+  ).toEqual([]);
 });

@@ -49,7 +49,7 @@ interface Sighting {
   outage?: { error: RegistryError; until: number };
 }
 
-const LAYER_TYPES: Record<ArtifactKind, string> = {
+export const LAYER_TYPES: Record<ArtifactKind, string> = {
   module: 'application/vnd.ms.bicep.module.layer.v1+json',
   extension: 'application/vnd.ms.bicep.provider.layer.v1.tar+gzip',
 };
