@@ -38,10 +38,12 @@ export async function applyFile(state: StackState, file: string): Promise<void> 
 }
 
 /** Returns once discovery lists them: a Go controller exits if it starts before that. */
-export async function applyCrds(state: StackState, folder: string): Promise<void> {
-  const files = readdirSync(folder)
-    .filter((file) => file.endsWith('.yaml') && file !== 'kustomization.yaml')
-    .flatMap((file) => ['-f', join(folder, file)]);
+export async function applyCrds(state: StackState, fileOrFolder: string): Promise<void> {
+  const files = fileOrFolder.endsWith('.yaml')
+    ? ['-f', fileOrFolder]
+    : readdirSync(fileOrFolder)
+        .filter((file) => file.endsWith('.yaml') && file !== 'kustomization.yaml')
+        .flatMap((file) => ['-f', join(fileOrFolder, file)]);
   const applied = await kubectl(state, [...applyArgs, '-o', 'name', ...files]);
   for (const line of applied.trim().split('\n')) {
     const name = line.slice(line.indexOf('/') + 1);

@@ -30,6 +30,13 @@ const portNames = [
   'controllerHealth',
   'controllerMetrics',
   'closed',
+  'helmHealth',
+  'helmMetrics',
+  'image-reflectorHealth',
+  'image-reflectorMetrics',
+  'image-automationHealth',
+  'image-automationMetrics',
+  'contourHealth',
 ] as const;
 
 export type PortName = (typeof portNames)[number];

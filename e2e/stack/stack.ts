@@ -5,7 +5,7 @@ import { environmentOf, writeEnvironment, type StackEnvironment } from './enviro
 import { launch, withNeeds, type LaunchOptions } from './launch.ts';
 import type { ProcessName } from './processes/definition.ts';
 import { userFolders } from './processes/fixtures.ts';
-import { processes, processNames } from './processes/index.ts';
+import { defaultProcessNames, processes, processNames } from './processes/index.ts';
 import { StackState } from './state.ts';
 import { installToolchain } from './toolchain.ts';
 
@@ -17,7 +17,7 @@ export const RADIUS: ProcessName[] = ['ucpd-http', 'ucpd', 'applications-rp', 'd
 
 export interface StackOptions extends LaunchOptions {
   dir: string;
-  /** Start these and what they need. The default is all. */
+  /** Start these and what they need. The default is all but the optional ones. */
   only?: ProcessName[];
   except?: ProcessName[];
 }
@@ -29,6 +29,8 @@ export interface Stack {
   start(name: ProcessName, extraArgs?: string[], extraEnv?: NodeJS.ProcessEnv): Promise<void>;
   /** Sends the signal, SIGTERM by default, and waits until the process has exited. */
   stop(name: ProcessName, signal?: NodeJS.Signals): Promise<void>;
+  /** Kills etcd and all that needs it, and removes their data. The Git server, the registry and S3 go on. */
+  wipe(): Promise<void>;
   /** Kills every process and removes the state and logs. Repositories and buckets stay. */
   down(): Promise<void>;
 }
@@ -36,7 +38,7 @@ export interface Stack {
 /** Starts what is not running yet. After a failure the rest keeps running, for a retry or a `down`. */
 export async function startStack({
   dir,
-  only = processNames,
+  only = defaultProcessNames,
   except = [],
   ...options
 }: StackOptions): Promise<Stack> {
@@ -73,8 +75,19 @@ function stackOf(state: StackState): Stack {
       });
     },
     stop: (name, signal = 'SIGTERM') => new Daemon(state, name).stop(signal),
+    wipe: () => wipe(state),
     down: () => down(state),
   };
+}
+
+async function wipe(state: StackState): Promise<void> {
+  const inCluster = processNames.filter((name) => withNeeds([name]).has('etcd'));
+  await Promise.all(inCluster.map((name) => new Daemon(state, name).stop('SIGKILL')));
+  for (const folder of ['etcd', 'artifacts', 'image-tags', 'terraform']) {
+    rmSync(state.path(folder), { recursive: true, force: true, maxRetries: 3 });
+  }
+  // Radius gets a new one, as it would from its chart.
+  rmSync(state.path('secrets/radius-encryption-key'), { force: true });
 }
 
 async function down(state: StackState): Promise<void> {

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { claimPorts, portNumber, releasePorts, type PortName } from './ports.ts';
 import type { Toolchain } from './toolchain.ts';
 
@@ -55,8 +55,9 @@ export class StackState {
     return [this.path('bin'), ...this.toolchain.bins];
   }
 
+  /** An absolute path stays as it is. */
   program(name: string): string {
-    const program = this.bins.map((bin) => join(bin, name)).find((path) => existsSync(path));
+    const program = this.bins.map((bin) => resolve(bin, name)).find((path) => existsSync(path));
     if (!program) throw new Error(`the toolchain has no ${name}; run \`make tools\``);
     return program;
   }

@@ -14,22 +14,48 @@ export interface Toolchain {
   fluxModules: string;
 }
 
-const printToolchain = `
-  exports=$("$0" stack) || exit
+/** What only the optional processes need. */
+export interface Extras {
+  /** Holds `bin` and `modules`. */
+  flux: string;
+  crdModules: string;
+}
+
+const printVariables = `
+  exports=$("$0" "$1") || exit
   PATH=
   eval "$exports"
-  printf '%s\\n' "$PATH" "$FLUX_RADIUS_TYPES" "$RADIUS_MODULE" "$FLUX_MODULES"`;
+  for name in "\${@:2}"; do printf '%s\\n' "\${!name}"; done`;
 
-/** Installs what is missing, with progress on stderr. */
 export async function installToolchain(): Promise<Toolchain> {
-  const script = spawn('bash', ['-c', printToolchain, join(repository, 'e2e/toolchain/env')], {
-    env: process.env,
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
+  const variables = await install('stack', ['PATH', 'FLUX_RADIUS_TYPES', 'RADIUS_MODULE', 'FLUX_MODULES']);
+  return {
+    bins: variables.PATH.split(delimiter).filter(Boolean),
+    radiusTypes: variables.FLUX_RADIUS_TYPES,
+    radiusModule: variables.RADIUS_MODULE,
+    fluxModules: variables.FLUX_MODULES,
+  };
+}
+
+export async function installExtras(): Promise<Extras> {
+  const variables = await install('e2e', ['FLUX_EXTRAS', 'CRD_MODULES']);
+  return { flux: variables.FLUX_EXTRAS, crdModules: variables.CRD_MODULES };
+}
+
+/** Installs what is missing, with progress on stderr, and returns these of the level's variables. */
+async function install<Name extends string>(level: string, names: Name[]): Promise<Record<Name, string>> {
+  const script = spawn(
+    'bash',
+    ['-c', printVariables, join(repository, 'e2e/toolchain/env'), level, ...names],
+    {
+      env: process.env,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    },
+  );
   const [output] = await Promise.all([text(script.stdout), once(script, 'close')]);
-  const [path, radiusTypes, radiusModule, fluxModules] = output.split('\n');
-  if (!path || !radiusTypes || !radiusModule || !fluxModules) {
+  const values = output.split('\n');
+  if (names.some((_name, index) => !values[index])) {
     throw new Error('the toolchain could not be installed; the reason is printed above');
   }
-  return { bins: path.split(delimiter).filter(Boolean), radiusTypes, radiusModule, fluxModules };
+  return Object.fromEntries(names.map((name, index) => [name, values[index]])) as Record<Name, string>;
 }

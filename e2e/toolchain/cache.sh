@@ -23,7 +23,7 @@ parts_of() {
   case $1 in
     base) echo node bicep types ;;
     stack) echo node bicep types servers terraform manifests crane radius flux ;;
-    e2e) echo "$(parts_of stack)" old-node old-flux lua ;;
+    e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
     *) fail "unknown level '$1': use base, stack or e2e" ;;
   esac
 }

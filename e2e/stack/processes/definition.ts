@@ -11,6 +11,10 @@ export type ProcessName =
   | 'notification-controller'
   | 'source-controller'
   | 'kustomize-controller'
+  | 'helm-controller'
+  | 'image-reflector-controller'
+  | 'image-automation-controller'
+  | 'contour'
   | 'ucpd-http'
   | 'ucpd'
   | 'applications-rp'
@@ -25,6 +29,8 @@ export type ProcessName =
 export type ReadinessStep = (state: StackState) => Promise<unknown>;
 
 export interface ProcessDefinition {
+  /** Started only when it is named. */
+  isOptional?: boolean;
   /** Started first, and ready before this one starts. */
   needs?: ProcessName[];
   /** Likewise, but only those that are being started anyway. */

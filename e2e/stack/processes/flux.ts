@@ -2,14 +2,21 @@ import { join } from 'node:path';
 import { adminKubeconfig, applyCrds } from '../cluster.ts';
 import type { Command } from '../daemon.ts';
 import type { StackState } from '../state.ts';
-import { answers, type ProcessDefinition } from './definition.ts';
+import { installExtras } from '../toolchain.ts';
+import { answers, type ProcessDefinition, type ProcessName } from './definition.ts';
 import { outboundEnvironment } from './network.ts';
 
-type FluxComponent = 'source' | 'notification' | 'kustomize';
+type ExtraComponent = 'helm' | 'image-reflector' | 'image-automation';
+type FluxComponent = 'source' | 'notification' | 'kustomize' | ExtraComponent;
 
-async function prepareFlux(state: StackState, component: FluxComponent, args: string[]): Promise<Command> {
+async function prepareFlux(
+  state: StackState,
+  component: FluxComponent,
+  args: string[],
+  modules = state.toolchain.fluxModules,
+): Promise<Command> {
   const program = `${component}-controller`;
-  await applyCrds(state, join(state.toolchain.fluxModules, program, 'config/crd/bases'));
+  await applyCrds(state, join(modules, program, 'config/crd/bases'));
   return {
     program,
     args: [
@@ -55,3 +62,28 @@ export const kustomizeController: ProcessDefinition = {
     prepareFlux(state, 'kustomize', [`--events-addr=${state.url('events', '/')}`, '--requeue-dependency=1s']),
   ready: [answers('kustomizeHealth', '/readyz')],
 };
+
+function extraController(
+  component: ExtraComponent,
+  need: ProcessName,
+  args: (state: StackState) => string[] = () => [],
+): ProcessDefinition {
+  return {
+    isOptional: true,
+    needs: [need],
+    async prepare(state) {
+      const { flux } = await installExtras();
+      const command = await prepareFlux(state, component, args(state), join(flux, 'modules'));
+      return { ...command, program: join(flux, 'bin', command.program) };
+    },
+    ready: [answers(`${component}Health`, '/readyz')],
+  };
+}
+
+export const helmController = extraController('helm', 'source-controller', () => ['--requeue-dependency=1s']);
+
+export const imageReflectorController = extraController('image-reflector', 'source-controller', (state) => [
+  `--storage-path=${state.folder('image-tags')}`,
+]);
+
+export const imageAutomationController = extraController('image-automation', 'image-reflector-controller');

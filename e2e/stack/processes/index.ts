@@ -1,7 +1,15 @@
+import { contour } from './contour.ts';
 import { controller } from './controller.ts';
 import type { ProcessDefinition, ProcessName } from './definition.ts';
 import { alerts, git, registry, s3 } from './fixtures.ts';
-import { kustomizeController, notificationController, sourceController } from './flux.ts';
+import {
+  helmController,
+  imageAutomationController,
+  imageReflectorController,
+  kustomizeController,
+  notificationController,
+  sourceController,
+} from './flux.ts';
 import { apiServer, controllerManager, etcd, kubelet } from './kubernetes.ts';
 import { applicationsRp, dynamicRp, engine, ucpd, ucpdHttp } from './radius.ts';
 
@@ -13,6 +21,10 @@ export const processes: Record<ProcessName, ProcessDefinition> = {
   'notification-controller': notificationController,
   'source-controller': sourceController,
   'kustomize-controller': kustomizeController,
+  'helm-controller': helmController,
+  'image-reflector-controller': imageReflectorController,
+  'image-automation-controller': imageAutomationController,
+  contour,
   'ucpd-http': ucpdHttp,
   ucpd,
   'applications-rp': applicationsRp,
@@ -26,3 +38,5 @@ export const processes: Record<ProcessName, ProcessDefinition> = {
 };
 
 export const processNames = Object.keys(processes) as ProcessName[];
+
+export const defaultProcessNames = processNames.filter((name) => !processes[name].isOptional);
