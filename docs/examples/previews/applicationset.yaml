@@ -1,0 +1,41 @@
+apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata:
+  name: shop-previews
+  namespace: argocd
+spec:
+  goTemplate: true
+  goTemplateOptions: [missingkey=error]
+  generators:
+    - pullRequest:
+        github:
+          owner: example
+          repo: shop
+          labels: [preview]
+          tokenRef: { secretName: github, key: token }
+        requeueAfterSeconds: 120
+  template:
+    metadata:
+      # The release, and so its Radius group, takes this name.
+      name: shop-pr-{{.number}}
+      finalizers: [resources-finalizer.argocd.argoproj.io]
+    spec:
+      project: default
+      source:
+        repoURL: https://github.com/example/shop
+        targetRevision: '{{.head_sha}}'
+        path: preview
+        plugin:
+          name: flux-radius
+          parameters:
+            - name: service-account
+              string: previews
+            - name: parameter
+              map:
+                preview: shop-pr-{{.number}}
+                image: ghcr.io/example/shop:{{.head_sha}}
+      destination:
+        server: https://kubernetes.default.svc
+        namespace: previews
+      syncPolicy:
+        automated: { prune: true, selfHeal: true }

@@ -1,0 +1,3 @@
+using '../bicep/preview.bicep'
+
+param applications = ['shop']
