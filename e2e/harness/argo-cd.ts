@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
 import type { Stack } from '../stack/stack.ts';
-import { type Finished, outputOf, runProgram } from './program.ts';
+import { type Finished, runProgram } from './program.ts';
 
 export const COMPONENT = fileURLToPath(new URL('../../deploy/argocd', import.meta.url));
 
@@ -76,8 +76,12 @@ export async function runLua<T>(stack: Stack, script: string, objects: unknown[]
     );
     const file = join(folder, 'run.lua');
     await writeFile(file, [`local script, objects = ${toLua(script)}, {}`, ...rows, SANDBOX].join('\n'));
-    const lines = (await outputOf('glua', [file])).split('\n');
-    return lines.filter(Boolean).map((line) => JSON.parse(line) as T);
+    const { code, stdout } = await runProgram('glua', [file]);
+    if (code !== 0) throw new Error(`the script failed: ${stdout}`);
+    return stdout
+      .split('\n')
+      .filter(Boolean)
+      .map((line) => JSON.parse(line) as T);
   } finally {
     await rm(folder, { recursive: true });
   }
