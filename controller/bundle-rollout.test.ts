@@ -1,0 +1,42 @@
+import { expect, test } from '@jest/globals';
+import type { RadiusRelease } from '../api/release.ts';
+import { rolloutOf } from './bundle-rollout.ts';
+
+const bundle = { namespace: 'shop', name: 'templates' };
+const reference = { kind: 'ConfigMap', name: 'templates' } as const;
+
+function reader({
+  status = 'True',
+  reason = 'ReconciliationSucceeded',
+  digest = 'new',
+  generation = 1,
+  spec = {},
+}) {
+  return {
+    metadata: { namespace: 'shop', name: 'prod', generation },
+    spec: { sourceRef: { kind: 'ConfigMap', name: 'prod' }, templateSources: [reference], ...spec },
+    status: {
+      conditions: [{ type: 'Ready', status, reason, observedGeneration: 1 }],
+      sources: [{ ...reference, namespace: 'shop', revision: '', digest }],
+    },
+  } as RadiusRelease;
+}
+
+const broken = { status: 'False', reason: 'BuildFailed' };
+
+test.each([
+  ['Ready', []],
+  ['Ready', [{}, {}]],
+  ['Progressing', [{}, { digest: 'old' }]],
+  ['Progressing', [{ generation: 2 }]],
+  ['Progressing', [{ status: 'Unknown', reason: 'Progressing' }]],
+  ['Progressing', [{ status: 'False', reason: 'ApprovalRequired' }]],
+  ['Progressing', [{ ...broken, digest: 'old' }]],
+  ['Failed', [{ digest: 'old' }, broken]],
+  ['Ready', [{ digest: 'old', spec: { suspend: true } }]],
+  ['Ready', [{ spec: { rollbackTo: 1 }, ...broken }]],
+  ['Ready', [{ digest: 'old', spec: { templateSources: [{ ...reference, digest: 'old' }] } }]],
+  ['Ready', [{ digest: 'old', spec: { templateSources: [{ ...reference, namespace: 'other' }] } }]],
+])('a bundle is %s with the readers %j', (rollout, readers) => {
+  expect(rolloutOf(bundle, 'new', readers.map(reader))).toBe(rollout);
+});
