@@ -4,7 +4,7 @@ import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { parse, parseAllDocuments } from 'yaml';
-import { RADIUS_RELEASE } from '../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
 import { type RadiusRelease, readyCondition } from '../api/release.ts';
 import { CONFIG_MAP, type KubeObject } from '../pkg/kube/objects.ts';
 import { COMPONENT, generate, type PluginCall, runLua } from './harness/argo-cd.ts';
@@ -291,6 +291,37 @@ test('a plain ConfigMap is a source, and the actions suspend, resume and reconci
   const pinned = { kind: 'GitRepository', digest: `sha256:${'0'.repeat(64)}` };
   await expect(release.patch({ spec: { sourceRef: pinned } })).rejects.toThrow('only for a ConfigMap');
   await s.abandon();
+});
+
+test('a credential has the same health and actions', async () => {
+  const s = await Scenario.create(cluster);
+  const metadata = { namespace: s.name, name: 'aws' };
+  const credential = {
+    metadata,
+    spec: { interval: '1h', aws: { accessKey: { secretRef: { name: 'keys' } } } },
+  };
+  const unseen = await cluster.kube.create(RADIUS_CREDENTIAL, credential, cluster.signal);
+  expect(await healthOf('RadiusCredential', unseen)).toEqual(['Progressing']);
+  const becomes = (state: string, reason: string) =>
+    eventually(async () => {
+      const live =
+        (await cluster.kube.get<RadiusRelease>(RADIUS_CREDENTIAL, metadata, cluster.signal)) ?? unseen;
+      expect(readyCondition(live as RadiusRelease)?.reason).toBe(reason);
+      expect(await healthOf('RadiusCredential', live)).toEqual([state]);
+      return live;
+    }, 200);
+
+  await becomes('Progressing', 'DependencyNotReady');
+  await s.setData('Secret', 'keys', { accessKeyId: 'id' });
+  await becomes('Degraded', 'InvalidCredentials');
+  await s.setData('Secret', 'keys', { accessKeyId: 'id', secretAccessKey: 'key' });
+  for (const [state, action] of [
+    ['Healthy', 'suspend'],
+    ['Suspended', 'resume'],
+    ['Healthy', 'reconcile'],
+  ])
+    await act(RADIUS_CREDENTIAL, await becomes(state, 'ReconciliationSucceeded'), action);
+  expect(await becomes('Healthy', 'ReconciliationSucceeded')).toHaveProperty('status.lastHandledReconcileAt');
 });
 
 test('a bundle applies up to the size of a ConfigMap, and a file that it leaves out keeps its resources', async () => {

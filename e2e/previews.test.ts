@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import pLimit from 'p-limit';
 import { parseAllDocuments, stringify } from 'yaml';
+import type { RadiusRelease } from '../api/release.ts';
 import { generate } from './harness/argo-cd.ts';
 import { deployment, environmentFiles, extender } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
@@ -21,6 +22,20 @@ const NUMBERS = Array.from({ length: 20 }, (_, index) => index + 1);
 const kubectl = (args: string[], input?: string) =>
   outputOf('kubectl', args, { input, env: cluster.stack.env });
 const releaseOf = (number: number) => new TestRelease(cluster, 'previews', `shop-pr-${number}`);
+
+/** They queue for the controller in any order, so the patience is for each step forward and not for each release. */
+async function untilAll(
+  numbers: number[],
+  isDone: (release: RadiusRelease | undefined) => boolean,
+): Promise<void> {
+  const pending = () => numbers.map(releaseOf).filter((each) => !isDone(cluster.releases.get(each)));
+  const progress = () =>
+    pending().map((each) => `${each.name} ${JSON.stringify(cluster.releases.get(each)?.status?.conditions)}`);
+  while (pending().length > 0) {
+    const before = progress();
+    await eventually(() => expect(progress()).not.toEqual(before));
+  }
+}
 
 /** The last object of a file, with its placeholders filled. One that the generator does not have is an error. */
 function stamp(file: string, placeholder: RegExp, values: Record<string, string>) {
@@ -99,7 +114,7 @@ test('twenty previews open and close, and leave nothing but what they shared', a
 
   const [lasting, hasty] = [previews.slice(0, 18), previews.slice(18)];
   await send(['apply'], lasting.flat());
-  for (const number of NUMBERS.slice(0, 18)) await releaseOf(number).ready();
+  await untilAll(NUMBERS.slice(0, 18), (release) => release?.status?.lastAppliedRevision !== undefined);
   const open = await traces();
   for (const name of NUMBERS.slice(0, 18).map((number) => `shop-pr-${number}`)) {
     const own = `/${name}/providers/Applications.Core/environments/${name}$`;
@@ -129,11 +144,11 @@ test('twenty previews open and close, and leave nothing but what they shared', a
   ];
   await remove([...sourceFirst.map(([source]) => source), ...releaseFirst.map(([, release]) => release)]);
   for (const number of NUMBERS.slice(0, 6)) await releaseOf(number).reaches('ArtifactFailed');
-  for (const number of NUMBERS.slice(6, 12)) await releaseOf(number).gone();
+  await untilAll(NUMBERS.slice(6, 12), (release) => release === undefined);
   expect(await traces()).toContainEqual(expect.stringMatching(/^Deployment +shop-pr-1-shop /));
   await remove([...sourceFirst.map(([, release]) => release), ...releaseFirst.map(([source]) => source)]);
   await send(['delete', '--wait=false', '--cascade=foreground'], together.flat());
-  for (const number of NUMBERS) await releaseOf(number).gone();
+  await untilAll(NUMBERS, (release) => release === undefined);
 
   await eventually(async () => expect(await traces()).toEqual([]), 2000);
   expect(await sharedState()).toEqual(before);

@@ -112,6 +112,17 @@ test('--templates-only holds every template, and no release', async () => {
   );
 });
 
+test('manifests of resource types are taken from where the controller looks for them', async () => {
+  const root = repository({ ...SHOP, 'types/queue.yaml': '', 'bicep/topic.yaml': '' });
+  const pathsOf = async (path: string, flags: BundleFlags) => (await bundle(join(root, path), flags)).paths;
+  expect(await pathsOf('prod', { resourceType: ['./types/queue.yaml'] })).toContain('types/queue.yaml');
+  const topic = { resourceType: ['topic.yaml'] };
+  expect(await pathsOf('bicep', { ...topic, templatesOnly: true })).toContain('bicep/topic.yaml');
+  expect(await pathsOf('prod', { ...topic, templateSource: ['prod:bicep'] })).toContain('bicep/topic.yaml');
+  expect(await pathsOf('prod', { ...topic, templateSource: ['other'] })).not.toContain('bicep/topic.yaml');
+  await expect(pathsOf('prod', topic)).rejects.toThrow('does not exist (tried topic.yaml)');
+});
+
 test('the file, the flags and --spec each win over the one before', async () => {
   const root = repository({
     ...SHOP,

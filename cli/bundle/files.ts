@@ -8,7 +8,15 @@ import { findTemplate, type TemplateSource } from '../../pkg/render/find-templat
 import { Failure } from '../../pkg/runtime/failure.ts';
 import { LIMITS } from '../../pkg/runtime/limits.ts';
 import { type RecordingTree, recordingTree } from '../../pkg/source/recording-tree.ts';
-import { describePlace, extensionOf, joinPath, type Place, type Source } from '../../pkg/source/tree.ts';
+import {
+  describePlace,
+  extensionOf,
+  folderOf,
+  joinPath,
+  type Place,
+  resolvePath,
+  type Source,
+} from '../../pkg/source/tree.ts';
 
 export type Files = Map<string, Buffer>;
 
@@ -25,13 +33,17 @@ const ARM_SCHEMA = /"\$schema"\s*:\s*"[^"]*deploymentTemplate\.json/i;
 /** The files that a release reads. `emptyBecause` is present if they deploy nothing. */
 export async function releaseFiles(
   { source, path }: Place,
-  { include, exclude }: Pick<ReleaseSpec, 'include' | 'exclude'>,
+  { include, exclude, resourceTypes = [] }: Pick<ReleaseSpec, 'include' | 'exclude' | 'resourceTypes'>,
   templates: TemplatePlaces,
 ): Promise<{ files: Files; emptyBecause?: string }> {
   const walk = new Walk(source);
   const { paths, emptyBecause } = await discover(walk.source, { path, include, exclude });
   let deployments = 0;
   for (const each of paths) if (await walk.addDeployment(each, templates)) deployments++;
+  const folders = [...templates.own.map((each) => each.path), ''];
+  for (const written of resourceTypes)
+    if (!(await walk.addManifest(written, folders)) && !templates.hasOthers)
+      throw noManifest(written, folders);
 
   const files = await walk.files();
   // The controller deletes the resources of a file that is gone, and keeps those of one that is merely not selected.
@@ -41,15 +53,25 @@ export async function releaseFiles(
   return deployments > 0 ? { files } : { files, emptyBecause };
 }
 
-/** Every template under a path, and all that they reach. */
-export async function templateFiles({ source, path }: Place): Promise<Files> {
+/** Every template under a path, all that they reach, and the manifests of resource types that are named from there. */
+export async function templateFiles({ source, path }: Place, resourceTypes: string[] = []): Promise<Files> {
   const walk = new Walk(source);
   const isFolder = await source.tree.hasFolder(path);
   for (const each of isFolder ? await source.tree.list(path) : [path])
     if (await isTemplate({ source, path: each })) await walk.addTemplate(each);
+  const folders = [isFolder ? path : folderOf(path)];
+  for (const written of resourceTypes)
+    if (!(await walk.addManifest(written, folders))) throw noManifest(written, folders);
   const files = await walk.files();
   if (files.size > 0) return files;
   throw new Error(`${source.describe(path) || './'} holds no template: name a folder with .bicep files`);
+}
+
+function noManifest(written: string, folders: string[]): Error {
+  const tried = folders.map((folder) => joinPath(folder, written)).join(', ');
+  return new Error(
+    `resourceTypes names a file that does not exist (tried ${tried}): add it, or correct the path`,
+  );
 }
 
 async function isTemplate({ source, path }: Place): Promise<boolean> {
@@ -99,6 +121,13 @@ class Walk {
   async addTemplate(path: string): Promise<void> {
     if (extensionOf(path) === '.bicep') await this.#addDocument(path);
     else await Promise.all([this.#tree.file(path), findConfig({ source: this.source, path }, LIMITS)]);
+  }
+
+  /** Takes it from the first folder that has it. Returns whether one does. */
+  async addManifest(written: string, folders: string[]): Promise<boolean> {
+    for (const path of folders.map((folder) => resolvePath(folder, written)))
+      if (path !== undefined && (await this.#tree.file(path))) return true;
+    return false;
   }
 
   async files(): Promise<Files> {

@@ -47,7 +47,11 @@ export async function makeBundle({ path, flags, ...request }: BundleRequest): Pr
     asksForRollout: flags.templatesOnly ?? false,
   };
   if (flags.templatesOnly) {
-    const { configMap, warnings } = await packFiles(name, await templateFiles(place), stamp);
+    const { configMap, warnings } = await packFiles(
+      name,
+      await templateFiles(place, flags.resourceType),
+      stamp,
+    );
     return { objects: [configMap], warnings };
   }
 
