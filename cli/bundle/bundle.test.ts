@@ -127,7 +127,7 @@ test('the file, the flags and --spec each win over the one before', async () => 
   const root = repository({
     ...SHOP,
     'release.yaml':
-      'kind: RadiusRelease\nmetadata: {name: shop, annotations: {a: b}}\nspec: {group: a, environment: a, application: a, prune: false, parameters: {n: 9007199254740993}}',
+      'kind: RadiusRelease\nmetadata: {name: shop, annotations: {a: b}}\nspec: {group: a, environment: a, application: a, prune: false, parameters: {id: 9007199254740993}}',
   });
   const { release } = await bundle(
     join(root, 'prod'),
@@ -137,7 +137,7 @@ test('the file, the flags and --spec each win over the one before', async () => 
   expect(release.metadata).toEqual({ name: 'shop', namespace: 'apps', annotations: { a: 'b' } });
   expect(release.spec).toMatchObject({ group: 'a', environment: 'b', application: 'c', prune: false });
   expect(release.spec.env).toEqual({ STAGE: 'prod' });
-  expect(String(release.spec.parameters?.n as bigint)).toBe('9007199254740993');
+  expect(String(release.spec.parameters?.id as bigint)).toBe('9007199254740993');
 });
 
 test.each<[string, BundleFlags, RegExp]>([
@@ -147,8 +147,8 @@ test.each<[string, BundleFlags, RegExp]>([
   ['data', { templatesOnly: true }, /holds no template/],
   ['broken', {}, /app\.bicep:1:10: .*gone\.bicep does not exist/],
   ['prod', { name: 'Shop' }, /"Shop" cannot name an object/],
-  ['prod', { spec: 'retian: [a]' }, /--spec: .* no field "retian"/],
-  ['prod', { spec: 'a: [' }, /--spec: .*line 1/],
+  ['prod', { spec: 'retian: [a]' }, /--spec:1:.* no field "retian"/],
+  ['prod', { spec: 'a: [' }, /--spec:1:.* not valid YAML/],
   ['prod', { spec: 'prune: maybe' }, /spec\.prune "maybe" must be boolean/],
   ['prod', { parametersFrom: ['ConfigMap/prod'] }, /would replace the ConfigMap prod/],
   ['prod', { release: 'missing.yaml' }, /missing\.yaml cannot be read/],

@@ -2,7 +2,8 @@
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { findConfig } from '../../pkg/bicep/config.ts';
 import { type Document, DocumentReader } from '../../pkg/bicep/document.ts';
-import { isParameterFile, planStage } from '../../pkg/bicep/stage.ts';
+import { isParameterFile } from '../../pkg/bicep/paths.ts';
+import { planStage } from '../../pkg/bicep/stage.ts';
 import { discover } from '../../pkg/render/discover.ts';
 import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/runtime/failure.ts';
@@ -145,8 +146,6 @@ class Walk {
       documents: this.#documents,
       limits: LIMITS,
       variables: new AnyVariables(),
-      radiusTypes: undefined,
-      offline: false,
     });
     return document;
   }

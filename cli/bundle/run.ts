@@ -6,10 +6,11 @@ import { type Place, resolvePath } from '../../pkg/source/tree.ts';
 import { Checkouts } from '../build/checkout.ts';
 import { isDnsLabel } from '../cluster.ts';
 import type { ReleaseFlags } from '../release/from-flags.ts';
+import { parseReleaseFile, type ReleaseFile } from '../release/manifest-file.ts';
 import { type Application, applicationIn, placeInCopy } from './argo-cd.ts';
 import { packFiles } from './config-map.ts';
 import { releaseFiles, templateFiles, type TemplatePlaces } from './files.ts';
-import { parseReleaseFile, type ReleaseFile, unpinnedRelease } from './release.ts';
+import { unpinnedRelease } from './release.ts';
 
 export interface BundleFlags extends ReleaseFlags {
   name?: string;
@@ -77,7 +78,7 @@ async function readReleaseFile(written: string, application: Application): Promi
     ? readFile(written).catch(() => undefined)
     : readBeside(written, await placeOf('.', application)));
   if (content === undefined) throw new Error(`--release: ${written} cannot be read: name a YAML file`);
-  return parseReleaseFile(written, content.toString());
+  return parseReleaseFile(written, content);
 }
 
 async function readBeside(written: string, { source, path }: Place): Promise<Buffer | undefined> {
