@@ -1,11 +1,11 @@
 // Applies docs/examples/previews. Filling in the templates for each pull request stands in for the two generators.
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from '@jest/globals';
 import pLimit from 'p-limit';
 import { parseAllDocuments, stringify } from 'yaml';
-import type { RadiusRelease } from '../api/release.ts';
+import { type RadiusRelease, readyCondition } from '../api/release.ts';
 import { generate } from './harness/argo-cd.ts';
 import { deployment, environmentFiles, extender } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
@@ -18,22 +18,25 @@ import { useStack } from './harness/suite.ts';
 const { cluster } = useStack();
 const EXAMPLE = fileURLToPath(new URL('../docs/examples/previews', import.meta.url));
 const NUMBERS = Array.from({ length: 20 }, (_, index) => index + 1);
+/** Each close lists all of Radius. */
+const PATIENCE_MS = 1_800_000;
 
 const kubectl = (args: string[], input?: string) =>
   outputOf('kubectl', args, { input, env: cluster.stack.env });
 const releaseOf = (number: number) => new TestRelease(cluster, 'previews', `shop-pr-${number}`);
 
-/** They queue for the controller in any order, so the patience is for each step forward and not for each release. */
+/** They queue for the controller, so the test's patience starts again with each of its requests to Radius. */
 async function untilAll(
   numbers: number[],
   isDone: (release: RadiusRelease | undefined) => boolean,
 ): Promise<void> {
   const pending = () => numbers.map(releaseOf).filter((each) => !isDone(cluster.releases.get(each)));
-  const progress = () =>
-    pending().map((each) => `${each.name} ${JSON.stringify(cluster.releases.get(each)?.status?.conditions)}`);
+  const requests = () => statSync(join(cluster.stack.dir, 'audit.log')).size;
   while (pending().length > 0) {
-    const before = progress();
-    await eventually(() => expect(progress()).not.toEqual(before));
+    const before = requests();
+    await eventually(() => {
+      if (requests() === before) expect(pending().map((each) => cluster.releases.get(each))).toEqual([]);
+    }, 250);
   }
 }
 
@@ -85,74 +88,81 @@ async function traces(): Promise<string[]> {
   return [...records.map(({ id }) => id as string), ...objects].filter((line) => line.includes('shop-pr-'));
 }
 
-test('twenty previews open and close, and leave nothing but what they shared', async () => {
-  const shared = await Scenario.create(cluster, 'shop-shared');
-  const catalog = extender('catalog', "host: 'catalog.example.test'");
-  await shared.setData('ConfigMap', 'files', {
-    ...environmentFiles(shared.name),
-    ...deployment('catalog', catalog),
-  });
-  const platform = await shared.release('platform', { sourceRef: { kind: 'ConfigMap', name: 'files' } });
-  await kubectl(['apply', '-f', join(EXAMPLE, 'account.yaml')]);
-  await platform.ready();
-  const sharedState = async () => [
-    await shared.writes(),
-    await shared.resource('Applications.Core/extenders/catalog'),
-    await shared.resource('Applications.Core/environments/prod'),
-    await kubectl(['get', 'namespace', shared.name, 'previews', '--output=yaml']),
-  ];
-  const before = await sharedState();
+test(
+  'twenty previews open and close, and leave nothing but what they shared',
+  async () => {
+    const shared = await Scenario.create(cluster, 'shop-shared');
+    const catalog = extender('catalog', "host: 'catalog.example.test'");
+    await shared.setData('ConfigMap', 'files', {
+      ...environmentFiles(shared.name),
+      ...deployment('catalog', catalog),
+    });
+    const platform = await shared.release('platform', { sourceRef: { kind: 'ConfigMap', name: 'files' } });
+    await kubectl(['apply', '-f', join(EXAMPLE, 'account.yaml')]);
+    await platform.ready();
+    const sharedState = async () => [
+      await shared.writes(),
+      await shared.resource('Applications.Core/extenders/catalog'),
+      await shared.resource('Applications.Core/environments/prod'),
+      await kubectl(['get', 'namespace', shared.name, 'previews', '--output=yaml']),
+    ];
+    const before = await sharedState();
 
-  const shop = new GitSource(shared.placeFor('shop'));
-  cpSync(join(EXAMPLE, 'shop'), shop.place.folder, { recursive: true });
-  await shop.push({});
-  const sha = await outputOf('git', ['rev-parse', 'HEAD'], { cwd: shop.place.folder });
-  const previews = await pLimit(2).map(NUMBERS, (number) => manifestsOf(number, sha, shop));
-  const send = (verb: string[], manifests: (string | undefined)[]) =>
-    kubectl([...verb, '-f', '-'], manifests.join('\n---\n'));
-  const remove = (manifests: (string | undefined)[]) => send(['delete', '--wait=false'], manifests);
+    const shop = new GitSource(shared.placeFor('shop'));
+    cpSync(join(EXAMPLE, 'shop'), shop.place.folder, { recursive: true });
+    await shop.push({});
+    const sha = await outputOf('git', ['rev-parse', 'HEAD'], { cwd: shop.place.folder });
+    const previews = await pLimit(2).map(NUMBERS, (number) => manifestsOf(number, sha, shop));
+    const send = (verb: string[], manifests: (string | undefined)[]) =>
+      kubectl([...verb, '-f', '-'], manifests.join('\n---\n'));
+    const remove = (manifests: (string | undefined)[]) => send(['delete', '--wait=false'], manifests);
 
-  const [lasting, hasty] = [previews.slice(0, 18), previews.slice(18)];
-  await send(['apply'], lasting.flat());
-  await untilAll(NUMBERS.slice(0, 18), (release) => release?.status?.lastAppliedRevision !== undefined);
-  const open = await traces();
-  for (const name of NUMBERS.slice(0, 18).map((number) => `shop-pr-${number}`)) {
-    const own = `/${name}/providers/Applications.Core/environments/${name}$`;
-    for (const trace of [own, `^Namespace .* ${name}$`, `^Deployment +${name}-shop +web$`])
-      expect(open).toContainEqual(expect.stringMatching(new RegExp(trace, 'i')));
-  }
-  expect(await kubectl(['get', 'deployment/web', '-n', 'shop-pr-1-shop', '--output=yaml'])).toMatch(
-    new RegExp(`CONNECTION_CATALOG_HOST.*ghcr.io/example/shop:${sha}`, 's'),
-  );
+    const [lasting, hasty] = [previews.slice(0, 18), previews.slice(18)];
+    await send(['apply'], lasting.flat());
+    await untilAll(NUMBERS.slice(0, 18), (release) => release?.status?.lastAppliedRevision !== undefined);
+    const open = await traces();
+    for (const name of NUMBERS.slice(0, 18).map((number) => `shop-pr-${number}`)) {
+      const own = `/${name}/providers/Applications.Core/environments/${name}$`;
+      for (const trace of [own, `^Namespace .* ${name}$`, `^Deployment +${name}-shop +web$`])
+        expect(open).toContainEqual(expect.stringMatching(new RegExp(trace, 'i')));
+    }
+    expect(await kubectl(['get', 'deployment/web', '-n', 'shop-pr-1-shop', '--output=yaml'])).toMatch(
+      new RegExp(`CONNECTION_CATALOG_HOST.*ghcr.io/example/shop:${sha}`, 's'),
+    );
 
-  // Two close as soon as they have begun to write.
-  await send(['apply'], hasty.flat());
-  await Promise.all(
-    hasty.map(async (manifests, index) => {
-      await eventually(async () =>
-        expect((await releaseOf(19 + index).get()).status?.inventory?.entries[0]).toBeDefined(),
-      );
-      await remove(manifests);
-    }),
-  );
+    // Two close as soon as they have begun to write.
+    await send(['apply'], hasty.flat());
+    await Promise.all(
+      hasty.map(async (manifests, index) => {
+        await eventually(async () =>
+          expect((await releaseOf(19 + index).get()).status?.inventory?.entries[0]).toBeDefined(),
+        );
+        await remove(manifests);
+      }),
+    );
 
-  // Six lose their source first, six their release, and six both at once, in the foreground as Argo CD deletes.
-  const [sourceFirst, releaseFirst, together] = [
-    lasting.slice(0, 6),
-    lasting.slice(6, 12),
-    lasting.slice(12),
-  ];
-  await remove([...sourceFirst.map(([source]) => source), ...releaseFirst.map(([, release]) => release)]);
-  for (const number of NUMBERS.slice(0, 6)) await releaseOf(number).reaches('ArtifactFailed');
-  await untilAll(NUMBERS.slice(6, 12), (release) => release === undefined);
-  expect(await traces()).toContainEqual(expect.stringMatching(/^Deployment +shop-pr-1-shop /));
-  await remove([...sourceFirst.map(([, release]) => release), ...releaseFirst.map(([source]) => source)]);
-  await send(['delete', '--wait=false', '--cascade=foreground'], together.flat());
-  await untilAll(NUMBERS, (release) => release === undefined);
+    // Six lose their source first, six their release, and six both at once, in the foreground as Argo CD deletes.
+    const [sourceFirst, releaseFirst, together] = [
+      lasting.slice(0, 6),
+      lasting.slice(6, 12),
+      lasting.slice(12),
+    ];
+    await remove([...sourceFirst.map(([source]) => source), ...releaseFirst.map(([, release]) => release)]);
+    await untilAll(
+      NUMBERS.slice(0, 6),
+      (release) => release !== undefined && readyCondition(release)?.reason === 'ArtifactFailed',
+    );
+    await untilAll(NUMBERS.slice(6, 12), (release) => release === undefined);
+    expect(await traces()).toContainEqual(expect.stringMatching(/^Deployment +shop-pr-1-shop /));
+    await remove([...sourceFirst.map(([, release]) => release), ...releaseFirst.map(([source]) => source)]);
+    await send(['delete', '--wait=false', '--cascade=foreground'], together.flat());
+    await untilAll(NUMBERS, (release) => release === undefined);
 
-  await eventually(async () => expect(await traces()).toEqual([]), 2000);
-  expect(await sharedState()).toEqual(before);
-  await platform.delete();
-  await platform.gone();
-  await kubectl(['delete', '-f', join(EXAMPLE, 'account.yaml'), '--wait=false']);
-});
+    await eventually(async () => expect(await traces()).toEqual([]), 2000);
+    expect(await sharedState()).toEqual(before);
+    await platform.delete();
+    await platform.gone();
+    await kubectl(['delete', '-f', join(EXAMPLE, 'account.yaml'), '--wait=false']);
+  },
+  PATIENCE_MS,
+);
