@@ -31,7 +31,9 @@ export function formatDiff(diff: Diff, format: DiffFormat): string {
 
 /** All that comes from files or from Radius is in one code block, where it cannot be markup or mention anyone. */
 function markdown(diff: Diff): string {
-  const heading = `### RadiusRelease \`${diff.namespace}/${diff.name}\`\n\n${summary(diff)}\n`;
+  // The name may come from a manifest that no API server has seen.
+  const name = oneLine(`${diff.namespace}/${diff.name}`).replaceAll('`', '\\u0060');
+  const heading = `### RadiusRelease \`${name}\`\n\n${summary(diff)}\n`;
   // What a reviewer must not miss comes first, where it is never cut off.
   const changes = diff.changes.toSorted(
     (a, b) => Number(b.action === 'delete') - Number(a.action === 'delete'),
@@ -44,7 +46,10 @@ function markdown(diff: Diff): string {
   if (all.length === 0) return heading;
 
   let room = MARKDOWN_LENGTH;
-  const lines = all.filter((line) => (room -= line.length + 1) >= 0);
+  const lines = all
+    // A longer run would need a longer fence, which takes room too.
+    .map((line) => line.replace(/(`{100})`/g, '$1\\u0060'))
+    .filter((line) => (room -= line.length + 1) >= 0);
   const text = lines.join('\n');
   const longestRun = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longestRun + 1);

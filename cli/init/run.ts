@@ -19,7 +19,7 @@ export interface InitFlags {
 }
 
 export async function initialise(path: string, namespace: string, flags: InitFlags): Promise<void> {
-  checkFlags(flags);
+  checkFlags(namespace, flags);
   const config = await findConfig(path);
   const folder = config === undefined ? path : dirname(config);
   const { files, manifests, warnings, steps } =
@@ -43,8 +43,12 @@ export async function initialise(path: string, namespace: string, flags: InitFla
   print(formatSteps(resolve(folder) === process.cwd() ? steps : [enter, ...steps]));
 }
 
-function checkFlags({ name, secretRef, branch }: InitFlags): void {
-  for (const [flag, value] of Object.entries({ '--name': name, '--secret-ref': secretRef })) {
+function checkFlags(namespace: string, { name, secretRef, branch }: InitFlags): void {
+  for (const [flag, value] of Object.entries({
+    '--namespace': namespace,
+    '--name': name,
+    '--secret-ref': secretRef,
+  })) {
     if (value !== undefined && !/^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/.test(value))
       throw new Error(
         `${flag}: ${JSON.stringify(value)} cannot be a name: use lower-case letters, digits and hyphens`,
