@@ -91,12 +91,12 @@ async function withBystander(s, flags, story) {
         [],
       ]);
     }
-    console.log(text, memory.peaks());
   }
   await story({ start, refuses });
 
   const peaks = memory.peaks();
-  expect(peaks.controller).toBeLessThan(CAP_MIB);
+  console.info(`Peak memory in MiB: ${JSON.stringify(peaks)}`);
+  expect(Math.max(peaks.controller, peaks.withBicep)).toBeLessThan(CAP_MIB);
 }
 
 test(

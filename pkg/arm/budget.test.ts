@@ -120,6 +120,11 @@ describe('memory', () => {
     expect(bodies(template, limits, args)[0].value).toHaveLength(100);
   });
 
+  test('of the earlier steps of a reduce does not count', () => {
+    const template = withValue(`[reduce(range(0, 100), '', lambda('a', 'x', ${fresh}))]`, { parameters });
+    expect(bodies(template, limits, args)[0].value).toHaveLength(100_000);
+  });
+
   test('that modules share counts once', () => {
     const inner = withValue("[length(parameters('p'))]", { parameters });
     const template = symbolic(

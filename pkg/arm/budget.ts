@@ -93,11 +93,17 @@ export class Budget {
 
   /** Of all that `compute` allocates, no more stays in use than its result can hold. */
   holding(compute: () => Value): Value {
+    return this.checkpoint()(compute());
+  }
+
+  /** Gives a function that frees all that has been allocated from now on, but for what its argument can hold. */
+  checkpoint(): (survivor: Value) => Value {
     const before = this.#working;
-    const value = compute();
-    const { bytes } = this.measure(value);
-    this.#working = Math.min(this.#working, before + bytes);
-    return value;
+    return (survivor) => {
+      const { bytes } = this.measure(survivor);
+      this.#working = Math.min(this.#working, before + bytes);
+      return survivor;
+    };
   }
 
   /**

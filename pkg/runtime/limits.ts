@@ -22,7 +22,8 @@ export const LIMITS = {
   evaluationMs: 5000,
   evaluationBytes: 64 * MIB,
   compileMs: 60_000,
-  compileBytes: 256 * MIB,
+  /** With this process beside it, a Bicep that fills its heap stays within 512 MiB. */
+  compileBytes: 192 * MIB,
 };
 
 export type Limits = typeof LIMITS;

@@ -74,8 +74,10 @@ export const lambdaFunctions: BuiltIns = {
   reduce: overItems(
     [3, 3],
     (args) => {
-      const step = args.lambda(2);
-      return args.array(0).reduce((result, item, index) => step(result, item, index), args.value(1));
+      const [step, keepOnly] = [args.lambda(2), args.budget.checkpoint()];
+      return args
+        .array(0)
+        .reduce((result, item, index) => keepOnly(step(result, item, index)), args.value(1));
     },
     2,
   ),
