@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
-import type { Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { blake3 } from '@noble/hashes/blake3.js';
 import fetch from 'node-fetch';
@@ -73,7 +73,7 @@ async function openUrl(
   try {
     checkSize(Number(response.headers.get('content-length')), maxBytes);
   } catch (error) {
-    (response.body as Readable).destroy();
+    if (response.body instanceof Readable) response.body.destroy();
     throw error;
   }
   return response.body;

@@ -43,7 +43,7 @@ export async function unpack(
 
   async function* contents(): AsyncGenerator<Buffer> {
     for await (const entry of extract) {
-      const { name, size = 0, type } = entry.header;
+      const { name, size, type } = entry.header;
       // What an entry says of its size is enough to refuse it, without inflating it.
       if (type !== 'directory') checkUnpacked((declared += size), limits);
       if (!isPlainFile(entry.header)) {
