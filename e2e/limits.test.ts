@@ -102,7 +102,8 @@ async function withBystander(s, flags, story) {
 test(
   'input far over each default limit is refused, while another release deploys',
   inScenario((s) =>
-    withBystander(s, [], async ({ refuses }) => {
+    // Compile time is by the clock, so a busy machine could reach it first. The next test tries it.
+    withBystander(s, ['--max-compile-time=10m'], async ({ refuses }) => {
       // Three at a time, which with the bystander keeps all four workers busy.
       for (const wave of Object.values(
         Object.groupBy(Object.entries(FAR_OVER), (_entry, index) => index % 4),
