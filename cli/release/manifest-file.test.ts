@@ -26,6 +26,7 @@ test.each([
   ['nothing unusual', clean],
   ['a byte order mark', `\ufeff${clean}`],
   ['UTF-16 and CRLF', Buffer.from(`\ufeff${clean.replaceAll('\n', '\r\n')}`, 'utf16le')],
+  ['CR alone', clean.replaceAll('\n', '\r')],
   ['no final newline', clean.trimEnd()],
   ['comments and empty documents around it', `# shop\n---\n---\n${clean}---\n# end\n`],
   ['a boolean of YAML 1.1', clean.replace('true', 'yes')],

@@ -22,7 +22,7 @@ interface Schema {
 
 /** Reads a file that holds one release, however an editor saved it. Its spec may be incomplete. */
 export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
-  const file = textFile(label, decodeText(bytes));
+  const file = textFile(label, decodeText(bytes).replace(/\r\n?/g, '\n'));
   refuseMishaps(file);
   if (isMisencoded(bytes))
     throw buildFailed(
@@ -33,7 +33,8 @@ export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
   const [document, other] = documentsOf(file);
   const { kind } = RADIUS_RELEASE;
   if (document === undefined) throw buildFailed(file, 0, `the file is empty: write a ${kind} in it`);
-  if (other || dig(document.value, 'kind') !== kind) throw new Error(`${label} must hold one ${kind}`);
+  if (other || dig(document.value, 'kind') !== kind)
+    throw new Error(`${label} must hold one ${kind}: give it one document, with kind: ${kind}`);
   const known = { apiVersion: {}, kind: {}, metadata: {}, spec: ReleaseSpec as Schema, status: {} };
   refuseUnknownFields(file, document, { properties: known }, []);
   return { metadata: digObject(document.value, 'metadata'), spec: digObject(document.value, 'spec') };

@@ -1,6 +1,7 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
+import { LRUCache } from 'lru-cache';
 import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
-import { LIMITS } from '../runtime/limits.ts';
+import { LIMITS, type Limits } from '../runtime/limits.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../source/tree.ts';
 import { checkJsonBounds, readBounded } from './bounds.ts';
 import { refuseMishaps } from './mishaps.ts';
@@ -29,7 +30,12 @@ export interface Config extends TextFile {
   settings: JsonObject;
 }
 
-const parsed = new WeakMap<SourceFile, Pick<Config, 'text' | 'settings'>>();
+const CACHED_CHARACTERS = 2_000_000;
+
+const parsed = new LRUCache<string, Pick<Config, 'text' | 'settings'>>({
+  maxSize: CACHED_CHARACTERS,
+  sizeCalculation: ({ text }) => text.length + 500,
+});
 
 /** The nearest config within the file's own source. */
 export async function findConfig(
@@ -40,16 +46,23 @@ export async function findConfig(
     for (const path of CONFIG_NAMES.map((name) => joinPath(folder, name))) {
       const file = await source.tree.file(path);
       if (file === undefined) continue;
-      if (!parsed.has(file)) {
-        const text = decodeText(await readBounded({ source, path }, file, limits));
-        refuseMishaps({ source, path, text });
-        checkJsonBounds({ source, path, text }, limits);
-        parsed.set(file, { text, settings: parseSettings({ source, path, text }) });
-      }
-      return { text: '', settings: {}, ...parsed.get(file), source, path };
+      const config = parsed.get(file.digest) ?? (await readConfig({ source, path }, file, limits));
+      parsed.set(file.digest, config);
+      return { ...config, source, path };
     }
   }
   return undefined;
+}
+
+async function readConfig(
+  place: Place,
+  content: SourceFile,
+  limits: Limits,
+): Promise<Pick<Config, 'text' | 'settings'>> {
+  const file = { ...place, text: decodeText(await readBounded(place, content, limits)) };
+  refuseMishaps(file);
+  checkJsonBounds(file, limits);
+  return { text: file.text, settings: parseSettings(file) };
 }
 
 function parseSettings(file: TextFile): JsonObject {

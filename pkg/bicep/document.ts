@@ -36,7 +36,8 @@ export class DocumentReader {
   readonly #limits: Limits;
   readonly #scans = new LRUCache<string, Scanned>({
     maxSize: CACHED_CHARACTERS,
-    sizeCalculation: ({ text }) => text.length + 500,
+    sizeCalculation: ({ text, scan }) =>
+      text.length + 100 * (5 + scan.declarations.size + scan.references.length),
   });
   readonly #heaps = new LRUCache<string, number>({ max: CACHED_VERDICTS });
 
@@ -76,7 +77,7 @@ export class DocumentReader {
     const limits = this.#limits;
     const bytes = await readBounded(place, content, limits);
     // Bicep keeps the line ends inside a multi-line string, which would then depend on the author's editor.
-    const text = decodeText(bytes).replaceAll('\r\n', '\n');
+    const text = decodeText(bytes).replace(/\r\n?/g, '\n');
     const file = { ...place, text };
     refuseMishaps(file);
     try {

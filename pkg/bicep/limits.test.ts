@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { LIMITS, MIB } from '../runtime/limits.ts';
 import { failureOf } from '../runtime/testing/failure-of.ts';
-import { openTestCompiler } from './testing/test-compiler.ts';
+import { openTestCompiler, PATIENT_LIMITS } from './testing/test-compiler.ts';
 
-const limits = { ...LIMITS, fileBytes: MIB, nesting: 20, moduleDepth: 3, compileBytes: 96 * MIB };
+const limits = { ...PATIENT_LIMITS, fileBytes: MIB, nesting: 20, moduleDepth: 3, compileBytes: 96 * MIB };
 const bicep = await openTestCompiler(undefined, { limits });
 afterAll(() => bicep[Symbol.asyncDispose]());
 

@@ -71,7 +71,8 @@ test('Bicep is given only the variables that it needs', async () => {
   await failureOf(bicep.compile({ 'main.bicep': '' }));
   const seen = await readFile(join(bicep.folder, 'seen'), 'utf8');
   expect(seen).toMatch(/^PATH=/m);
-  expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_OPTIONS)=/m);
+  expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_OPTIONS|NO_PROXY|HTTPS_PROXY)=/im);
+  expect(seen).toMatch(/^ALL_PROXY=http:\/\/127.0.0.1:0$/m);
 });
 
 test('types that cannot be read are reported at the start', async () => {

@@ -36,7 +36,7 @@ export interface ProcessOptions {
 /** Bicep remembers every folder that it has seen, so its memory grows until it is replaced. */
 const COMPILES_PER_PROCESS = 1000;
 const START_TIMEOUT_MS = 60_000;
-const PING_TIMEOUT_MS = 5000;
+const PING_TIMEOUT_MS = 15_000;
 
 const OUT_OF_MEMORY = /System\.OutOfMemoryException|^Out of memory|Insufficient memory to continue/;
 const STACK_OVERFLOW = /^Stack overflow|Insufficient ?(Execution)?Stack/im;

@@ -30,8 +30,6 @@ export type RunResult =
 interface Remembered {
   result: RunResult;
   size: number;
-  /** A hang or crash may be bad luck, so it is remembered for one attempt only. */
-  attempt?: string;
 }
 
 const CACHED_CHARACTERS = 16_000_000;
@@ -87,8 +85,7 @@ export class StageRunner {
   }
 
   #recall(key: string, attempt: string): RunResult | undefined {
-    const remembered = this.#results.get(key);
-    return (remembered?.attempt ?? attempt) === attempt ? remembered?.result : undefined;
+    return (this.#results.get(key) ?? this.#results.get(`${key} ${attempt}`))?.result;
   }
 
   async #compile(bicep: BicepProcess, stage: Stage, key: string, attempt: string): Promise<RunResult> {
@@ -98,7 +95,8 @@ export class StageRunner {
       await this.#write(stage, folder, bicep.cache);
       const raw = await bicep.compile(join(folder, stage.files[0].name), this.#closing.signal);
       if (raw.kind !== 'answered') {
-        this.#results.set(key, { result: raw, size: 0, attempt });
+        // A hang or crash may be bad luck, so it is remembered for one attempt only.
+        this.#results.set(`${key} ${attempt}`, { result: raw, size: 0 });
         return raw;
       }
       const size = raw.output?.length ?? 0;

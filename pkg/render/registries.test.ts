@@ -1,4 +1,7 @@
+import { buffer } from 'node:stream/consumers';
+import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from '@jest/globals';
+import tar from 'tar-stream';
 import { loopbackKeyPair, startRegistry } from '../bicep/registry/testing/test-registry.ts';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
 import { loopbackAgent, openTestCompiler } from '../bicep/testing/test-compiler.ts';
@@ -73,6 +76,20 @@ test.each([
   const rendering = await alone(template.replace('%', `br:${registry.host}/damaged:${kind}`));
   expect(failuresOf(rendering)).toEqual([expect.stringMatching(/^BuildFailed: a.bicep:1:1\d: /)]);
   expect(failuresOf(rendering)[0]).not.toContain(bicep.folder);
+});
+
+test("an extension that calls itself Radius does not change another file's types", async () => {
+  const pack = tar.pack();
+  const settings = { name: 'Radius', version: 'latest', isSingleton: false };
+  pack.entry({ name: 'index.json' }, JSON.stringify({ resources: {}, resourceFunctions: {}, settings }));
+  pack.finalize();
+  registry.publish('types', '1', gzipSync(await buffer(pack)), 'extension');
+  const warningsWith = async (line) =>
+    (await bicep.compile({ 'a.bicep': `${line}\n${extender('own')}` })).warnings;
+  expect(await warningsWith(`extension 'br:${registry.host}/types:1'`)).toEqual([
+    expect.stringContaining('BCP081'),
+  ]);
+  expect(await warningsWith('extension radius')).toEqual([]);
 });
 
 test("the archive serves, with a warning, when Radius's registry cannot be reached", async () => {

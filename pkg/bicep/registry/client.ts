@@ -188,7 +188,14 @@ export class RegistryClient {
 /** It follows HTTPS_PROXY and NO_PROXY, and trusts SSL_CERT_FILE and SSL_CERT_DIR too. */
 function environmentAgent(): Agent {
   const ca = [...getCACertificates('default'), ...getCACertificates('system')];
-  return new Agent({ secureContext: createSecureContext({ ca }), proxyEnv: process.env });
+  const { https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY, no_proxy, NO_PROXY } = process.env;
+  const proxy = [https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY].find(Boolean);
+  // Other programs accept a proxy without a scheme, and Node would go around it.
+  const proxyEnv = {
+    HTTPS_PROXY: proxy?.replace(/^(?!\w+:\/\/)/, 'http://'),
+    NO_PROXY: no_proxy ?? NO_PROXY,
+  };
+  return new Agent({ secureContext: createSecureContext({ ca }), proxyEnv });
 }
 
 async function bounded(

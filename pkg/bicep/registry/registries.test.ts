@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { LIMITS } from '../../runtime/limits.ts';
 import { loopbackAgent } from '../testing/test-compiler.ts';
@@ -168,6 +172,21 @@ test.each([
   registry.intercept = ({ url }, response) => url.includes(part) && answer(response);
   await expect(pull(member())).rejects.toThrow(expected);
   expect(elsewhere.connections).toBe(0);
+});
+
+test('by default it goes through the proxy, and checks the certificate', async () => {
+  const tunnels = [];
+  await using proxy = createServer().on('connect', ({ url }, socket) => {
+    tunnels.push(url);
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    const onward = connect(Number(registry.host.split(':')[1]), '127.0.0.1');
+    pipeline(socket, onward, socket, () => undefined);
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  jest.replaceProperty(process, 'env', { HTTPS_PROXY: `127.0.0.1:${proxy.address().port}` });
+  registries = new Registries({ allowedRegistries: ['*'], limits: LIMITS });
+  await expect(pull()).rejects.toThrow('cannot be reached (DEPTH_ZERO_SELF_SIGNED_CERT)');
+  expect([tunnels, registry.requests]).toEqual([[registry.host], []]);
 });
 
 test('a module past the limit is not downloaded', async () => {

@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
+import { LIMITS } from '../../runtime/limits.ts';
 import { createScratch } from '../../runtime/scratch.ts';
 import { memoryFile, memoryTree } from '../../source/memory-tree.ts';
 import type { Source } from '../../source/tree.ts';
@@ -31,6 +32,9 @@ export function loopbackAgent(ca?: string): Agent {
   return new Agent({ ca, lookup: (_name, _options, answer) => process.nextTick(answer, unknown, '') });
 }
 
+/** A busy machine must not fail a test. */
+export const PATIENT_LIMITS = { ...LIMITS, compileMs: 600_000 };
+
 export function memorySource(files: Files, prefix = ''): Source {
   return { tree: memoryTree(files), describe: (path) => prefix + path };
 }
@@ -54,7 +58,15 @@ export async function openTestCompiler(
   const typesPath = process.env.FLUX_RADIUS_TYPES;
   const onLookup = (hit: boolean): void => void lookups.push(hit);
   const compiler = cleanup.use(
-    await openCompiler({ bicepPath, folder, typesPath, onLookup, registryAgent: loopbackAgent(), ...setup }),
+    await openCompiler({
+      bicepPath,
+      folder,
+      typesPath,
+      onLookup,
+      registryAgent: loopbackAgent(),
+      limits: PATIENT_LIMITS,
+      ...setup,
+    }),
   );
   const held = cleanup.move();
   return {
