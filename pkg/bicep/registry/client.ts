@@ -158,7 +158,7 @@ export class RegistryClient {
   /** Registries keep their content on other hosts. A redirect takes neither credentials nor a body there. */
   async #send(
     first: URL,
-    request: RequestInit & { headers?: Record<string, string> },
+    request: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> },
     authorization: string | undefined,
     maxBytes: number,
   ): Promise<Reply> {
