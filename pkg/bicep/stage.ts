@@ -20,8 +20,6 @@ const DEFAULT_EXTENSIONS = new Map([
 export const NO_TEMPLATE_SPECS = 'template specs need Azure credentials: publish the module to a registry';
 const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
 
-export { isParameterFile };
-
 export interface StagedFile {
   /** `c<config>/f<file>.<ext>`, made up here: every reference is rewritten to such a name. */
   name: string;
@@ -49,7 +47,6 @@ export interface StageOptions {
   radiusTypes?: SourceFile;
   /** Without it, what is in a registry is left out, and the stage only tells which files are reached. */
   pull?: (reference: RegistryReference) => Promise<Obtained>;
-  offline?: false;
   variables: ReadonlyMap<string, string>;
 }
 
