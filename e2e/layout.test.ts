@@ -17,6 +17,10 @@ import { repository } from './stack/toolchain.ts';
 const STAGES = ['dev', 'staging', 'prod'];
 const { seed: SEED } = propertyRuns(1, 1);
 const API_KEY = 'CONNECTION_PAYMENTS_APIKEY';
+const AWS_CREDENTIAL = {
+  id: '/planes/aws/aws/providers/System.AWS/credentials/default',
+  apiVersion: '2023-10-01-preview',
+};
 const FLUX = ['kustomize-controller', 'image-automation-controller'];
 const RADIUS = ['ucpd', 'applications-rp', 'dynamic-rp'];
 const WORKLOADS = ['kube-controller-manager', 'kubelet', 'contour'];
@@ -158,7 +162,7 @@ async function apply(object) {
 
 async function allReady() {
   const kinds =
-    'kustomizations,gitrepositories,ocirepositories,radiusreleases,imagepolicies,imageupdateautomations';
+    'kustomizations,gitrepositories,ocirepositories,radiusreleases,radiuscredentials,imagepolicies,imageupdateautomations';
   const readiness = async () =>
     (await get(kinds, '--all-namespaces')).items.map(({ kind, metadata, status }) => ({
       name: `${kind} ${metadata.namespace}/${metadata.name}`,
@@ -266,6 +270,7 @@ function objectsInGit() {
     );
   return [
     ...yamlIn('platform', 'cluster'),
+    ...yamlIn('platform', 'shared'),
     ...STAGES.flatMap((stage) => [
       ...yamlIn('platform', 'stage').map((text) => text.replaceAll('${stage}', stage)),
       ...yamlIn('shop-params', stage),
@@ -278,12 +283,16 @@ async function everything() {
   const { items } = await get('radiusreleases', '--all-namespaces');
   const entries = items
     .flatMap(({ status }) => status.inventory.entries)
+    // The type is compared below.
+    .filter(({ id }) => !id.includes('Example.Messaging'))
     .sort((one, other) => one.id.localeCompare(other.id));
   const records = await Promise.all(
     entries.map(async (entry) => (await cluster.radius.get(entry, cluster.signal)).record),
   );
   return {
     objects,
+    types: (await cluster.radius.types(cluster.signal)).filter(({ type }) => type.startsWith('Example.')),
+    credential: (await cluster.radius.get(AWS_CREDENTIAL, cluster.signal))?.record.properties,
     resources: records.map(({ id, properties }) => ({
       id,
       properties: { ...properties, status: undefined },
@@ -294,6 +303,10 @@ async function everything() {
 
 test(`after etcd is wiped, the same Git state brings it all back, in any order (FUZZ_SEED=${SEED})`, async () => {
   const before = await everything();
+  expect(before).toMatchObject({
+    types: [{ type: 'Example.Messaging/queues' }],
+    credential: { kind: 'IRSA' },
+  });
   const key = () => get('secret/flux-radius-key', '--namespace', 'flux-system');
   const oldKey = await key();
   expect(cluster.violations).toEqual([]);
