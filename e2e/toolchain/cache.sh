@@ -21,8 +21,8 @@ need git 'Install it with your package manager.'
 
 parts_of() {
   case $1 in
-    base) echo node bicep types ;;
-    stack) echo node bicep types servers terraform manifests crane radius flux ;;
+    base) echo node bicep types openssl ;;
+    stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius flux ;;
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
     *) fail "unknown level '$1': use base, stack or e2e" ;;
   esac

@@ -1,7 +1,6 @@
-title='Kubernetes, etcd, rclone and OpenSSL'
+title='Kubernetes and rclone'
 
 recipe() {
-  conda_install "$1/conda" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 \
-    rclone=1.73.3 openssl=3.6.5
-  conda_programs "$1" kube-apiserver kube-controller-manager kubectl etcd rclone openssl
+  conda_install "$1/conda" kubernetes-server=1.34.3 kubernetes-client=1.34.3 rclone=1.73.3
+  conda_programs "$1" kube-apiserver kube-controller-manager kubectl rclone
 }
