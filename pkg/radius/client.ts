@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
 import { dig, digString, isJsonObject, type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
 import { Failure } from '../runtime/failure.ts';
+import { SharedReads } from '../runtime/shared-reads.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { sleep, withDeadline } from '../runtime/time.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
@@ -34,10 +35,12 @@ type Request = Omit<HttpRequest, 'body'> & { body?: JsonObject };
 
 const CONCURRENT_REQUESTS = 16;
 const REQUEST_TIMEOUT_MS = 60_000;
+const LIST_TIMEOUT_MS = 600_000;
 const THROTTLED_TRIES = 5;
 
 export class RadiusClient implements RadiusApi {
   readonly #options: RadiusClientOptions;
+  readonly #lists = new SharedReads<JsonObject[]>();
   readonly #limit = pLimit(CONCURRENT_REQUESTS);
 
   constructor(options: RadiusClientOptions) {
@@ -94,8 +97,13 @@ export class RadiusClient implements RadiusApi {
     group: string | undefined,
     signal: AbortSignal,
   ): Promise<JsonObject[]> {
-    return this.items(
-      { id: `${group === undefined ? PLANE : groupId(group)}/providers/${type}`, apiVersion },
+    if (group !== undefined)
+      return this.items({ id: `${groupId(group)}/providers/${type}`, apiVersion }, signal);
+    // Every prune lists every type across the plane, which is the costliest thing that Radius is asked.
+    const collection = { id: `${PLANE}/providers/${type}`, apiVersion };
+    return this.#lists.get(
+      pathOf(collection),
+      () => this.items(collection, AbortSignal.timeout(LIST_TIMEOUT_MS)),
       signal,
     );
   }
