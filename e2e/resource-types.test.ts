@@ -135,3 +135,16 @@ test(
     expect(await registered(name)).toEqual(byRad);
   }),
 );
+
+test(
+  'of releases that register one new type at once, all get ready and one owns it',
+  inScenario(async (s) => {
+    const { ref: sourceRef } = await s.git('all', { 'types.yaml': manifestFor(s) });
+    const releases = await Promise.all(
+      ['a', 'b', 'c'].map((name) => s.release(name, { sourceRef, resourceTypes })),
+    );
+    const statuses = await Promise.all(releases.map((release) => release.ready()));
+    expect(statuses.flatMap(({ inventory }) => inventory.entries)).toHaveLength(1);
+    expect(statuses.flatMap(({ warnings = [] }) => warnings)).toEqual([]);
+  }),
+);

@@ -45,7 +45,8 @@ export async function rollOut(
     isRollback: purpose !== 'present',
   };
   outcome.chosen = rendering.chosen;
-  outcome.warnings = [...rendering.warnings, ...(await rivalWarnings(inputs.sources))];
+  const hasOnlyTypes = types.length > 0 && rendering.files.length === 0;
+  outcome.warnings = [...(hasOnlyTypes ? [] : rendering.warnings), ...(await rivalWarnings(inputs.sources))];
 
   const approval =
     purpose === 'automatic rollback' ? { mayDelete: () => false } : await seekApproval(run, rendered, digest);

@@ -34,6 +34,8 @@ export type SaveIntent = () => Promise<void>;
 type Progress = 'done' | 'later' | Deployment;
 
 export const CONCURRENT_OPERATIONS = 20;
+/** How many entries a run may store again for attempts alone. One that is not saved costs a repeated write after a crash. */
+const RESAVED_ENTRIES = 10_000;
 
 export function emptyLedger(changes: Change[] = []): Ledger {
   return { changes, failedResources: new Set(), failures: new Map() };
@@ -64,6 +66,7 @@ class Application {
   /** The resources that are due and not attempted yet, each with the fingerprint that it had. */
   readonly #due = new Map<ResourceNode, string | undefined>();
   readonly #undecided: Node[] = [];
+  #resaved = 0;
 
   constructor(plan: Plan, context: DeployContext, ledger: Ledger) {
     this.#plan = plan;
@@ -163,7 +166,10 @@ class Application {
     const request: WriteRequest = {
       node,
       stored: this.#due.get(node),
-      saveIntent,
+      saveAttempt: async (replacesOne) => {
+        this.#resaved += this.#context.inventory.size;
+        if (replacesOne || this.#resaved <= RESAVED_ENTRIES) await saveIntent();
+      },
       onAttempt: () => this.#due.delete(node),
       onChange: (change) => this.#ledger.changes.push(change),
     };

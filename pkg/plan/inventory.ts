@@ -43,6 +43,10 @@ export class Inventory {
     this.#entries = new Map(entries.map((entry) => [foldId(entry.id), entry]));
   }
 
+  get size(): number {
+    return this.#entries.size;
+  }
+
   get(id: string): InventoryEntry | undefined {
     return this.#entries.get(foldId(id));
   }

@@ -3,6 +3,7 @@ import { canonicalJson, digObject, type Json } from '../json/json.ts';
 import { CORE_API_VERSION, registeredType, shortId } from '../radius/ids.ts';
 import type { TypeDeclaration, TypeDefinition } from '../resource-types/manifest.ts';
 import { asFailure, Failure, waiting } from '../runtime/failure.ts';
+import { Turns } from '../runtime/turns.ts';
 import { authorizeChange } from './access.ts';
 import type { SaveIntent } from './apply.ts';
 import type { Change, Context } from './context.ts';
@@ -38,6 +39,9 @@ export async function planTypes(request: TypesRequest): Promise<DueType[]> {
   return due;
 }
 
+/** Of releases that declare a new type at the same moment, one comes to own it and the others to use it. */
+const registrations = new Turns();
+
 export async function registerTypes(
   request: TypesRequest,
   changes: Change[],
@@ -45,14 +49,18 @@ export async function registerTypes(
 ): Promise<void> {
   const { observer, inventory } = request;
   const due = await planTypes(request);
-  for (const { id, path } of due) inventory.set({ id, apiVersion: CORE_API_VERSION, files: [path] });
-  if (due.length > 0) await saveIntent();
   for (const type of due) {
     const address = { id: type.id, apiVersion: CORE_API_VERSION };
-    await blaming(type, () =>
-      observer.radius.put(address, { properties: type.definition }, undefined, observer.signal),
-    );
-    changes.push({ id: type.id, action: type.stored ? 'updated' : 'created' });
+    await registrations.take(type.id, observer.signal, async () => {
+      observer.forget(type.id);
+      if ((await planTypes({ ...request, types: [type] })).length === 0) return;
+      inventory.set({ ...address, files: [type.path] });
+      await saveIntent();
+      await blaming(type, () =>
+        observer.radius.put(address, { properties: type.definition }, undefined, observer.signal),
+      );
+      changes.push({ id: type.id, action: type.stored ? 'updated' : 'created' });
+    });
   }
   if (due.length > 0) observer.forgetTypes();
 }

@@ -5,7 +5,6 @@ import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, waiting } from '../runtime/failure.ts';
 import { workloadsOf } from '../workloads/workload.ts';
-import type { SaveIntent } from './apply.ts';
 import { assess, type Assessment } from './assess.ts';
 import { attemptOf, hasArrived } from './attempt.ts';
 import type { Change, DeployContext } from './context.ts';
@@ -21,7 +20,8 @@ export interface WriteRequest {
   node: ResourceNode;
   /** The fingerprint from before this run marked it as uncertain. */
   stored: string | undefined;
-  saveIntent: SaveIntent;
+  /** An attempt that replaces another must be saved, or the old one could be taken for this write. */
+  saveAttempt: (replacesOne: boolean) => Promise<void>;
   /** Called before Radius is asked to change anything. */
   onAttempt: () => void;
   onChange: (change: Change) => void;
@@ -29,7 +29,7 @@ export interface WriteRequest {
 
 /** Deploys one resource unless it proves unchanged. False means that its body still cannot be evaluated. */
 export async function writeResource(
-  { node, stored, saveIntent, onAttempt, onChange }: WriteRequest,
+  { node, stored, saveAttempt, onAttempt, onChange }: WriteRequest,
   context: DeployContext,
 ): Promise<boolean> {
   const { step } = node;
@@ -46,7 +46,7 @@ export async function writeResource(
     onAttempt();
     // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
     inventory.update(step.id, { secretFields: secretPointers(value, inventory.get(step.id)?.secretFields) });
-    await put(step, { ...assessment, body }, context, saveIntent).catch((error: unknown) => {
+    await put(step, { ...assessment, body }, context, saveAttempt).catch((error: unknown) => {
       throw redactFailure(asFailure(error, 'DeploymentFailed'), secretTexts(value));
     });
     inventory.update(step.id, {
@@ -91,7 +91,7 @@ async function put(
   address: Address,
   assessment: Assessment & { body: JsonObject },
   context: DeployContext,
-  saveIntent: SaveIntent,
+  saveAttempt: WriteRequest['saveAttempt'],
 ): Promise<void> {
   const { observer, inventory, ownership } = context;
   for (let isRetry = false; ; isRetry = true) {
@@ -102,7 +102,7 @@ async function put(
     const attempt = attemptOf(address.id, assessment.fingerprint, live, context);
     if (!isRetry && attempt !== entry?.attempt) {
       inventory.update(address.id, { attempt });
-      await saveIntent();
+      await saveAttempt(entry?.attempt !== undefined);
     }
     await reclaimWorkloads(address.id, live, context);
     try {

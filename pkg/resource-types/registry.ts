@@ -3,7 +3,11 @@ import { canonicalJson, digArray, digObject, digString, type Json, type JsonObje
 import type { Address, LiveResource, RadiusApi } from '../radius/api.ts';
 import { Observer } from '../radius/observer.ts';
 import { CORE_API_VERSION, providerId, registeredType, shortId } from '../radius/ids.ts';
+import { Turns } from '../runtime/turns.ts';
 import type { TypeDefinition } from './manifest.ts';
+
+/** Every write under a provider also changes its one summary and its one location, so they must not overlap. */
+const providers = new Turns();
 
 /** Registered types as resources with the contract of `RadiusApi`, whose `properties` are a `TypeDefinition`. */
 export class TypeRegistry {
@@ -39,13 +43,23 @@ export class TypeRegistry {
     return { record: { id: address.id, properties }, etag: undefined };
   }
 
-  /** Adds versions and never takes one away, since a resource can only be deleted in a version that is registered. */
-  async put(
+  put(
     address: Address,
     body: JsonObject,
     _expected: LiveResource | undefined,
     signal: AbortSignal,
   ): Promise<void> {
+    return providers.take(partsOf(address).provider.id, signal, () => this.#register(address, body, signal));
+  }
+
+  delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+    return providers.take(partsOf(address).provider.id, signal, () =>
+      this.#unregister(address, expected, signal),
+    );
+  }
+
+  /** Adds versions and never takes one away, since a resource can only be deleted in a version that is registered. */
+  async #register(address: Address, body: JsonObject, signal: AbortSignal): Promise<void> {
     const {
       apiVersions,
       location,
@@ -67,7 +81,7 @@ export class TypeRegistry {
   }
 
   /** Radius would remove a type from under its resources, which nothing could then delete. */
-  async delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+  async #unregister(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
     const { type, name, provider } = partsOf(address);
     const { apiVersions, location } = digObject(expected.record, 'properties') as TypeDefinition;
     const [apiVersion] = Object.keys(apiVersions);
