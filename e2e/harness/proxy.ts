@@ -10,11 +10,11 @@ export interface Proxy extends AsyncDisposable {
 
 export interface ProxyOptions {
   tls?: https.ServerOptions;
-  /** Answers a request itself, or calls `forward`, whose argument may change the headers of the reply. */
+  /** Answers a request itself, or calls `forward`, whose argument may change the reply's headers or answer in its place. */
   handle?: (
     request: IncomingMessage,
     response: ServerResponse,
-    forward: (edit?: (reply: IncomingMessage) => void) => void,
+    forward: (edit?: (reply: IncomingMessage) => unknown) => void,
   ) => void;
 }
 
@@ -22,13 +22,13 @@ export interface ProxyOptions {
 export async function startProxy(target: string, { tls, handle }: ProxyOptions = {}): Promise<Proxy> {
   const { origin, pathname } = new URL(target);
   const listener: http.RequestListener = (request, response) => {
-    const forward = (edit?: (reply: IncomingMessage) => void): void => {
+    const forward = (edit?: (reply: IncomingMessage) => unknown): void => {
       const { authorization, ...headers } = request.headers;
       const onward = http.request(
         origin + (request.url ?? ''),
         { method: request.method, headers },
         (reply) => {
-          edit?.(reply);
+          if (edit?.(reply) === 'handled') return;
           reply
             .on('error', () => response.destroy())
             .pipe(response.writeHead(reply.statusCode ?? 502, reply.headers));

@@ -1,0 +1,119 @@
+import { rm } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { ResourceKind } from '../../pkg/kube/objects.ts';
+import type { Cluster } from '../harness/cluster.ts';
+import type { ProcessName } from '../stack/stack.ts';
+import { StackState } from '../stack/state.ts';
+import type { Dice } from './dice.ts';
+import { type Network, NETWORK_FAULTS } from './network.ts';
+import { controllerChildren } from './processes.ts';
+
+export interface Stage {
+  cluster: Cluster;
+  network: Network;
+  dice: Dice;
+  controllerFlags: string[];
+}
+
+/** It is started along with a commit, and resolves when all that it has killed runs again. */
+export type Fault = (stage: Stage, committed: Promise<void>) => Promise<void>;
+
+const QUEUE_MESSAGE: ResourceKind = {
+  apiVersion: 'ucp.dev/v1alpha1',
+  kind: 'QueueMessage',
+  plural: 'queuemessages',
+};
+/** A commit may not reach a stage, as one that deletes nothing does not. */
+const STAGE_WAIT_MS = 5000;
+
+/** The request that marks each stage, and the most milliseconds from there to the blow. */
+const MOMENTS = {
+  plan: [/^GET .*\/extenders\//, 0],
+  apply: [/^PUT /, 30],
+  'the wait for Radius': [/operationStatuses/i, 50],
+  'verify and report': [/operationStatuses/i, 600],
+  census: [/^GET .*local\/providers\?/, 30],
+  prune: [/^DELETE /, 30],
+} as const;
+
+async function reach(
+  moment: keyof typeof MOMENTS,
+  { network, dice }: Stage,
+  committed: Promise<void>,
+): Promise<void> {
+  const [request, lagMs] = MOMENTS[moment];
+  const { promise: seen, resolve } = Promise.withResolvers<undefined>();
+  const listener = (line: string): void => {
+    if (request.test(line)) resolve(undefined);
+  };
+  network.on('request', listener);
+  await Promise.race([seen, committed.then(() => sleep(STAGE_WAIT_MS, undefined, { ref: false }))]);
+  network.off('request', listener);
+  await sleep(dice.below(lagMs + 1));
+}
+
+async function restart(
+  name: ProcessName,
+  { cluster: { stack }, controllerFlags }: Stage,
+  meanwhile?: () => Promise<void>,
+): Promise<void> {
+  await stack.stop(name, 'SIGKILL');
+  await meanwhile?.();
+  await stack.start(name, name === 'controller' ? controllerFlags : []);
+}
+
+const killing =
+  (name: ProcessName, moment: keyof typeof MOMENTS): Fault =>
+  async (stage, committed) => {
+    // The commit itself needs the API server.
+    await Promise.all([reach(moment, stage, committed), name === 'kube-apiserver' && committed]);
+    await restart(name, stage);
+  };
+
+const entries = <T extends string>(
+  names: readonly T[],
+  make: (name: T) => [string, Fault],
+): Record<string, Fault> => Object.fromEntries(names.map(make));
+
+export const FAULTS: Record<string, Fault> = {
+  'the controller, in sources and render': (stage, committed) =>
+    committed.then(() => restart('controller', stage)),
+  ...entries(Object.keys(MOMENTS) as (keyof typeof MOMENTS)[], (moment) => [
+    `the controller, in ${moment}`,
+    killing('controller', moment),
+  ]),
+  ...entries(['ucpd-http', 'ucpd', 'applications-rp', 'dynamic-rp', 'kube-apiserver'] as const, (name) => [
+    name,
+    killing(name, 'apply'),
+  ]),
+  ...entries(NETWORK_FAULTS, (fault) => [
+    `replies that ${fault}`,
+    ({ network, dice }) => {
+      network.faults.push(...Array.from({ length: 30 }, () => (dice.below(4) === 0 ? fault : undefined)));
+      return Promise.resolve();
+    },
+  ]),
+  async Bicep({ cluster }, committed) {
+    await committed;
+    for (const pid of await controllerChildren(cluster.stack)) process.kill(pid, 'SIGKILL');
+  },
+  async 'source-controller, with its storage'(stage, committed) {
+    await committed;
+    const storage = StackState.read(stage.cluster.stack.dir).path('artifacts');
+    // With the controller, whose cache would hide the loss.
+    await restart('source-controller', stage, () =>
+      rm(storage, { recursive: true }).then(() => restart('controller', stage)),
+    );
+  },
+};
+
+/** Radius takes up the operations of a dead process after five minutes. This lets that time pass. */
+export async function expireOperations({ kube, signal }: Cluster): Promise<void> {
+  const { items } = await kube.list(QUEUE_MESSAGE, {}, signal);
+  for (const { metadata } of items) {
+    if (Date.now() - Date.parse(metadata.creationTimestamp ?? '') < 35_000) continue;
+    const body = { metadata: { labels: { 'ucp.dev/nextvisibleat': '0' } } };
+    // It may have ended meanwhile.
+    await kube.patch(QUEUE_MESSAGE, metadata, { type: 'merge', body }, signal).catch(() => undefined);
+  }
+}
