@@ -95,7 +95,7 @@ test(
     for (const format of ['', ' -o json', ' -o markdown'])
       diffs.push(await cli.run(`diff shop --path ${source.place.folder}${format}`));
     expect(diffs.map(({ stdout }) => stdout)).toEqual(
-      Array(3).fill(expect.stringMatching(/reader.*secure/s)),
+      Array(3).fill(expect.stringMatching(/token.*secure.*reader/s)),
     );
     await release.patch({ spec: { approvePlan: null } });
     await release.ready();

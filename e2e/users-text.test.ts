@@ -20,7 +20,7 @@ test(
       "name: 'db'",
       "name: 'db'\ntags: { note: loadTextContent('tag.txt') }",
     );
-    const source = await s.git('all', {
+    const source = await s.oci('all', {
       ...environmentFiles(s.name),
       ...deployment('db', tagged),
       'tag.txt': tag,
