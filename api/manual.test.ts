@@ -1,18 +1,16 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { CredentialSpec, CredentialStatus } from './credential.ts';
-import { RETRIED_REASONS, STALLED_REASONS } from './reasons.ts';
+import { Reason, RETRIED_REASONS, STALLED_REASONS } from './reasons.ts';
 import { ReleaseSpec } from './release-spec.ts';
 import { ReleaseStatus } from './release-status.ts';
 
 const manual = readFileSync(new URL('../docs/radiusrelease.md', import.meta.url), 'utf8');
 
-test('the reference page names every field and every reason', () => {
+test('the reference page names every field', () => {
   const names = [
     ...Object.keys(ReleaseSpec.properties).map((field) => `.spec.${field}`),
     ...Object.keys(ReleaseStatus.properties).map((field) => `.status.${field}`),
-    ...STALLED_REASONS,
-    ...RETRIED_REASONS,
   ];
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
@@ -24,4 +22,17 @@ test("the credential's page names every field", () => {
     ...Object.keys(CredentialStatus.properties).map((field) => `.status.${field}`),
   ];
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
+});
+
+test('the troubleshooting page has a row for every reason, and for no other', () => {
+  const page = readFileSync(new URL('../docs/troubleshooting.md', import.meta.url), 'utf8');
+  const rows = [...page.matchAll(/^\| `(\w+)`/gm)].map(([, reason]) => reason);
+  expect(rows.sort()).toEqual([...STALLED_REASONS, ...RETRIED_REASONS, ...Object.values(Reason)].sort());
+});
+
+test('every path on the architecture page exists', () => {
+  const page = readFileSync(new URL('../docs/architecture.md', import.meta.url), 'utf8');
+  const paths = [...page.matchAll(/`(\w+\/[\w./-]*)`/g)].map(([, path]) => path);
+  expect(paths.length).toBeGreaterThan(50);
+  expect(paths.filter((path) => !existsSync(new URL(`../${path}`, import.meta.url)))).toEqual([]);
 });
