@@ -8,8 +8,9 @@ import { deployment, environmentFiles } from './harness/bicep.ts';
 import { TestCli } from './harness/cli.ts';
 import { writeFiles } from './harness/files.ts';
 import { outputOf } from './harness/program.ts';
-import { queueExtension } from './harness/queue-type.ts';
+import { queueExtension, queueType } from './harness/queue-type.ts';
 import { publishRecipe } from './harness/recipe.ts';
+import { Scenario } from './harness/scenario.ts';
 import { useStack } from './harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
@@ -97,6 +98,8 @@ test(
   'what rad has registered from the same manifest is equal to ours, and is neither overwritten nor deleted unasked',
   inScenario(async (s) => {
     const name = `${namespaceOf(s)}/queues`;
+    // Another provider's type of the same name and version must not be taken for this one.
+    for (const other of ['a', 'z']) await queueType(await Scenario.create(cluster, other + s.name), []);
     const source = await s.git('all', { 'types.yaml': manifestFor(s) });
     const { folder } = s.placeFor('home');
     const workspace = { connection: { kind: 'kubernetes', context: 'flux-radius' } };
@@ -146,5 +149,25 @@ test(
     const statuses = await Promise.all(releases.map((release) => release.ready()));
     expect(statuses.flatMap(({ inventory }) => inventory.entries)).toHaveLength(1);
     expect(statuses.flatMap(({ warnings = [] }) => warnings)).toEqual([]);
+  }),
+);
+
+test(
+  'pruning a type leaves alone one whose name starts like it, and it can be declared again',
+  inScenario(async (s) => {
+    const both = `${manifestFor(s)}---\n${manifestFor(s).replace('queues:', 'queue:')}`;
+    const source = await s.git('all', { 'types.yaml': both });
+    const release = await s.release('shop', { sourceRef: source.ref, resourceTypes });
+    const usable = async () => {
+      await release.ready();
+      return (await radius.types(signal))
+        .flatMap(({ type }) => (type.startsWith(namespaceOf(s)) ? type.split('/')[1] : []))
+        .sort();
+    };
+    expect(await usable()).toEqual(['queue', 'queues']);
+    await source.commit({ 'types.yaml': manifestFor(s) });
+    expect(await usable()).toEqual(['queues']);
+    await source.commit({ 'types.yaml': both });
+    expect(await usable()).toEqual(['queue', 'queues']);
   }),
 );

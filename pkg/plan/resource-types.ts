@@ -27,7 +27,8 @@ export async function planTypes(request: TypesRequest): Promise<DueType[]> {
     await blaming(type, async () => {
       await authorizeChange(type.id, request);
       const live = await observer.read(type.id, CORE_API_VERSION);
-      const stored = live && (digObject(live.record, 'properties') as TypeDefinition);
+      const isUsable = Object.keys(digObject(live?.record, 'properties', 'apiVersions')).length > 0;
+      const stored = isUsable ? (digObject(live?.record, 'properties') as TypeDefinition) : undefined;
       const isOurs = inventory.get(type.id) !== undefined;
       // What someone else has registered is used as it is, however they have described it.
       if (stored && covers(stored, type.definition, isOurs)) return;

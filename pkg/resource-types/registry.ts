@@ -2,7 +2,7 @@
 import { canonicalJson, digArray, digObject, digString, type Json, type JsonObject } from '../json/json.ts';
 import type { Address, LiveResource, RadiusApi } from '../radius/api.ts';
 import { Observer } from '../radius/observer.ts';
-import { CORE_API_VERSION, providerId, registeredType, shortId } from '../radius/ids.ts';
+import { CORE_API_VERSION, foldId, providerId, registeredType, shortId } from '../radius/ids.ts';
 import { Turns } from '../runtime/turns.ts';
 import type { TypeDefinition } from './manifest.ts';
 
@@ -27,16 +27,15 @@ export class TypeRegistry {
     ]);
     if (type === undefined) return undefined;
     const listed = digObject(location, 'properties', 'resourceTypes', name, 'apiVersions');
-    const versions = await this.#radius.items(child(address, 'apiversions'), signal);
-    const schemas = versions.map((each): [string, Json] => [
-      digString(each, 'name') ?? '',
-      digObject(each, 'properties', 'schema'),
-    ]);
+    const versions = Object.keys(listed).map(async (version): Promise<[string, Json][]> => {
+      const live = await this.#radius.get(child(address, `apiversions/${version}`), signal);
+      return live ? [[version, digObject(live.record, 'properties', 'schema')]] : [];
+    });
     const properties: TypeDefinition = {
       capabilities: digArray(type.record, 'properties', 'capabilities') as string[],
       description: digString(type.record, 'properties', 'description') ?? null,
       defaultApiVersion: digString(type.record, 'properties', 'defaultApiVersion') ?? null,
-      apiVersions: Object.fromEntries(schemas.filter(([version]) => Object.hasOwn(listed, version))),
+      apiVersions: Object.fromEntries((await Promise.all(versions)).flat()),
       location: digString(location, 'name') ?? 'global',
       address: digString(location, 'properties', 'address') || null,
     };
@@ -88,8 +87,19 @@ export class TypeRegistry {
     const [user] =
       apiVersion === undefined ? [] : await this.#radius.list({ type, apiVersion }, undefined, signal);
     if (user) throw new Error(`${shortId(digString(user, 'id') ?? '', '')} has that type`);
-    const live = await this.#radius.get(address, signal);
-    if (live) await this.#radius.delete(address, live, signal);
+
+    // With a type, Radius deletes the versions of every type whose name starts like it. Without versions, a type is harmless.
+    const siblings = Object.keys(
+      digObject(await this.#location(address, signal), 'properties', 'resourceTypes'),
+    );
+    const isPrefix = siblings.some((each) => each !== name && foldId(each).startsWith(foldId(name)));
+    const parts = isPrefix
+      ? Object.keys(apiVersions).map((version) => child(address, `apiversions/${version}`))
+      : [address];
+    for (const part of parts) {
+      const live = await this.#radius.get(part, signal);
+      if (live) await this.#radius.delete(part, live, signal);
+    }
     await this.#write(child(provider, `locations/${location}`), signal, (stored) => {
       const others = Object.entries(digObject(stored, 'resourceTypes')).filter(([each]) => each !== name);
       return { ...stored, resourceTypes: Object.fromEntries(others) };
@@ -98,7 +108,11 @@ export class TypeRegistry {
 
   async #location(address: Address, signal: AbortSignal): Promise<JsonObject | undefined> {
     const { name, provider } = partsOf(address);
-    const locations = await this.#radius.items(child(provider, 'locations'), signal);
+    // Radius answers with those of every provider.
+    const all = await this.#radius.items(child(provider, 'locations'), signal);
+    const locations = all.filter((each) =>
+      foldId(digString(each, 'id') ?? '').startsWith(foldId(`${provider.id}/`)),
+    );
     return locations.find((each) => name in digObject(each, 'properties', 'resourceTypes')) ?? locations[0];
   }
 
