@@ -47,3 +47,7 @@ test('only hashes are shortened', () => {
     `v1@sha256:abababab and ${'c'.repeat(40)}`,
   );
 });
+
+test.each([' \n', '\n \n', 'a\n \t\n'])('the white space in %j survives YAML', (text) => {
+  expect(parse(formatData({ text }, 'yaml'))).toEqual({ text });
+});

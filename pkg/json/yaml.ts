@@ -1,4 +1,4 @@
-import { isNode, parseAllDocuments, stringify, type Tags } from 'yaml';
+import { Document, isNode, parseAllDocuments, type Tags, visit } from 'yaml';
 import { integer, type Json } from './json.ts';
 
 export class YamlError extends Error {
@@ -48,7 +48,14 @@ export function fromYaml(text: string): YamlDocument[] {
 
 /** YAML 1.1, as Kubernetes reads it: there an unquoted `on` or `no` is a boolean. */
 export function toYaml(value: unknown): string {
-  return stringify(value, { version: '1.1', lineWidth: 0, aliasDuplicateObjects: false });
+  const document = new Document(value, { version: '1.1', aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, node) {
+      // As a block, lines of only spaces would be read as indentation.
+      if (typeof node.value === 'string' && /^[ \t]+$/m.test(node.value)) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString({ lineWidth: 0, directives: false, doubleQuotedMinMultiLineLength: Infinity });
 }
 
 /** Documents as the flux CLI prints them, each after a separator. */
