@@ -64,6 +64,7 @@ export async function dismantle(run: Run): Promise<void> {
   outcome.declared = [];
   // With nothing to delete, even a Radius that is gone for good must not hold the release.
   if (inventory.entries().length === 0 && inventory.handOffs.size === 0) return;
+  run.onStart();
   await using context = await openContext(run);
   run.startWaiting();
   const inputs = {
