@@ -198,7 +198,7 @@ describe('in a namespace that enforces restricted Pod Security', () => {
       containers: [
         {
           image: `${IMAGE_REPOSITORY}@${values.image.digest}`,
-          args: ['--log-level=info', '--concurrent=8'],
+          args: ['--log-level=info', '--enable-leader-election', '--concurrent=8'],
           env: [{ name: 'RUNTIME_NAMESPACE' }, ...values.extraEnv],
           volumeMounts: [{ name: 'tmp' }, ...values.extraVolumeMounts],
         },
@@ -224,11 +224,14 @@ describe('in a namespace that enforces restricted Pod Security', () => {
     const second = await install(`--image=${IMAGE_REPOSITORY}:next`, ...changes);
     expect(second.stderr).toContain(`✔ ClusterRole/${NAME} unchanged`);
     expect(second.stderr).toContain(`✔ Deployment/flux-system/${NAME} configured`);
-    expect(JSON.parse(await kubectl('get pods -n flux-system -o json')).items).toMatchObject([
+    const { items } = JSON.parse(await kubectl('get pods -n flux-system -o json'));
+    expect(items.filter(({ metadata }) => !metadata.deletionTimestamp)).toMatchObject([
       {
         spec: {
           imagePullSecrets: [{ name: 'pull' }],
-          containers: [{ image: `${IMAGE_REPOSITORY}:next`, args: ['--log-level=debug'] }],
+          containers: [
+            { image: `${IMAGE_REPOSITORY}:next`, args: ['--log-level=debug', '--enable-leader-election'] },
+          ],
         },
         status: { phase: 'Running' },
       },

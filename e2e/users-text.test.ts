@@ -20,7 +20,7 @@ test(
       "name: 'db'",
       "name: 'db'\ntags: { note: loadTextContent('tag.txt') }",
     );
-    const source = await s.oci('all', {
+    const source = await s.git('all', {
       ...environmentFiles(s.name),
       ...deployment('db', tagged),
       'tag.txt': tag,
@@ -30,7 +30,7 @@ test(
     const stored = await s.resource('Applications.Core/extenders/db');
     expect(stored.tags.note).toBe(tag);
 
-    const forged = '"}\n{"level":"info","msg":"forged';
+    const forged = '","name":"forged';
     await source.commit({
       ...Object.assign({}, ...names.map((name, index) => deployment(`odd${index}`, odd(name)))),
       ...deployment('up', odd('..')),

@@ -1,3 +1,4 @@
+import { FINALIZER } from '../../pkg/flux/sources.ts';
 import type { JsonObject } from '../../pkg/json/json.ts';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import { eventually } from './eventually.ts';
@@ -29,7 +30,15 @@ export async function createAlert(
   await cluster.kube.apply(PROVIDER, { metadata, spec: providerSpec }, cluster.signal);
   const spec = { providerRef: { name: metadata.name }, eventSources: [{ kind, name: '*' }] };
   // A CRD that was just patched takes a moment to accept the new kind.
-  await eventually(() => cluster.kube.apply(ALERT, { metadata, spec }, cluster.signal));
+  await eventually(() =>
+    cluster.kube.apply(ALERT, { metadata: { ...metadata, finalizers: [FINALIZER] }, spec }, cluster.signal),
+  );
+  // The patch also breaks notification-controller's watch, and it drops events for an Alert that it has not seen.
+  // It takes this finalizer off once it has.
+  await eventually(async () => {
+    if ((await cluster.kube.get(ALERT, metadata, cluster.signal))?.metadata.finalizers?.length)
+      throw new Error('notification-controller has not seen the Alert');
+  });
 }
 
 /** What the sink has received from our controller about the scenario. */
