@@ -27,8 +27,8 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
-bench: build ## Time a change from new artifact to Ready, and the start of the CLI
-	@$(STACK) node e2e/bench/main.ts $(ARGS)
+bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names parts, as in ARGS=changes
+	@e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
 
 chaos: ## Play commits while processes die and replies are spoilt; SEED and COMMITS default to 1 and 200
 	@$(STACK) node e2e/chaos/main.ts

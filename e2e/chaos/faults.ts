@@ -2,11 +2,11 @@ import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../harness/cluster.ts';
+import { controllerChildren } from '../harness/controller-process.ts';
 import type { ProcessName } from '../stack/stack.ts';
 import { StackState } from '../stack/state.ts';
 import type { Dice } from './dice.ts';
 import { type Network, NETWORK_FAULTS } from './network.ts';
-import { controllerChildren } from './processes.ts';
 
 export interface Stage {
   cluster: Cluster;
@@ -95,7 +95,7 @@ export const FAULTS: Record<string, Fault> = {
   ]),
   async Bicep({ cluster }, committed) {
     await committed;
-    for (const pid of await controllerChildren(cluster.stack)) process.kill(pid, 'SIGKILL');
+    for (const pid of controllerChildren(cluster.stack)) process.kill(pid, 'SIGKILL');
   },
   async 'source-controller, with its storage'(stage, committed) {
     await committed;

@@ -1,11 +1,11 @@
 import { readdir } from 'node:fs/promises';
 import { median } from '../bench/samples.ts';
+import { controllerChildren, controllerPid, residentMib } from '../harness/controller-process.ts';
 import { outputOf } from '../harness/program.ts';
 import type { Scenario } from '../harness/scenario.ts';
 import type { Stack } from '../stack/stack.ts';
 import { StackState } from '../stack/state.ts';
 import { Dice } from './dice.ts';
-import { controllerChildren, controllerPid, statusOf } from './processes.ts';
 import { Story } from './story.ts';
 
 type Sample = Record<string, number>;
@@ -36,14 +36,11 @@ export async function soak(s: Scenario, minutes: number): Promise<string[]> {
 }
 
 async function sample(stack: Stack): Promise<Sample> {
-  const pid = await controllerPid(stack);
-  const compilers = await Promise.all(
-    (await controllerChildren(stack)).map((child) => statusOf(child, 'VmRSS')),
-  );
+  const pid = controllerPid(stack);
   const folder = `${StackState.read(stack.dir).path('controller-tmp')}/`;
   return {
-    'controller, MiB': (await statusOf(pid, 'VmRSS')) / 1024,
-    'Bicep, MiB': compilers.reduce((sum, each) => sum + each, 0) / 1024,
+    'controller, MiB': residentMib([pid]),
+    'Bicep, MiB': residentMib(controllerChildren(stack)),
     descriptors: (await readdir(`/proc/${pid}/fd`)).length,
     'disk, KiB': parseInt(await outputOf('du', ['-sk', folder])),
   };
