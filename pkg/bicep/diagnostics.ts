@@ -78,19 +78,12 @@ function secretFinder(
 }
 
 const MAX_MESSAGE_LENGTH = 2000;
-/** Such as the no-break space that comes with code copied from a web page. */
-const INVISIBLE_TOKEN = /(?<=token is not recognized: ")[\p{Z}\p{C}]/u;
 
 function tidy(message: string, files: StagedFile[]): string {
   // A failed restore comes with a stack trace.
   const [head = ''] = message.split('\n   at ');
   const short = head.length > MAX_MESSAGE_LENGTH ? `${head.slice(0, MAX_MESSAGE_LENGTH)}…` : head;
-  return withUserNames(short, files)
-    .replace(
-      INVISIBLE_TOKEN,
-      (character) => `(invisible U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')})`,
-    )
-    .replace(/ If this is (an|a resource type definition) inaccuracy.*/, '');
+  return withUserNames(short, files).replace(/ If this is (an|a resource type definition) inaccuracy.*/, '');
 }
 
 /** Bicep only knows the made-up names of the staged copies. */

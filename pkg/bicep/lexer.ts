@@ -50,6 +50,8 @@ const TRIVIA =
   /[ \t\ufeff]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
 const WORD = /[A-Za-z_]\w*/y;
 const NEWLINES = /[\r\n]+/y;
+/** Bicep reads on as if any other character were not there, so one could hide a statement. */
+const BEFORE_SYMBOL = /(?=[-\d'{}()[\]<>,.?:;+*/%!=|@]|&&(?!&)|(?<=(?<!&)&)&|(?<=\[[\s?]*)\^)/y;
 const DOLLARS = /\$*/y;
 const PLAIN_TEXT = /[^'\\$\r\n]+/y;
 const UNICODE_ESCAPE = /\\u\{([\da-fA-F]+)\}/y;
@@ -101,7 +103,7 @@ class Lexer {
       const end = this.#text.indexOf(TRIPLE_QUOTE, this.#offset);
       return this.#multilinePiece({ start, dollars, end, objects: 0 }, start);
     }
-    if (dollars > 0) return this.#push('symbol', start);
+    if (dollars > 0 || !this.#take(BEFORE_SYMBOL)) throw strayCharacter(this.#text, start);
 
     const character = this.#text.charAt(this.#offset++);
     if (character === "'") return this.#piece({ start, objects: 0 }, start);
@@ -202,4 +204,13 @@ class Lexer {
 function unterminated(string: OpenString): ScanError {
   const quote = string.dollars === undefined ? "' on the same line" : TRIPLE_QUOTE;
   return new ScanError(string.start, `this string is never closed: add ${quote}`);
+}
+
+function strayCharacter(text: string, offset: number): ScanError {
+  const code = text.codePointAt(offset) ?? 0;
+  const character = String.fromCodePoint(code);
+  if (/["\u2018-\u201d]/.test(character))
+    return new ScanError(offset, "Bicep has no such quotes: put text in single quotes (')");
+  const name = /[!-~]/.test(character) ? character : `U+${code.toString(16).toUpperCase().padStart(4, '0')}`;
+  return new ScanError(offset, `the character ${name} means nothing in Bicep outside a string: remove it`);
 }

@@ -124,3 +124,14 @@ test('any text is scanned, or refused at a place within it', () => {
     propertyRuns(1, 2000),
   );
 });
+
+test.each(['`', '"', '#', '$', '&', '^', '~', '\\', 'é', '\u00a0'])(
+  'a stray %j cannot hide a module',
+  (stray) => {
+    expect(() => scan(`module ${stray} m '../outside.bicep' = {}`)).toThrow(/remove it|single quotes/);
+  },
+);
+
+test('the operators that are made of such characters pass', () => {
+  expect(scan("var a = b && c[^1] || d[?^2]\nmodule m 'm.bicep' = {}").references).toHaveLength(1);
+});

@@ -128,11 +128,7 @@ test.each([
     'a.bicepparam:3:1: this is a merge conflict marker',
   ],
   ['a.bicepparam', '\ufeff\r\n', 'app/a.bicepparam:1:1: the file is empty'],
-  [
-    'a.bicep',
-    'param\u00a0note string',
-    'a.bicep:1:6: BCP001: The following token is not recognized: "(invisible U+00A0)"',
-  ],
+  ['a.bicep', 'param\u00a0note string', 'a.bicep:1:6: the character U+00A0 means nothing in Bicep'],
   ['a.bicep', '', 'app/a.bicep:1:1: the file is empty'],
   [
     'a.bicep',

@@ -42,7 +42,7 @@ describe('files', () => {
 
   test.each([
     ['', /^BuildFailed: bad.bicepparam:1:1: the file is empty/],
-    ['using "./app.bicep"', /^BuildFailed: bad.bicepparam:1:1: the file names no template/],
+    ['using "./app.bicep"', /^BuildFailed: bad.bicepparam:1:7: .* single quotes/],
     ["using './good.bicepparam'", /^BuildFailed: bad.bicepparam:1:7: using must name a template/],
     ["using './gone.bicep'", /^TemplateNotFound: bad.bicepparam:1:7: /],
     [using('replicas = '), /^BuildFailed: bad.bicepparam:2:18: BCP009/],
