@@ -32,7 +32,8 @@ export class Clock {
 
   /** Waits for all of the events, and gives the time of the last. */
   async when(events: string[]): Promise<number> {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await setTimeout(100)) {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline;) {
+      await setTimeout(100);
       if (events.every((event) => this.#times.has(event)))
         return Math.max(...events.map((event) => this.#times.get(event) ?? NaN));
     }

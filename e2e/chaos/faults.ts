@@ -1,6 +1,5 @@
 import { rm } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../harness/cluster.ts';
 import { controllerChildren } from '../harness/controller-process.ts';
 import type { ProcessName } from '../stack/stack.ts';
@@ -18,11 +17,6 @@ export interface Stage {
 /** It is started along with a commit, and resolves when all that it has killed runs again. */
 export type Fault = (stage: Stage, committed: Promise<void>) => Promise<void>;
 
-const QUEUE_MESSAGE: ResourceKind = {
-  apiVersion: 'ucp.dev/v1alpha1',
-  kind: 'QueueMessage',
-  plural: 'queuemessages',
-};
 /** A commit may not reach a stage, as one that deletes nothing does not. */
 const STAGE_WAIT_MS = 5000;
 
@@ -106,14 +100,3 @@ export const FAULTS: Record<string, Fault> = {
     );
   },
 };
-
-/** Radius takes up the operations of a dead process after five minutes. This lets that time pass. */
-export async function expireOperations({ kube, signal }: Cluster): Promise<void> {
-  const { items } = await kube.list(QUEUE_MESSAGE, {}, signal);
-  for (const { metadata } of items) {
-    if (Date.now() - Date.parse(metadata.creationTimestamp ?? '') < 35_000) continue;
-    const body = { metadata: { labels: { 'ucp.dev/nextvisibleat': '0' } } };
-    // It may have ended meanwhile.
-    await kube.patch(QUEUE_MESSAGE, metadata, { type: 'merge', body }, signal).catch(() => undefined);
-  }
-}

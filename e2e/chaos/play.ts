@@ -3,8 +3,9 @@ import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { errorMessage } from '../../pkg/runtime/thrown.ts';
 import type { Scenario } from '../harness/scenario.ts';
 import { Dice } from './dice.ts';
-import { expireOperations, FAULTS } from './faults.ts';
+import { FAULTS } from './faults.ts';
 import { Network } from './network.ts';
+import { Operator } from './operator.ts';
 import { Story } from './story.ts';
 
 export interface Play {
@@ -24,6 +25,7 @@ export async function playChaos(
 ): Promise<string[]> {
   const { cluster } = s;
   const [network, dice, story] = [new Network(), new Dice(`${seed} faults`), new Story(s, new Dice(seed))];
+  const operator = new Operator(s);
   const problems: string[] = [];
   network.on('request', (line) => {
     const name = new RegExp(`^DELETE .*/${s.name}/providers/.*/([^/]+)\\?`).exec(line)?.[1];
@@ -35,7 +37,7 @@ export async function playChaos(
   await using restoring = new AsyncDisposableStack();
   restoring.use(await cluster.restartController(...controllerFlags));
   restoring.adopt(
-    setInterval(() => void expireOperations(cluster).catch(() => undefined), 15_000),
+    setInterval(() => void operator.tend().catch(() => undefined), 10_000),
     clearInterval,
   );
 
