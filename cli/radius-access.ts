@@ -1,6 +1,7 @@
 import { Remotes } from '../api/meaning/remotes.ts';
 import type { World } from '../api/meaning/world.ts';
-import { AGGREGATED_PATH, RadiusClient } from '../pkg/radius/client.ts';
+import { RadiusClient } from '../pkg/radius/client.ts';
+import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import type { Cluster } from './cluster.ts';
 
 /** A Radius elsewhere is reached with the release's own Secret, whose exec plugin must never run on a person's machine. */

@@ -123,7 +123,7 @@ test(
       await cluster.restartController();
       expect((await release.reaches('OperationInProgress')).message).toMatch(
         new RegExp(
-          `containers/web is still Updating.*rad resource delete Applications.Core/containers web --group ${s.name} --force`,
+          `containers/web is still Updating.*kubectl delete --raw '.*/${s.name}/providers/${WEB}.*force=true'`,
         ),
       );
     }

@@ -1,7 +1,8 @@
 import pLimit from 'p-limit';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import type { JsonObject } from '../../pkg/json/json.ts';
-import { AGGREGATED_PATH, RadiusClient } from '../../pkg/radius/client.ts';
+import { RadiusClient } from '../../pkg/radius/client.ts';
+import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { application, container } from '../harness/bicep.ts';
 import type { Cluster } from '../harness/cluster.ts';
 import type { Files } from '../harness/files.ts';

@@ -1,6 +1,7 @@
 import { readyCondition } from '../../api/release.ts';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import { isFinalState, provisioningState } from '../../pkg/radius/polling.ts';
+import { outputOf } from '../harness/program.ts';
 import type { Scenario } from '../harness/scenario.ts';
 
 const QUEUE_MESSAGE: ResourceKind = {
@@ -32,32 +33,27 @@ export class Operator {
     }
 
     const queued = JSON.stringify(items);
-    const lost = this.#reported().filter((resource) => !queued.includes(`/${resource}"`));
-    const confirmed = lost.filter((resource) => this.#suspects.includes(resource));
+    const lost = this.#waysOut().filter((path) => !queued.includes(`/${resourceAt(path)}"`));
+    const confirmed = lost.filter((path) => this.#suspects.includes(path));
     this.#suspects = lost;
-    for (const resource of confirmed) await this.#takeWayOut(resource);
+    for (const path of confirmed) {
+      if (isFinalState(provisioningState(await this.#s.resource(resourceAt(path))))) continue;
+      await outputOf('kubectl', ['delete', '--raw', path], { env: this.#s.cluster.stack.env });
+      console.log(`Radius lost an operation, so ${resourceAt(path)} was deleted by force`);
+    }
   }
 
-  /** The resources whose release says that Radius is still at work on them. */
-  #reported(): string[] {
+  /** The paths in the commands that the releases' messages give. */
+  #waysOut(): string[] {
     const releases = [...this.#s.cluster.releases.values()].filter(
       ({ metadata }) => metadata.namespace === this.#s.name,
     );
     const messages = releases.map((release) => readyCondition(release)?.message).join('\n');
-    return [...messages.matchAll(/rad resource delete (\S+) (\S+)/g)].map(
-      ([, type = '', name = '']) => `${type}/${name}`,
-    );
+    return [...messages.matchAll(/kubectl delete --raw '(\S+)'/g)].map(([, path = '']) => path);
   }
+}
 
-  /** As the command in that message does. */
-  async #takeWayOut(resource: string): Promise<void> {
-    if (isFinalState(provisioningState(await this.#s.resource(resource)))) return;
-    const { id, apiVersion } = this.#s.address(resource);
-    const { stack, signal } = this.#s.cluster;
-    await fetch(`${stack.env.RADIUS_URL}${id}?api-version=${apiVersion}&force=true`, {
-      method: 'DELETE',
-      signal,
-    });
-    console.log(`Radius lost an operation, so ${resource} was deleted by force`);
-  }
+/** As `Type/name`. */
+function resourceAt(path: string): string {
+  return /providers\/([^?]+)/.exec(path)?.[1] ?? '';
 }

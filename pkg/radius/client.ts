@@ -8,12 +8,10 @@ import { errorMessage } from '../runtime/thrown.ts';
 import { sleep, withDeadline } from '../runtime/time.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
-import { CORE_API_VERSION, groupId, isPathSegment, PLANE } from './ids.ts';
+import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
+import { pathOf } from './paths.ts';
 import { isFinalState, poll } from './polling.ts';
 import { incompleteProvider } from './registration.ts';
-
-/** Where the Kubernetes API server serves Radius. */
-export const AGGREGATED_PATH = '/apis/api.ucp.dev/v1alpha3';
 
 export interface RadiusClientOptions {
   transport: Transport;
@@ -248,12 +246,4 @@ function parseObject(content: string): JsonObject | undefined {
 
 function ifMatch({ etag }: LiveResource): Record<string, string> {
   return etag === undefined ? {} : { 'if-match': etag };
-}
-
-function pathOf({ id, apiVersion }: Address): string {
-  const segments = id.split('/');
-  // A server would read these as another path.
-  if (segments[0] !== '' || !segments.slice(1).every(isPathSegment))
-    throw new RadiusError(400, `${JSON.stringify(id)} is not the ID of a resource`);
-  return `${segments.map(encodeURIComponent).join('/')}?api-version=${encodeURIComponent(apiVersion)}`;
 }

@@ -1,6 +1,5 @@
 import { isJsonObject, type Json } from '../json/json.ts';
-import { type Failure, failed, waiting } from '../runtime/failure.ts';
-import { parseResourceId, shortId } from './ids.ts';
+import { type Failure, failed } from '../runtime/failure.ts';
 
 /** Radius's refusal of a request, or the failure of the operation that the request started. */
 export class RadiusError extends Error {
@@ -15,18 +14,6 @@ export class RadiusError extends Error {
 
 export function radiusUnavailable(cause: string, remedy = 'check that it is installed and running'): Failure {
   return failed('RadiusUnavailable', `Radius cannot be reached (${cause}): ${remedy}`);
-}
-
-/** Radius refuses any write meanwhile, and only a forced delete gets past that. */
-export function operationInProgress(id: string, state: string): Failure {
-  const name = parseResourceId(id);
-  const escape = name
-    ? ` If Radius has lost it, \`rad resource delete ${name.type} ${name.name} --group ${name.group} --force\` deletes the resource with its data, and the release goes on from there`
-    : '';
-  return waiting(
-    'OperationInProgress',
-    `${shortId(id)} is still ${state} in Radius, so the release waits for that operation.${escape}`,
-  );
 }
 
 /** Radius's services do not agree on the letter case of these keys. */

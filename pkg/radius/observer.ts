@@ -1,7 +1,17 @@
 import { digString, type JsonObject } from '../json/json.ts';
+import { type Failure, waiting } from '../runtime/failure.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
-import { operationInProgress, RadiusError } from './errors.ts';
-import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId, registeredType } from './ids.ts';
+import { RadiusError } from './errors.ts';
+import {
+  CORE_API_VERSION,
+  CORE_NAMESPACES,
+  foldedType,
+  foldId,
+  isGroupId,
+  registeredType,
+  shortId,
+} from './ids.ts';
+import { AGGREGATED_PATH, pathOf } from './paths.ts';
 import { isFinalState, poll, provisioningState } from './polling.ts';
 
 /** After this long, an operation that the run did not start is reported, and waited for by retries. */
@@ -51,7 +61,7 @@ export class Observer {
       return isIdle(latest) || Date.now() > patience ? { live: latest } : undefined;
     }, this.signal);
     if (isIdle(live)) return live;
-    throw operationInProgress(id, provisioningState(live?.record) ?? '');
+    throw operationInProgress({ id, apiVersion }, provisioningState(live?.record) ?? '');
   }
 
   secrets(id: string, apiVersion?: string): Promise<JsonObject> {
@@ -110,6 +120,15 @@ export class Observer {
     const registered = (await this.types()).find(({ type }) => type.toLowerCase() === foldedType(id));
     return registered && { id, apiVersion: registered.apiVersion };
   }
+}
+
+/** Only a forced delete gets past an operation. `rad` cannot send one for a resource without an application. */
+function operationInProgress(address: Address, state: string): Failure {
+  const path = AGGREGATED_PATH + pathOf(address).replaceAll("'", '%27');
+  return waiting(
+    'OperationInProgress',
+    `${shortId(address.id)} is still ${state} in Radius, so the release waits. If Radius has lost that operation, this deletes the resource with its data, and the release goes on: kubectl delete --raw '${path}&force=true'`,
+  );
 }
 
 function once<T>(cache: Map<string, Promise<T>>, id: string, fetch: () => Promise<T>): Promise<T> {

@@ -4,7 +4,7 @@ import { createSecureContext } from 'node:tls';
 import { plainTransport } from '../http/transport.ts';
 import { KubeConnection } from '../kube/connection.ts';
 import { inlineKubeconfig, type KubeconfigPolicy } from '../kube/inline-kubeconfig.ts';
-import { AGGREGATED_PATH } from '../radius/client.ts';
+import { AGGREGATED_PATH } from '../radius/paths.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import type { Connection } from './secret-transport.ts';
 
