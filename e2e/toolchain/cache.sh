@@ -24,8 +24,7 @@ parts_of() {
     base) echo node bicep types openssl ;;
     stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius flux ;;
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
-    bench) echo "$(parts_of stack)" peer ;;
-    *) fail "unknown level '$1': use base, stack, e2e or bench" ;;
+    *) fail "unknown level '$1': use base, stack or e2e" ;;
   esac
 }
 
