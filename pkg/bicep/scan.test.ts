@@ -135,3 +135,17 @@ test.each(['`', '"', '#', '$', '&', '^', '~', '\\', 'é', '\u00a0'])(
 test('the operators that are made of such characters pass', () => {
   expect(scan("var a = b && c[^1] || d[?^2]\nmodule m 'm.bicep' = {}").references).toHaveLength(1);
 });
+
+test.each([
+  "module 1 m 'a.json' = {}",
+  "module 'a.json' = {}",
+  "test 1 t 'a.json' = {}",
+  "module m n 'a.json' = {}",
+  "var a = {\nmodule: '../a.json'\n}",
+])('a module with a wrong name cannot hide its path: %j', (text) =>
+  expect(() => scan(text)).toThrow(/write a module as|could be read as a module/),
+);
+
+test('a property may be called module', () => {
+  expect(scan("var a = {\nmodule: 'billing/v1'\n'module': '../a'\n}").references).toEqual([]);
+});

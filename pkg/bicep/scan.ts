@@ -72,6 +72,7 @@ export function scanTokens(tokens: Token[]): Scan {
     assignments: new Map(),
     resourceTypes: [],
   };
+  refuseUnnamedModules(tokens);
   let parentheses = 0;
   for (const [index, token] of tokens.entries()) {
     if (isSymbol(token, '(')) parentheses++;
@@ -93,6 +94,33 @@ export function scanTokens(tokens: Token[]): Scan {
     }
   }
   return result;
+}
+
+/** Where the name of a module or test is wrong, Bicep skips ahead to the next string of the line and follows that. */
+function refuseUnnamedModules(tokens: Token[]): void {
+  let depth = 0;
+  let keyword: { token: Token; isStatement: boolean } | undefined;
+  for (const [index, token] of tokens.entries()) {
+    const [previous, next] = [tokens[index - 1], tokens[index + 1]];
+    if (token.kind === 'symbol')
+      depth += Number('([{'.includes(token.value)) - Number(')]}'.includes(token.value));
+    if (keyword && isQuoted(token)) {
+      if (keyword.isStatement)
+        throw new ScanError(keyword.token.start, "write a module as: module <name> '<path>' = { … }");
+      // Most likely a property, but after an error Bicep may read it as a statement.
+      if (/\.\.\/|%2[ef]/i.test(token.value))
+        throw new ScanError(
+          keyword.token.start,
+          'this could be read as a module: if it is a key, write it in quotes',
+        );
+    }
+    if (token.kind === 'newline' || isQuoted(token)) keyword = undefined;
+    const startsLine = previous === undefined || previous.kind === 'newline';
+    const isModule =
+      token.kind === 'word' && /^(module|test)$/.test(token.value) && (startsLine || isSymbol(previous, ')'));
+    if (isModule && !(next?.kind === 'word' && isQuoted(tokens[index + 2])))
+      keyword ??= { token, isStatement: depth <= 0 && (startsLine || !isSymbol(next, '=')) };
+  }
 }
 
 function scanStatement(
