@@ -75,6 +75,7 @@ test(
         parameters("param a = int(readEnvironmentVariable('DOTNET_PLANTED'))"),
         'is not set',
       ],
+      cache: [config({ cacheRootDirectory: at('cache') }), 'leaves the source'],
       'parent-config': [module('br/planted:m:1'), 'has no registry'],
       'extended-config': [config({ extends: up('bicepconfig.json') }), 'cannot extend'],
       registry: [{ ...config({ cloud }), ...module(address) }, '--allowed-registries'],
@@ -101,8 +102,7 @@ test(
     const source = await s.git('all', {
       ...Object.fromEntries(files),
       ...environmentFiles(s.name),
-      ...deployment('cache/a', extender('cached')),
-      'cache/bicepconfig.json': JSON.stringify({ cacheRootDirectory: at('cache') }),
+      ...deployment('innocent/a', extender('innocent')),
     });
     await symlink(at('a.txt'), join(source.place.folder, 'link.txt'));
     await source.commit({});
@@ -114,8 +114,7 @@ test(
       const { message } = deployments.find(({ path }) => path === `${name}/a.bicepparam`);
       expect(message).toMatch(new RegExp(`^${name}/[\\w.]+:2:\\d+: .*${cause}`));
     }
-    // A developer's cacheRootDirectory is harmless once it is ignored, so that file deploys.
-    expect(await s.resource('Applications.Core/extenders/cached')).toBeDefined();
+    expect(await s.resource('Applications.Core/extenders/innocent')).toBeDefined();
     expect([registry.connections, existsSync(at('az-ran')), existsSync(at('cache'))]).toEqual([
       0,
       false,

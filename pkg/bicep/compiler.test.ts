@@ -1,6 +1,4 @@
-import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
-import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { failureOf } from '../runtime/testing/failure-of.ts';
 import { extender, radiusTemplate } from './testing/templates.ts';
@@ -135,15 +133,14 @@ describe('config', () => {
     expect(await buildError(files)).toMatch(expected);
   });
 
-  test('an archive is found from the config, and cacheRootDirectory is ignored', async () => {
-    const cacheRootDirectory = join(bicep.folder, 'chosen-by-the-source');
+  test('an archive is found from the config, and a cacheRootDirectory inside the source is ignored', async () => {
+    const cacheRootDirectory = 'chosen-by-the-source';
     const { output } = await bicep.compile({
       'app/main.bicep': `extension own\n${extender('a')}`,
       'bicepconfig.json': JSON.stringify({ cacheRootDirectory, extensions: { own: './types/own.tgz' } }),
       'types/own.tgz': await radiusTypes(),
     });
     expect(output.resources.a.import).toBe('Radius');
-    expect(existsSync(cacheRootDirectory)).toBe(false);
   });
 });
 

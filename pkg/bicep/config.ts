@@ -81,6 +81,15 @@ function parseSettings(file: TextFile): JsonObject {
       'a config cannot extend another here: copy the settings in',
     );
   }
+  const cache = settings.cacheRootDirectory;
+  // One inside the source is only ignored.
+  if (typeof cache === 'string' && /^([/\\~]|\w:)|\.\./.test(cache)) {
+    throw buildFailed(
+      file,
+      settingOffset(file, 'cacheRootDirectory'),
+      'cacheRootDirectory leaves the source: remove it, since the controller has a cache of its own',
+    );
+  }
   return settings;
 }
 
