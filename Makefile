@@ -6,7 +6,7 @@ JEST := env NODE_OPTIONS=--experimental-vm-modules jest
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e up down demo bench chaos fuzz build generate format $(CHECKS)
+.PHONY: help tools test e2e up down demo bench chaos soak fuzz build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
@@ -27,11 +27,14 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
-bench: build ## Time a change from new artifact to Ready, and the start of the CLI
-	@$(STACK) node e2e/bench/main.ts $(ARGS)
+bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names parts, as in ARGS=changes
+	@e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
 
 chaos: ## Play commits while processes die and replies are spoilt; SEED and COMMITS default to 1 and 200
 	@$(STACK) node e2e/chaos/main.ts
+
+soak: ## Play commits for a while, and check that memory, descriptors and disk stay flat; MINUTES defaults to 20
+	@$(STACK) node e2e/chaos/main.ts soak
 
 fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10
 	@$(BASE) node scripts/fuzz.ts $(MINUTES)

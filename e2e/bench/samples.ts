@@ -10,28 +10,24 @@ export async function timed(work: () => Promise<unknown>): Promise<number> {
   return performance.now() - started;
 }
 
-/** Two things that were timed in turns, and how much longer the first may take. */
-export interface Comparison {
-  title: string;
-  ours: { name: string; samples: number[] };
-  baseline: { name: string; samples: number[] };
-  allowanceMs: number;
+/** Prints the median of some times, with their range. */
+export function printTimes(name: string, samples: number[]): void {
+  const [middle, least, most] = [median(samples), Math.min(...samples), Math.max(...samples)].map(Math.round);
+  const spread = samples.length > 1 ? `${least} to ${most}, ${samples.length} runs` : '1 run';
+  console.log(`  ${name.padEnd(44)}${`${middle} ms`.padStart(10)}  (${spread})`);
 }
 
-export function formatComparison({ title, ours, baseline, allowanceMs }: Comparison): string {
-  const ms = (value: number): string => `${Math.round(value)} ms`;
-  const row = (name: string, value: number, note: string): string =>
-    `  ${name.padEnd(24)}${ms(value).padStart(8)}  (${note})`;
-  const difference = median(ours.samples) - median(baseline.samples);
-  return [
-    `${title}: median of ${ours.samples.length}, with the range`,
-    ...[ours, baseline].map(({ name, samples }) =>
-      row(name, median(samples), `${ms(Math.min(...samples))} to ${ms(Math.max(...samples))}`),
-    ),
-    row(
-      'difference',
-      difference,
-      `${difference <= allowanceMs ? 'within' : 'OVER'} the aim of ${ms(allowanceMs)}`,
-    ),
-  ].join('\n');
+/** Prints a figure beside its target. */
+export function printVerdict(
+  name: string,
+  value: number,
+  target: { most: number } | { least: number },
+): void {
+  const [holds, aim] =
+    'most' in target
+      ? [value <= target.most, `at most ${target.most}`]
+      : [value >= target.least, `at least ${target.least}`];
+  console.log(
+    `  ${name.padEnd(44)}${String(Number(value.toFixed(2))).padStart(10)}  (${aim}: ${holds ? 'holds' : 'MISSED'})`,
+  );
 }

@@ -20,6 +20,21 @@ export function statusOf(pid: number, field: string): number {
   return Number(new RegExp(`^${field}:\\s*(\\d+)`, 'm').exec(read(pid, 'status'))?.[1]);
 }
 
+export function residentMib(pids: number[]): number {
+  return pids.reduce((sum, pid) => sum + statusOf(pid, 'VmRSS'), 0) / 1024;
+}
+
+/** Of the controller, and of its Bicep processes, past and present. */
+export function controllerCpuMs(stack: Stack): number {
+  const ticks = [controllerPid(stack), ...controllerChildren(stack)].flatMap((pid) =>
+    read(pid, 'stat')
+      .replace(/^.*\) /s, '')
+      .split(' ')
+      .slice(11, 15),
+  );
+  return ticks.reduce((sum, each) => sum + Number(each) * 10, 0);
+}
+
 /** A process may end at any time. */
 function read(pid: number, file: string): string {
   try {

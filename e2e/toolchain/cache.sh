@@ -24,7 +24,8 @@ parts_of() {
     base) echo node bicep types openssl ;;
     stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius flux ;;
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
-    *) fail "unknown level '$1': use base, stack or e2e" ;;
+    bench) echo "$(parts_of stack)" peer ;;
+    *) fail "unknown level '$1': use base, stack, e2e or bench" ;;
   esac
 }
 
