@@ -3,6 +3,7 @@ BASE := e2e/toolchain/run base
 STACK := e2e/toolchain/run stack
 E2E := e2e/toolchain/run e2e
 JEST := env NODE_OPTIONS=--experimental-vm-modules jest
+BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
 
 .DEFAULT_GOAL := help
@@ -28,13 +29,13 @@ e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
 bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names parts, as in ARGS=changes
-	@e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
+	@$(BUNDLED) e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
 
 chaos: ## Play commits while processes die and replies are spoilt; SEED and COMMITS default to 1 and 200
 	@$(STACK) node e2e/chaos/main.ts
 
-soak: ## Play commits for a while, and check that memory, descriptors and disk stay flat; MINUTES defaults to 20
-	@$(STACK) node e2e/chaos/main.ts soak
+soak: build ## Play commits for a while, and check that memory, descriptors and disk stay flat; MINUTES defaults to 20
+	@$(BUNDLED) $(STACK) node e2e/chaos/main.ts soak
 
 fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10
 	@$(BASE) node scripts/fuzz.ts $(MINUTES)

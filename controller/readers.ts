@@ -2,7 +2,7 @@ import { foldId } from '../pkg/radius/ids.ts';
 
 /** Which release has read which Radius resource. Radius has no watch, so this is how a change reaches them. */
 export class Readers {
-  readonly #read = new Map<string, Set<string>>();
+  readonly #read = new Map<string, Map<string, string>>();
   readonly #enqueue: (key: string) => void;
 
   constructor(enqueue: (key: string) => void) {
@@ -11,11 +11,14 @@ export class Readers {
 
   /** Call it before the read, so that a change made meanwhile is not missed. */
   note(release: string, id: string): void {
-    this.#read.set(release, (this.#read.get(release) ?? new Set<string>()).add(foldId(id)));
+    this.#read.set(release, (this.#read.get(release) ?? new Map<string, string>()).set(foldId(id), id));
   }
 
-  forget(release: string): void {
+  /** Returns what it had read. */
+  forget(release: string): string[] {
+    const ids = [...(this.#read.get(release)?.values() ?? [])];
     this.#read.delete(release);
+    return ids;
   }
 
   /** Runs every other release that has read one of the resources that `writer` has changed. */

@@ -27,6 +27,7 @@ import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import { Readers } from './readers.ts';
+import { Recollections } from './recollections.ts';
 import { reconcileRelease } from './release/reconcile.ts';
 import type { Services } from './services.ts';
 import { connectTriggers } from './triggers.ts';
@@ -126,6 +127,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
+    recollections: new Recollections((key) => watches.workload(key)),
     defaultServiceAccount: options.defaultServiceAccount,
     remotes: new Remotes({
       ...options,

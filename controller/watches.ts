@@ -8,7 +8,12 @@ import type { LabelSelector } from '../pkg/kube/label-selector.ts';
 import { CONFIG_MAP, type KubeObject, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../pkg/runtime/informer.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
-import { type Workload, WORKLOAD_KINDS } from '../pkg/workloads/workload.ts';
+import {
+  parseWorkloadKey,
+  type Workload,
+  WORKLOAD_KINDS,
+  type WorkloadKey,
+} from '../pkg/workloads/workload.ts';
 import type { Logger } from './logger.ts';
 import type { Options } from './options.ts';
 
@@ -57,6 +62,11 @@ export class Watches {
 
   source(name: SourceName): FluxSource | undefined {
     return this.sources.get(name.kind)?.get(name);
+  }
+
+  workload(key: WorkloadKey): Workload | undefined {
+    const { kind, ...name } = parseWorkloadKey(key);
+    return this.workloads.get(kind.kind)?.get(name);
   }
 
   /** Follows the cluster until the signal aborts. Resolves when the caches that a reconcile reads are filled. */

@@ -32,7 +32,9 @@ const NO_WORKLOADS: Context['workloads'] = {
   read: () => Promise.resolve(undefined),
   trouble: () => Promise.resolve(undefined),
   reclaim: () => Promise.resolve(),
+  assume: () => undefined,
   forget: () => undefined,
+  lastRead: new Map(),
 };
 
 export function contextOf(

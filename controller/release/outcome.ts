@@ -26,6 +26,8 @@ export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' |
   health?: Pick<Condition, 'status' | 'message'>;
   /** Drift that was left as it is. */
   drift?: string[];
+  /** It took what a commit left unchanged to be as last seen, so a full check is due. */
+  isPartial?: boolean;
   /** The version that `rollbackTo` names. */
   heldAt?: { version: number; revision: string };
 

@@ -19,7 +19,7 @@ import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../services.ts';
 import { changeEvents, eventsOf } from './events.ts';
 import { loggerFor, logRun } from './log.ts';
-import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
+import { allFailures, initialOutcome } from './outcome.ts';
 import { publish } from './publish.ts';
 import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
 import type { Run } from './run.ts';
@@ -30,6 +30,8 @@ import { converge, dismantle } from './stages.ts';
 type Turn = Pick<Run, 'signal' | 'startWaiting'>;
 
 const DONE: NextRun = { kind: 'none' };
+/** A run that writes its status sooner than this needs no write to say that it has begun. */
+const ANNOUNCE_AFTER_MS = 2000;
 
 /** Decides whether a release is deployed, dismantled or left alone. */
 export async function reconcileRelease(
@@ -87,8 +89,8 @@ async function runOnce(
   const outcome = initialOutcome(release);
 
   const key = objectKey(release.metadata);
-  services.readers.forget(key);
-  await runStages(release, outcome, writer, services, turn);
+  const lastRead = services.readers.forget(key);
+  await runStages({ ...turn, release, services, outcome, lastRead }, writer);
   services.readers.notify(
     key,
     outcome.changes.map(({ id }) => id),
@@ -112,35 +114,30 @@ async function runOnce(
 
   const reported = { ...release, status };
   logRun(reported, outcome, performance.now() - started, services);
-  return nextRun(release, failures, services.options, readyCondition(reported)?.status === 'Unknown');
+  const isRollingOut = readyCondition(reported)?.status === 'Unknown';
+  return nextRun(release, failures, services.options, { isRollingOut, isPartial: outcome.isPartial });
 }
 
 /** Never throws: whatever goes wrong ends up in the outcome. */
 async function runStages(
-  release: RadiusRelease,
-  outcome: Outcome,
+  run: Omit<Run, 'onStart' | 'saveIntent'>,
   writer: StatusWriter<ReleaseStatus>,
-  services: Services,
-  { signal: shutdown, startWaiting }: Turn,
 ): Promise<void> {
+  const { release, outcome, signal: shutdown } = run;
   const timeout = release.spec.timeout ?? DEFAULT_TIMEOUT;
-  const saveIntent = (): Promise<void> =>
-    writer.write(progressStatus(release, writer.latest, outcome, new Date()));
-  // Not awaited: it only tells watchers, and any later write repeats it.
+  let announcement: NodeJS.Timeout | undefined;
+  const saveIntent = async (): Promise<void> => {
+    clearTimeout(announcement);
+    await writer.write(progressStatus(release, writer.latest, outcome, new Date()));
+  };
+  // It only tells watchers, and any later write repeats it.
   const onStart = (): void => {
-    if (hasNewInput(release, outcome)) saveIntent().catch(() => undefined);
+    if (hasNewInput(release, outcome))
+      announcement ??= setTimeout(() => void saveIntent().catch(() => undefined), ANNOUNCE_AFTER_MS);
   };
   try {
     await withDeadline(parseDuration(timeout), shutdown, (signal) =>
-      (release.metadata.deletionTimestamp ? dismantle : converge)({
-        release,
-        services,
-        outcome,
-        signal,
-        onStart,
-        saveIntent,
-        startWaiting,
-      }),
+      (release.metadata.deletionTimestamp ? dismantle : converge)({ ...run, signal, onStart, saveIntent }),
     );
   } catch (error) {
     const timedOut = failed(
@@ -150,5 +147,7 @@ async function runStages(
     outcome.failures.push(
       error instanceof DeadlineExceeded && error.ms === parseDuration(timeout) ? timedOut : asFailure(error),
     );
+  } finally {
+    clearTimeout(announcement);
   }
 }

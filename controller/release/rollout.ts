@@ -7,6 +7,7 @@ import { deploy } from '../../pkg/plan/deploy.ts';
 import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
 import { seekApproval } from './approval.ts';
 import { openContext } from './context.ts';
+import { readAhead, recollect } from './head-start.ts';
 import { checkHealth } from './health.ts';
 import { recordVersion } from './history.ts';
 import { allFailures } from './outcome.ts';
@@ -30,7 +31,9 @@ export async function rollOut(
   const recorder = new Recorder(inputs);
   outcome.secrets.push(...inputs.secrets);
   await using context = await openContext(run);
+  const recollection = recollect(run);
   await authorizeRelease(release, context);
+  readAhead(run, context);
 
   const rendering = await metrics.stage('render', () =>
     renderRelease(recorder.inputs, context.observer, services),
@@ -64,10 +67,11 @@ export async function rollOut(
     outcome.rendered = isComplete ? { generation: release.metadata.generation ?? 0, digests } : undefined;
   };
   const { findings, resolver } = await metrics.stage('deploy', () =>
-    deploy({ ...planRequest(rendered, ledger, services), onDeclared }, run.saveIntent),
+    deploy({ ...planRequest(rendered, ledger, services), onDeclared, recollection }, run.saveIntent),
   );
   noteFiles(run, rendered, ledger);
   outcome.drift = findings.drift;
+  outcome.isPartial = findings.isPartial;
   await metrics.stage('verify', () => checkHealth(run, context));
 
   // A resource that seems to have left may be one that a broken file still declares, or has yet to replace.
@@ -87,7 +91,9 @@ export async function rollOut(
       return await rollOut(run, recorder.inputs, purpose, true);
     await recordVersion(run, recorder, digest);
   }
-  if (outcome.failures.length === 0) outcome.pendingPlan = undefined;
+  if (outcome.failures.length > 0) return digest;
+  outcome.pendingPlan = undefined;
+  if (!findings.isPartial) services.recollections.keep(release, context);
   return digest;
 }
 

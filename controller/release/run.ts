@@ -8,6 +8,8 @@ export interface Run {
   release: RadiusRelease;
   services: Services;
   outcome: Outcome;
+  /** The IDs that its last run read from Radius. */
+  lastRead: string[];
   /** Aborts at the release's timeout. */
   signal: AbortSignal;
   /** Told once the artifacts are known. */

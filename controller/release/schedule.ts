@@ -14,7 +14,7 @@ export function nextRun(
   { spec }: { spec: Pick<ReleaseSpec, 'interval' | 'retryInterval'> },
   failures: Failure[],
   timing: Timing,
-  isRollingOut = false,
+  { isRollingOut, isPartial }: { isRollingOut?: boolean; isPartial?: boolean } = {},
 ): NextRun {
   // A pod that cannot start changes nothing that the workload's watch would see.
   if (isRollingOut) return { kind: 'backoff', maxMs: ROLLOUT_CHECK_MS };
@@ -25,7 +25,7 @@ export function nextRun(
     kind === 'stalled' ? reason === 'AccessDenied' : reason !== 'ApprovalRequired',
   );
   if (retried.length === 0)
-    return { kind: 'after', ms: jitter(interval, timing.intervalJitterPercentage / 100) };
+    return { kind: 'after', ms: isPartial ? 0 : jitter(interval, timing.intervalJitterPercentage / 100) };
 
   // Asking again whether something has arrived, or is back, is cheap and changes nothing.
   const isWait = retried.every(({ kind, reason }) => kind !== 'failed' || reason === 'RadiusUnavailable');

@@ -36,7 +36,7 @@ export class Applications {
 
   files(): Files {
     const files = this.names.map((name) => ({
-      [`${name}.bicep`]: application(name, 'param image string', container(`${name}web`, 'image')),
+      [`${name}.bicep`]: `// ${this.s.name}, so that no compile is spared by an earlier run.\n${application(name, 'param image string', container(`${name}web`, 'image'))}`,
       ...this.parameters(name, 'first'),
     }));
     return Object.assign({}, ...files) as Files;

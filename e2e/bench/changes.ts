@@ -1,106 +1,107 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Cluster } from '../harness/cluster.ts';
+import type { GitSource } from '../harness/sources.ts';
 import { Applications } from './applications.ts';
-import { Clock, readiness, REST_MS } from './clock.ts';
-import { mayStartPeer, peerFiles, peerReadiness, startPeer } from './peer.ts';
+import { Clock, readiness } from './clock.ts';
+import { calm } from './cpu.ts';
+import { mayStartPeer, peerTimes } from './peer.ts';
 import { median, printTimes, printVerdict } from './samples.ts';
 
-const WARM_UP_RUNS = 2;
-const RUNS = 11;
+const WARM_UP_RUNS = 3;
+const RUNS = 21;
+const RUNS_FROM_NOTHING = 5;
 /** By the number of applications. It compiles every file for each commit. */
-const PEER_RUNS: Record<number, number> = { 1: 5, 20: 3 };
-const ALLOWED_GROWTH: Record<number, number> = { 20: 1.2, 200: 2 };
+const PEER_RUNS = new Map([
+  [1, 5],
+  [20, 3],
+]);
+const ALLOWED_GROWTH = new Map([
+  [20, 1.2],
+  [200, 2],
+]);
 
-interface Times {
+interface Repository {
+  applications: Applications;
+  source: GitSource;
   fromNothing: number;
   changes: number[];
 }
 
 /** A repository's applications from nothing, and then one changed image at a time. */
-export async function benchChanges(cluster: Cluster, sizes: number[]): Promise<void> {
+export async function benchChanges(cluster: Cluster): Promise<void> {
   const clock = new Clock(cluster);
   if (!mayStartPeer())
     console.log(
       "SKIPPED Radius's own controller: it needs a network namespace, which `unshare` and `ip` could not make\n",
     );
-  let alone = NaN;
-  for (const size of sizes) {
-    const { ours, bare, writes } = await oursAndBare(cluster, clock, size);
-    const peer = mayStartPeer() && size in PEER_RUNS ? await peerTimes(cluster, clock, size) : undefined;
-    const contenders = Object.entries({
-      'flux-radius': ours,
-      'bare PUTs': bare,
-      "Radius's controller": peer,
-    });
+  const peer = mayStartPeer() ? await peerTimes(cluster, clock, PEER_RUNS) : undefined;
 
+  const fromNothing = await twentyFromNothing(cluster, clock);
+  console.log('20 applications from nothing');
+  printTimes('flux-radius', fromNothing.ours);
+  printTimes('bare PUTs', fromNothing.bare);
+  printTimes("Radius's controller", [peer?.get(20)?.fromNothing ?? []].flat());
+  printVerdict('times the bare PUTs', median(fromNothing.ours) / median(fromNothing.bare), { most: 1.3 });
+
+  const { repositories, bare } = await changeInTurns(cluster, clock);
+  const alone = median(repositories[0]?.changes ?? []);
+  for (const { applications, changes } of repositories) {
+    const size = applications.names.length;
+    const [ours, theirs, growth] = [median(changes), peer?.get(size)?.changes, ALLOWED_GROWTH.get(size)];
     console.log(`One parameter changed, among ${size} applications`);
-    for (const [name, times] of contenders) if (times) printTimes(name, times.changes);
-    const change = median(ours.changes);
-    if (size === 1) alone = change;
-    if (size === 1) printVerdict('times the bare PUT', change / median(bare.changes), { most: 1.5 });
-    else
-      printVerdict('times that for one application', change / alone, { most: ALLOWED_GROWTH[size] ?? NaN });
-    if (peer)
-      printVerdict("times faster than Radius's controller", median(peer.changes) / change, { least: 15 });
+    printTimes('flux-radius', changes);
+    printTimes('a bare PUT', bare);
+    printTimes("Radius's controller", theirs ?? []);
+    if (growth) printVerdict('times that for one application', ours / alone, { most: growth });
+    else printVerdict('times the bare PUT', ours / median(bare), { most: 1.5 });
+    if (theirs) printVerdict("times faster than Radius's controller", median(theirs) / ours, { least: 15 });
+    const writes = (await applications.s.writes()).length - 2 * size;
     printVerdict('resources written for each', writes / (WARM_UP_RUNS + RUNS), { most: 1 });
-    if (size !== 20) continue;
-    console.log(`${size} applications from nothing`);
-    for (const [name, times] of contenders) if (times) printTimes(name, [times.fromNothing]);
-    printVerdict('times the bare PUTs', ours.fromNothing / bare.fromNothing, { most: 1.3 });
   }
 }
 
-/** The two take turns. They have applications of their own, since the controller would undo a bare PUT as drift. */
-async function oursAndBare(
+async function deployRepository(cluster: Cluster, clock: Clock, size: number): Promise<Repository> {
+  const applications = await Applications.prepare(cluster, size);
+  const source = await applications.s.git('all', { 'README.md': '' });
+  await (await applications.s.release('all', { sourceRef: source.ref, timeout: '1h' })).ready();
+  const fromNothing = await clock.commit(source, applications.files(), readiness('all'));
+  return { applications, source, fromNothing, changes: [] };
+}
+
+async function twentyFromNothing(cluster: Cluster, clock: Clock): Promise<Record<'ours' | 'bare', number[]>> {
+  const times: Record<'ours' | 'bare', number[]> = { ours: [], bare: [] };
+  for (let run = 0; run < RUNS_FROM_NOTHING; run++) {
+    const twins = await Applications.prepare(cluster, 20);
+    await calm(cluster.stack);
+    times.bare.push(await twins.putAll(20));
+    const { applications, fromNothing } = await deployRepository(cluster, clock, 20);
+    times.ours.push(fromNothing);
+    await applications.s.abandon();
+  }
+  return times;
+}
+
+/** In turns, so that a machine whose speed varies slows them all alike. */
+async function changeInTurns(
   cluster: Cluster,
   clock: Clock,
-  size: number,
-): Promise<{ ours: Times; bare: Times; writes: number }> {
-  const [own, twins] = [
-    await Applications.prepare(cluster, size),
-    await Applications.prepare(cluster, Math.min(size, 20)),
-  ];
-  const source = await own.s.git('all', { 'README.md': '' });
-  await (await own.s.release('all', { sourceRef: source.ref, timeout: '1h' })).ready();
-  const bare: Times = { fromNothing: await twins.putAll(size), changes: [] };
-  const ours: Times = { fromNothing: await clock.commit(source, own.files(), readiness('all')), changes: [] };
+): Promise<{ repositories: Repository[]; bare: number[] }> {
+  // An application of its own, since the controller would undo a bare PUT as drift.
+  const twin = await Applications.prepare(cluster, 1);
+  await twin.putAll(1);
+  const repositories: Repository[] = [];
+  for (const size of [1, ...ALLOWED_GROWTH.keys()])
+    repositories.push(await deployRepository(cluster, clock, size));
 
-  const writes = await own.s.writesDuring(async () => {
-    for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
-      const taken = await clock.commit(source, own.parameters(own.middle, `run${run}`), readiness('all'));
-      await setTimeout(REST_MS);
-      const put = await twins.putChange(`run${run}`);
-      if (run < 0) continue;
-      ours.changes.push(taken);
-      bare.changes.push(put);
+  const bare: number[] = [];
+  for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
+    for (const { applications, source, changes } of repositories) {
+      const files = applications.parameters(applications.middle, `run${run}`);
+      const taken = await clock.commit(source, files, readiness('all'));
+      if (run >= 0) changes.push(taken);
     }
-  });
-  await own.s.abandon();
-  return { ours, bare, writes: writes.length };
-}
-
-async function peerTimes(cluster: Cluster, clock: Clock, size: number): Promise<Times> {
-  const own = await Applications.prepare(cluster, size);
-  await using running = new AsyncDisposableStack();
-  running.use(await startPeer(cluster, clock));
-  const source = await own.s.git('all', { 'README.md': '' });
-  const files = { ...own.files(), ...(await peerFiles(own)) };
-  const times: Times = {
-    fromNothing: await clock.commit(source, files, peerReadiness(own, own.names, 'first')),
-    changes: [],
-  };
-  for (let run = 0; run < (PEER_RUNS[size] ?? 0); run++) {
-    const tag = `run${run}`;
-    const taken = await clock.commit(
-      source,
-      own.parameters(own.middle, tag),
-      peerReadiness(own, [own.middle], tag),
-    );
-    times.changes.push(taken);
-    // It goes on to compile the files after the changed one, which must not delay the next commit.
-    if (size > 1) await setTimeout(taken);
+    await calm(cluster.stack);
+    const taken = await twin.putChange(`run${run}`);
+    if (run >= 0) bare.push(taken);
   }
-  // At its next start it would compile this repository again.
-  await source.delete();
-  return times;
+  return { repositories, bare };
 }

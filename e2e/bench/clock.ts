@@ -5,16 +5,17 @@ import { Informer } from '../../pkg/runtime/informer.ts';
 import type { Cluster } from '../harness/cluster.ts';
 import type { Files } from '../harness/files.ts';
 import type { GitSource } from '../harness/sources.ts';
+import { calm } from './cpu.ts';
 
 const PATIENCE_MS = 3_600_000;
-/** For the old pod to go, so that one rollout does not slow the next. */
-export const REST_MS = 1000;
 
 /** Notes when things first show in a watch, as a user's tools would see them. */
 export class Clock {
   readonly #times = new Map<string, number>();
+  readonly #cluster: Cluster;
 
   constructor(cluster: Cluster) {
+    this.#cluster = cluster;
     const sources = new Informer<FluxSource>(cluster.kube, SOURCE_KINDS.GitRepository, {
       onError: console.error,
     });
@@ -41,9 +42,14 @@ export class Clock {
   }
 
   /** Commits, and gives the time from the new artifact to the last of the events that end its deployment. */
-  async commit(source: GitSource, files: Files, ends: (revision: string) => string[]): Promise<number> {
+  async commit(
+    source: GitSource,
+    files: Files,
+    ends: (revision: string) => string[],
+    rest = (): Promise<unknown> => calm(this.#cluster.stack),
+  ): Promise<number> {
     await source.push(files);
-    await setTimeout(REST_MS);
+    await rest();
     const revision = await source.fetch();
     return (await this.when(ends(revision))) - (await this.when([`fetched ${revision}`]));
   }

@@ -22,9 +22,9 @@ export async function benchLargeRelease(cluster: Cluster): Promise<void> {
       (
         _each,
         loop,
-      ) => `resource r${loop} 'Applications.Core/extenders@${CORE}' = [for i in range(0, ${LOOP}): {
+      ) => `resource r${loop} 'Applications.Core/secretStores@${CORE}' = [for i in range(0, ${LOOP}): {
       name: 'r${loop}-\${i}'
-      properties: { environment: environment, resourceProvisioning: 'manual' }
+      properties: { environment: environment, type: 'generic', data: { key: { value: 'v\${i}' } } }
     }]`,
     );
     const pid = controllerPid(cluster.stack);
@@ -32,9 +32,12 @@ export async function benchLargeRelease(cluster: Cluster): Promise<void> {
     const ms = await clock.commit(source, deployment('app', ...resources), readiness('large'));
     costs.push({ ms, kib: statusOf(pid, 'VmHWM') - before });
     printTimes(`${loops * LOOP} resources`, [ms]);
+    console.log(
+      `    the controller grew from ${Math.round(before / 1024)} MiB to a peak of ${Math.round(statusOf(pid, 'VmHWM') / 1024)} MiB`,
+    );
     await s.abandon();
   }
   const growth = (field: 'ms' | 'kib'): number => (costs[1]?.[field] ?? NaN) / (costs[0]?.[field] ?? NaN);
-  printVerdict('times the time', growth('ms'), { most: 13 });
-  printVerdict("times the controller's added memory", growth('kib'), { most: 13 });
+  printVerdict('times the time', growth('ms'), { most: 11 });
+  printVerdict("times the controller's added memory", growth('kib'), { most: 11 });
 }

@@ -2,16 +2,16 @@ import { availableParallelism, cpus } from 'node:os';
 import { Cluster } from '../harness/cluster.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
 import { benchChanges } from './changes.ts';
-import { benchFleet } from './fleet.ts';
+import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchScaling } from './scaling.ts';
 import { benchStartUp } from './start-up.ts';
 
 /** Radius slows as its store grows, so each part has a new one. */
-async function onNewStack(bench: (cluster: Cluster) => Promise<void>): Promise<void> {
+async function onNewStack<T>(bench: (cluster: Cluster) => Promise<T>): Promise<T> {
   await using temporary = await startTemporaryStack();
   const cluster = new Cluster(temporary.stack);
-  await bench(cluster).finally(() => cluster.close());
+  return await bench(cluster).finally(() => cluster.close());
 }
 
 /** Each may be given one word more. */
@@ -20,14 +20,11 @@ const PARTS: Record<string, (word?: string) => Promise<void>> = {
   async scaling(only) {
     for await (const line of benchScaling(only)) console.log(line);
   },
-  changes: (most = '200') =>
-    onNewStack((cluster) =>
-      benchChanges(
-        cluster,
-        [1, 20, 200].filter((size) => size <= Number(most)),
-      ),
-    ),
-  fleet: (size = '1000') => onNewStack((cluster) => benchFleet(cluster, Number(size))),
+  changes: () => onNewStack(benchChanges),
+  async fleet(size = '1000') {
+    const bare = await onNewStack((cluster) => bareFleet(cluster, Number(size)));
+    await onNewStack((cluster) => benchFleet(cluster, Number(size), bare));
+  },
   large: () => onNewStack(benchLargeRelease),
 };
 

@@ -5,6 +5,7 @@ import { openSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { stringify } from 'yaml';
 import type { KubeObject } from '../../pkg/kube/objects.ts';
 import { Informer } from '../../pkg/runtime/informer.ts';
@@ -12,7 +13,7 @@ import type { Cluster } from '../harness/cluster.ts';
 import type { Files } from '../harness/files.ts';
 import { applyCrds } from '../stack/cluster.ts';
 import { StackState } from '../stack/state.ts';
-import { type Applications, imageOf } from './applications.ts';
+import { Applications, imageOf } from './applications.ts';
 import type { Clock } from './clock.ts';
 
 const DEPLOYMENT_TEMPLATE = {
@@ -33,7 +34,39 @@ export function mayStartPeer(): boolean {
     .every((address) => address?.internal);
 }
 
-export async function startPeer(cluster: Cluster, clock: Clock): Promise<AsyncDisposable> {
+interface PeerTimes {
+  fromNothing: number;
+  changes: number[];
+}
+
+/** `runs` and the result go by the number of applications. */
+export async function peerTimes(
+  cluster: Cluster,
+  clock: Clock,
+  runs: Map<number, number>,
+): Promise<Map<number, PeerTimes>> {
+  await using running = new AsyncDisposableStack();
+  running.use(await startPeer(cluster, clock));
+  const times = new Map<number, PeerTimes>();
+  for (const [size, count] of runs) {
+    const own = await Applications.prepare(cluster, size);
+    const source = await own.s.git('all', { 'README.md': '' });
+    const files = { ...own.files(), ...(await peerFiles(own)) };
+    const fromNothing = await clock.commit(source, files, peerReadiness(own, own.names, 'first'));
+    const changes: number[] = [];
+    while (changes.length < count) {
+      const tag = `run${changes.length}`;
+      const ends = peerReadiness(own, [own.middle], tag);
+      changes.push(await clock.commit(source, own.parameters(own.middle, tag), ends));
+      // It goes on to compile the files after the changed one, which must not delay the next commit.
+      if (size > 1 && changes.length < count) await setTimeout(Math.max(...changes));
+    }
+    times.set(size, { fromNothing, changes });
+  }
+  return times;
+}
+
+async function startPeer(cluster: Cluster, clock: Clock): Promise<AsyncDisposable> {
   const state = StackState.read(cluster.stack.dir);
   await applyCrds(state, join(state.toolchain.radiusModule, 'deploy/Chart/crds/radius'));
   const config = {
@@ -79,7 +112,7 @@ export async function startPeer(cluster: Cluster, clock: Clock): Promise<AsyncDi
 }
 
 /** What it needs beside the applications' own files. */
-export async function peerFiles({ s, names }: Applications): Promise<Files> {
+async function peerFiles({ s, names }: Applications): Promise<Files> {
   const config = names.map((name) => ({
     name: `${name}.bicep`,
     params: `${name}.bicepparam`,
@@ -96,6 +129,6 @@ export async function peerFiles({ s, names }: Applications): Promise<Files> {
   };
 }
 
-export function peerReadiness({ s }: Applications, names: string[], tag: string): () => string[] {
+function peerReadiness({ s }: Applications, names: string[], tag: string): () => string[] {
   return () => names.map((name) => `${s.name}/${name}.bicep ${imageOf(tag)}`);
 }

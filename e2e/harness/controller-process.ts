@@ -24,15 +24,13 @@ export function residentMib(pids: number[]): number {
   return pids.reduce((sum, pid) => sum + statusOf(pid, 'VmRSS'), 0) / 1024;
 }
 
-/** Of the controller, and of its Bicep processes, past and present. */
-export function controllerCpuMs(stack: Stack): number {
-  const ticks = [controllerPid(stack), ...controllerChildren(stack)].flatMap((pid) =>
-    read(pid, 'stat')
-      .replace(/^.*\) /s, '')
-      .split(' ')
-      .slice(11, 15),
-  );
-  return ticks.reduce((sum, each) => sum + Number(each) * 10, 0);
+export function cpuMs(pid: number): { own: number; endedChildren: number } {
+  const [user = 0, system = 0, childUser = 0, childSystem = 0] = read(pid, 'stat')
+    .replace(/^.*\) /s, '')
+    .split(' ')
+    .slice(11, 15)
+    .map((ticks) => Number(ticks) * 10);
+  return { own: user + system, endedChildren: childUser + childSystem };
 }
 
 /** A process may end at any time. */

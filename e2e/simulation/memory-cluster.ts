@@ -6,6 +6,7 @@ import type { ReleaseStatus } from '../../api/release-status.ts';
 import { createLogger } from '../../controller/logger.ts';
 import { parseOptions } from '../../controller/options.ts';
 import { Readers } from '../../controller/readers.ts';
+import { Recollections } from '../../controller/recollections.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
 import type { Services } from '../../controller/services.ts';
 import type { Compiler, CompileRequest } from '../../pkg/bicep/compiler.ts';
@@ -51,7 +52,7 @@ export class MemoryCluster {
       status: { artifact: { url: 'http://artifact.invalid', revision: digest, digest } },
     };
     const services = {
-      ...{ options, log, compiler, readers: new Readers(ignore) },
+      ...{ options, log, compiler, readers: new Readers(ignore), recollections: new Recollections(ignore) },
       identity: { clusterId: 'cluster', key: Buffer.from('key') },
       kube: this.#kube(faults),
       radius: this.radius.through(faults),

@@ -1,6 +1,6 @@
 // A stand-in for Radius's API, because a property test needs thousands of deployments in seconds.
 import type { JsonObject } from '../../pkg/json/json.ts';
-import type { LiveResource, RadiusApi } from '../../pkg/radius/api.ts';
+import type { LiveResource, RadiusApi, ResourceType } from '../../pkg/radius/api.ts';
 import { RadiusError } from '../../pkg/radius/errors.ts';
 import { foldedType, foldId } from '../../pkg/radius/ids.ts';
 import type { Faults } from './faults.ts';
@@ -24,6 +24,12 @@ export class MemoryRadius {
         throw new RadiusError(412, 'PreconditionFailed');
       this.writes.push({ method, id });
     };
+    const list = ({ type }: ResourceType): Promise<JsonObject[]> =>
+      faults.call(() =>
+        [...this.resources]
+          .filter(([id]) => foldedType(id) === type.toLowerCase())
+          .map(([, { record }]) => record),
+      );
     return {
       get: ({ id }) => faults.call(() => this.resources.get(foldId(id))),
       put: ({ id }, body, expected) =>
@@ -39,12 +45,8 @@ export class MemoryRadius {
       invoke: () => Promise.reject(new RadiusError(404, 'things have no methods')),
       submit: () => Promise.reject(new RadiusError(400, 'there is no engine')),
       items: () => Promise.resolve([]),
-      list: ({ type }) =>
-        faults.call(() =>
-          [...this.resources]
-            .filter(([id]) => foldedType(id) === type.toLowerCase())
-            .map(([, { record }]) => record),
-        ),
+      list,
+      listUpTo: (_most, type) => list(type),
       types: () => faults.call(() => [THING]),
     };
   }

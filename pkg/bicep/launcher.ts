@@ -10,6 +10,12 @@ const PASSED_VARIABLES = /^(DOTNET_\w+|PATH)$/;
 /** Nothing can listen on port 0, so every request fails at once, such as Bicep's own for an index of modules. */
 const NO_NETWORK = 'http://127.0.0.1:0';
 
+/**
+ * By default .NET recompiles, twice, whatever has run 30 times. For the first dozens of files that costs
+ * ten times the CPU of the compile itself. The user's own variables override these.
+ */
+const SPARING_JIT = ['DOTNET_TieredPGO=0', 'DOTNET_TC_CallCountThreshold=0x400'];
+
 export async function writeLauncher(
   launcher: string,
   bicepPath: string,
@@ -21,6 +27,7 @@ export async function writeLauncher(
   const environment = [
     `HOME=${quote(home)}`,
     `TMPDIR=${quote(home)}`,
+    ...SPARING_JIT,
     ...variables.map((name) => `\${${name}+${name}="$${name}"}`),
     `ALL_PROXY=${NO_NETWORK}`,
     `DOTNET_GCHeapHardLimit=0x${heapBytes.toString(16)}`,

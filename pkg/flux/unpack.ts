@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, createWriteStream } from 'node:fs';
+import { closeSync, createReadStream, createWriteStream, openSync, readSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip } from 'node:zlib';
@@ -122,7 +122,19 @@ class StoredFile implements SourceFile {
   async read(): Promise<Buffer> {
     const [{ store, limits }, start, size] = [this.#place, this.#start, this.#size];
     if (size > limits.fileBytes) throw limitExceeded(this.#path, limits, 'fileBytes', 'use a smaller file');
-    return size === 0 ? Buffer.alloc(0) : buffer(createReadStream(store, { start, end: start + size - 1 }));
+    return size <= CHUNK_BYTES
+      ? readAtOnce(store, start, size)
+      : buffer(createReadStream(store, { start, end: start + size - 1 }));
+  }
+}
+
+/** For a small file, the trips to the thread pool would cost ten times the read. */
+function readAtOnce(store: string, start: number, size: number): Buffer {
+  const [content, descriptor] = [Buffer.alloc(size), openSync(store, 'r')];
+  try {
+    return content.subarray(0, readSync(descriptor, content, 0, size, start));
+  } finally {
+    closeSync(descriptor);
   }
 }
 

@@ -23,7 +23,7 @@ export function integer(value: bigint): number | bigint {
 /** `JSON.parse` without rounding 64-bit integers. */
 export function parseJson(text: string): Json {
   // A reviver is several times slower, and only 16 digits or more can be rounded.
-  if (!/\d{16}/.test(text)) return JSON.parse(text) as Json;
+  if (!/(?:^|[\s:,[])-?\d{16}/.test(text)) return JSON.parse(text) as Json;
   return exactJson.parse(text, (_key, value, { source }) =>
     typeof value === 'number' && source !== undefined && /^-?\d+$/.test(source)
       ? integer(BigInt(source))
@@ -33,20 +33,25 @@ export function parseJson(text: string): Json {
 
 /** `JSON.stringify` that writes a `bigint` as a number. */
 export function stringifyJson(value: unknown, indent?: number): string {
-  return JSON.stringify(
-    value,
-    (_key, item: unknown) => (typeof item === 'bigint' ? exactJson.rawJSON(item.toString()) : item),
-    indent,
-  );
+  try {
+    // Several times faster without a replacer, and it throws at a bigint.
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    return JSON.stringify(
+      value,
+      (_key, item: unknown) => (typeof item === 'bigint' ? exactJson.rawJSON(item.toString()) : item),
+      indent,
+    );
+  }
 }
 
 /** The same text for the same data, whatever the order of its keys. */
 export function canonicalJson(value: Json): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-  if (!isJsonObject(value)) return stringifyJson(value);
-  const members = Object.entries(value)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([key, item]) => `${JSON.stringify(key)}:${canonicalJson(item)}`);
+  if (!isJsonObject(value)) return typeof value === 'bigint' ? String(value) : JSON.stringify(value);
+  const members = Object.keys(value)
+    .sort()
+    .map((key) => `${JSON.stringify(key)}:${canonicalJson(value[key] as Json)}`);
   return `{${members.join(',')}}`;
 }
 

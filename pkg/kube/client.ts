@@ -48,6 +48,8 @@ export interface Patch {
   type: keyof typeof PATCH_TYPES;
   body: unknown;
   subresource?: 'status';
+  /** Spares the server and us the rest of a large object. */
+  answersMetadataOnly?: boolean;
 }
 
 type Query = Record<string, string | undefined>;
@@ -147,7 +149,10 @@ export class KubeClient {
     return this.request({
       method: 'PATCH',
       path: objectPath(kind, name) + subresource + query({ fieldManager: this.#fieldManager, force }),
-      headers: { 'content-type': PATCH_TYPES[patch.type] },
+      headers: {
+        'content-type': PATCH_TYPES[patch.type],
+        ...(patch.answersMetadataOnly && accepting('PartialObjectMetadata')),
+      },
       body: stringifyJson(patch.body),
       signal,
     });
@@ -225,8 +230,12 @@ function selectionRequest(
   return {
     method: 'GET',
     path: collectionPath(kind, namespace) + query({ ...parameters, labelSelector, fieldSelector }),
-    headers: metadataOnly ? { accept: `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` } : {},
+    headers: metadataOnly ? accepting(metadataKind) : {},
   };
+}
+
+function accepting(metadataKind: string): Record<string, string> {
+  return { accept: `application/json;as=${metadataKind};g=meta.k8s.io;v=v1` };
 }
 
 function collectionPath({ apiVersion, plural }: ResourceKind, namespace: string | undefined): string {

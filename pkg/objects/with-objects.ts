@@ -18,6 +18,7 @@ export function withObjects(radius: RadiusApi, objects: ObjectStore): RadiusApi 
         ? Promise.reject(new Error(`a Kubernetes object has no method ${method}()`))
         : radius.invoke(address, method, ...rest),
     list: (...args) => radius.list(...args),
+    listUpTo: (...args) => radius.listUpTo(...args),
     submit: (...args) => radius.submit(...args),
     items: (...args) => radius.items(...args),
     types: (...args) => radius.types(...args),

@@ -11,11 +11,12 @@ import { isHandOffNode, type Node } from './graph.ts';
 import type { Inventory, InventoryEntry } from './inventory.ts';
 import type { Ownership } from './ownership.ts';
 import type { Resolver } from './resolver.ts';
+import type { Recollection } from './survey.ts';
 
 /** What the stages of one reconcile share. */
 export interface Context {
   observer: Observer;
-  workloads: Pick<Workloads, 'read' | 'forget' | 'reclaim' | 'trouble'>;
+  workloads: Pick<Workloads, 'read' | 'assume' | 'forget' | 'reclaim' | 'trouble' | 'lastRead'>;
   inventory: Inventory;
   ownership: Ownership;
   group: string;
@@ -33,6 +34,8 @@ export interface DeployContext extends Context {
   assess?: typeof assess;
   /** The properties that resources will have once they are written, by folded ID. */
   predicted: Map<string, JsonObject>;
+  /** Stands in for Radius in the first plan, for what does not have to be written. */
+  recollection?: Recollection;
   /** The entries that no rendered file declares. */
   undeclared: InventoryEntry[];
   findings: {
@@ -40,6 +43,8 @@ export interface DeployContext extends Context {
     drift: string[];
     /** An environment or pack needs another write after the prune. */
     keepsRecipes: boolean;
+    /** It relied on the recollection, so drift may have gone unseen. */
+    isPartial?: boolean;
   };
 }
 

@@ -11,12 +11,14 @@ import { makePlan, type Plan } from './plan.ts';
 import { Resolver } from './resolver.ts';
 import { registerTypes, type TypesRequest } from './resource-types.ts';
 import { concealRecord } from './secrets-met.ts';
+import type { Recollection } from './survey.ts';
 
 export interface PlanRequest extends TypesRequest {
   rendering: Rendering;
   fingerprintKey: Buffer;
   drift: DriftPolicy;
   ledger: Ledger;
+  recollection?: Recollection;
   /** The rendering is an old one, so what it lacks has not left the sources. */
   isRollback?: boolean;
   /** Told what the files declare, before any write. `isComplete` means that they can declare nothing else. */

@@ -219,6 +219,7 @@ function pretending(radius: RadiusApi, bodies: Map<string, JsonObject>): RadiusA
     get: (...args) => radius.get(...args),
     types: (...args) => radius.types(...args),
     items: (...args) => radius.items(...args),
+    listUpTo: () => Promise.resolve(undefined),
     put: refuse,
     submit: refuse,
     invoke: refuse,

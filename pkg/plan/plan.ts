@@ -9,6 +9,7 @@ import {
   type HandOffNode,
   isHandOffNode,
   isResourceNode,
+  mentionedIds,
   type Node,
   type ResourceNode,
   walk,
@@ -16,6 +17,7 @@ import {
 import { assessHandOff, type HandOffAssessment, handOffKey, settleHandOff } from './hand-off-plan.ts';
 import { checkOwnership, ownerOf } from './ownership.ts';
 import { replacementNeed, replacementRequired } from './replacement.ts';
+import { survey } from './survey.ts';
 
 export interface Plan {
   graph: Graph;
@@ -38,11 +40,8 @@ export async function makePlan(graph: Graph, context: DeployContext): Promise<Pl
     used: new Set(),
     failures: new Map(),
   };
-  for (const [{ step }] of graph.declarations.values()) {
-    resolver.declare(step.id);
-    // Fetched all at once, rather than as the walk reaches each. An error surfaces there.
-    if (!resolver.isSettled(step.id)) observer.read(step.id, step.apiVersion).catch(() => undefined);
-  }
+  for (const [{ step }] of graph.declarations.values()) resolver.declare(step.id);
+  await survey(graph, context);
 
   await walk(graph.nodes, async (node): Promise<void> => {
     const { step } = node;
@@ -108,7 +107,10 @@ async function planResource(node: ResourceNode, plan: Plan, context: DeployConte
     (id) => resolver.isPending(id),
     context,
   );
-  const { body, isDue, drift, keepsRecipes } = assessment;
+  const { value, body, isDue, drift, keepsRecipes } = assessment;
+  // Nothing is written or reported on an assumption.
+  if ((isDue || drift.length > 0) && observer.doubt([step.id, ...mentionedIds(value)]))
+    return planResource(node, plan, context);
   const need = isDue && body ? await replacementNeed(step.id, body, live?.record, context) : undefined;
   if (need !== undefined) throw replacementRequired(deployment.locate(step.origin), step.id, need);
 

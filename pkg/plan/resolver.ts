@@ -63,6 +63,7 @@ export class Resolver {
     const { id, apiVersion, method } = question;
     const observer = this.#observer;
     await this.#guard?.authorize(id);
+    observer.doubt([id]);
     const live = await observer.read(id, apiVersion);
     if (live === undefined) throw missingDependency(id);
 

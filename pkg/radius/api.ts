@@ -30,6 +30,13 @@ export interface RadiusApi {
   invoke(address: Address, method: string, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
   /** The resources of a type in one group or, without one, in all. */
   list(type: ResourceType, group: string | undefined, signal: AbortSignal): Promise<JsonObject[]>;
+  /** Like `list`, but undefined if the group is known to hold more than `most` of the type. */
+  listUpTo(
+    most: number,
+    type: ResourceType,
+    group: string,
+    signal: AbortSignal,
+  ): Promise<JsonObject[] | undefined>;
   /** Submits a deployment to Radius's engine without waiting. Returns the operation to poll, if it names one. */
   submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined>;
   /** The items of a collection. One that does not exist is empty. */

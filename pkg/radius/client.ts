@@ -1,4 +1,5 @@
 import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
+import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
 import { dig, digString, isJsonObject, type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
@@ -10,8 +11,9 @@ import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
 import { pathOf } from './paths.ts';
-import { isFinalState, poll } from './polling.ts';
+import { isFinalState, Poller } from './polling.ts';
 import { incompleteProvider } from './registration.ts';
+import { retryAfterMs } from './retry-after.ts';
 
 export interface RadiusClientOptions {
   transport: Transport;
@@ -35,11 +37,17 @@ const CONCURRENT_REQUESTS = 16;
 const REQUEST_TIMEOUT_MS = 60_000;
 const LIST_TIMEOUT_MS = 600_000;
 const THROTTLED_TRIES = 5;
+/** The most that Radius allows. Only its PostgreSQL store pages. */
+const PAGE_SIZE = 20;
 
 export class RadiusClient implements RadiusApi {
   readonly #options: RadiusClientOptions;
   readonly #lists = new SharedReads<JsonObject[]>();
+  readonly #listSizes = new LRUCache<string, number>({ max: 10_000, ttl: 3_600_000 });
   readonly #limit = pLimit(CONCURRENT_REQUESTS);
+  readonly #poller = new Poller();
+  /** When Radius is ready for requests again, after a 429. */
+  #throttledUntil = 0;
 
   constructor(options: RadiusClientOptions) {
     this.#options = options;
@@ -106,6 +114,19 @@ export class RadiusClient implements RadiusApi {
     );
   }
 
+  async listUpTo(
+    most: number,
+    type: ResourceType,
+    group: string,
+    signal: AbortSignal,
+  ): Promise<JsonObject[] | undefined> {
+    const key = `${group}/${type.type}`.toLowerCase();
+    if ((this.#listSizes.get(key) ?? 0) > most) return undefined;
+    const items = await this.list(type, group, signal);
+    this.#listSizes.set(key, items.length);
+    return items;
+  }
+
   async types(signal: AbortSignal): Promise<ResourceType[]> {
     const providers = await this.items({ id: `${PLANE}/providers`, apiVersion: CORE_API_VERSION }, signal);
     return providers.flatMap((provider) => {
@@ -123,7 +144,7 @@ export class RadiusClient implements RadiusApi {
 
   async items(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
     const items: JsonObject[] = [];
-    for (let path = pathOf(collection); ;) {
+    for (let path = `${pathOf(collection)}&top=${PAGE_SIZE}`; ;) {
       const reply = await this.#send({ method: 'GET', path, signal });
       if (reply.status === 404) return items;
       const { value, nextLink } = accept(reply);
@@ -139,7 +160,7 @@ export class RadiusClient implements RadiusApi {
     const path = operationPath(reply);
     if (path === undefined) return;
 
-    const result = await poll(async () => {
+    const result = await this.#poller.poll(async () => {
       const progress = accept(await this.#send({ method: 'GET', path, signal }));
       return isFinalState(digString(progress, 'status') ?? 'unknown') ? progress : undefined;
     }, signal);
@@ -151,11 +172,8 @@ export class RadiusClient implements RadiusApi {
   /** Any reply that comes back is Radius's own. So a 404 means "no such resource", never "no Radius". */
   async #send(request: Request): Promise<Reply> {
     for (let tries = 1; ; tries++) {
-      const reply = await this.#limit(() => this.#exchange(request));
-      if (reply.status === 429 && tries < THROTTLED_TRIES) {
-        await sleep(Math.min(Number(reply.headers['retry-after']) || 1, 60) * 1000, request.signal);
-        continue;
-      }
+      const reply = await this.#limit(() => this.#exchangeWhenWelcome(request));
+      if (reply.status === 429 && tries < THROTTLED_TRIES) continue;
       if (reply.status === 400) await this.#expectRegistered(reply, request.signal);
       const isFromRadius =
         reply.status < 300
@@ -174,6 +192,15 @@ export class RadiusClient implements RadiusApi {
     if (namespace === undefined) return;
     const summary = { id: `${PLANE}/providers/${namespace}`, apiVersion: CORE_API_VERSION };
     if (!(await this.get(summary, signal))) throw radiusUnavailable(`it has not registered ${namespace} yet`);
+  }
+
+  /** A 429 holds back every request, not only the one that met it. */
+  async #exchangeWhenWelcome(request: Request): Promise<Reply> {
+    while (Date.now() < this.#throttledUntil) await sleep(this.#throttledUntil - Date.now(), request.signal);
+    const reply = await this.#exchange(request);
+    if (reply.status === 429)
+      this.#throttledUntil = Math.max(this.#throttledUntil, Date.now() + retryAfterMs(reply.headers));
+    return reply;
   }
 
   async #exchange({ body, ...request }: Request): Promise<Reply> {

@@ -28,6 +28,7 @@ export class Observer {
   readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
   readonly #secrets = new Map<string, Promise<JsonObject>>();
   readonly #expected = new Set<string>();
+  readonly #assumed = new Map<string, Address>();
   #types: Promise<ResourceType[]> | undefined;
   readonly #onRead: ((id: string) => void) | undefined;
 
@@ -49,8 +50,37 @@ export class Observer {
     });
   }
 
+  /** Starts a read that may be needed. An error surfaces only then. */
+  readAhead(id: string, apiVersion?: string): void {
+    this.read(id, apiVersion).catch(() => undefined);
+  }
+
+  knows(id: string): boolean {
+    return this.#resources.has(foldId(id));
+  }
+
+  /** Spares a read. Such a record has no ETag, so it may only show that nothing is to be done. */
+  assume({ id, apiVersion }: Address, record: JsonObject | undefined): void {
+    this.#resources.set(foldId(id), Promise.resolve(record && { record, etag: undefined }));
+    // An absence needs no check, since a create is refused if the resource exists.
+    if (record === undefined) return;
+    this.#assumed.set(foldId(id), { id, apiVersion });
+    this.recordsRead.set(foldId(id), record);
+  }
+
+  /** Has Radius asked for those of the resources that were only assumed. Returns whether any was. */
+  doubt(ids: string[]): boolean {
+    const assumed = [...new Set(ids.map(foldId))].flatMap((id) => this.#assumed.get(id) ?? []);
+    for (const { id, apiVersion } of assumed) {
+      this.forget(id);
+      this.readAhead(id, apiVersion);
+    }
+    return assumed.length > 0;
+  }
+
   /** Like `read`, but waits for an operation in flight, during which Radius refuses any other. */
   async readIdle({ id, apiVersion }: Address): Promise<LiveResource | undefined> {
+    this.doubt([id]);
     const isIdle = (live: LiveResource | undefined): boolean => isFinalState(provisioningState(live?.record));
     const first = await this.read(id, apiVersion);
     if (isIdle(first)) return first;
@@ -80,6 +110,7 @@ export class Observer {
   forget(id: string): void {
     this.#resources.delete(foldId(id));
     this.#secrets.delete(foldId(id));
+    this.#assumed.delete(foldId(id));
   }
 
   types(): Promise<ResourceType[]> {

@@ -1,4 +1,4 @@
-import { canonicalJson, type Json } from '../json/json.ts';
+import { isDeepStrictEqual } from 'node:util';
 import { childPointer } from '../json/pointer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject, ResourceKind } from '../kube/objects.ts';
@@ -11,7 +11,7 @@ export class StatusWriter<Status extends object> {
   readonly #shardLabels: string[];
   #latest: Status;
   /** Undefined after a write that may or may not have arrived. */
-  #stored: string | undefined;
+  #stored: unknown;
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -42,7 +42,7 @@ export class StatusWriter<Status extends object> {
 
   async #patch(status: Status): Promise<void> {
     const content = comparable(status);
-    if (content === this.#stored) return;
+    if (isDeepStrictEqual(content, this.#stored)) return;
     this.#stored = undefined;
     const { metadata } = this.#object;
     const body = [
@@ -62,13 +62,14 @@ export class StatusWriter<Status extends object> {
     await this.#kube.patch(
       this.#kind,
       metadata,
-      { type: 'json', subresource: 'status', body },
+      { type: 'json', subresource: 'status', body, answersMetadataOnly: true },
       new AbortController().signal,
     );
     this.#stored = content;
   }
 }
 
-function comparable(status: object): string {
-  return canonicalJson(JSON.parse(JSON.stringify(status)) as Json);
+/** Without the members that are undefined. */
+function comparable(status: object): unknown {
+  return JSON.parse(JSON.stringify(status));
 }

@@ -10,6 +10,8 @@ const REVISION = 'deployment.kubernetes.io/revision';
 
 /** One reconcile's view of the workloads. It reads from the API server, since a cache may predate a write. */
 export class Workloads {
+  /** The last state that was read of each. */
+  readonly lastRead = new Map<WorkloadKey, Workload>();
   readonly #kube: KubeClient;
   readonly #signal: AbortSignal;
   readonly #read = new Map<WorkloadKey, Promise<Workload | undefined>>();
@@ -20,10 +22,14 @@ export class Workloads {
   }
 
   read(key: WorkloadKey): Promise<Workload | undefined> {
-    const { kind, ...name } = parseWorkloadKey(key);
-    const reading = this.#read.get(key) ?? this.#kube.get<Workload>(kind, name, this.#signal);
+    const reading = this.#read.get(key) ?? this.#fetch(key);
     this.#read.set(key, reading);
     return reading;
+  }
+
+  /** Spares a read, until `forget`. */
+  assume(key: WorkloadKey, workload: Workload): void {
+    this.#read.set(key, Promise.resolve(workload));
   }
 
   forget(key: WorkloadKey): void {
@@ -60,6 +66,13 @@ export class Workloads {
       { type: 'merge', body: { metadata: { managedFields } } },
       this.#signal,
     );
+  }
+
+  async #fetch(key: WorkloadKey): Promise<Workload | undefined> {
+    const { kind, ...name } = parseWorkloadKey(key);
+    const workload = await this.#kube.get<Workload>(kind, name, this.#signal);
+    if (workload) this.lastRead.set(key, workload);
+    return workload;
   }
 
   /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */

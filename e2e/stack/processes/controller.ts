@@ -20,7 +20,7 @@ export const controller: ProcessDefinition = {
     return {
       program: 'node',
       args: [
-        join(repository, 'controller/main.ts'),
+        join(repository, process.env.E2E_CONTROLLER ?? 'controller/main.ts'),
         ...['--metrics-addr', state.address('controllerMetrics')],
         ...['--health-addr', state.address('controllerHealth')],
         ...['--events-addr', state.url('events', '/')],
