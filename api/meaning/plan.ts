@@ -132,7 +132,7 @@ export async function forecastRelease(
 function driftPolicy({ spec }: RadiusRelease): DriftPolicy {
   const { mode = 'enabled', ignore = [] } = spec.driftDetection ?? {};
   const matches = (text: string, glob: string | undefined): boolean =>
-    glob === undefined || picomatch.isMatch(text, glob, { nocase: true });
+    glob === undefined || picomatch.isMatch(text, glob, { flags: 'is' });
   return {
     mode,
     ignored: ({ kind, namespace, name }) =>

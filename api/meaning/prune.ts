@@ -28,7 +28,7 @@ export async function pruneRelease(
   const { inventory, selection, artifacts } = inputs;
   if (!inventory.entries().some(({ departing }) => departing)) return [];
   const releases = await releasesBeside(release, world, inputs.observer.signal);
-  const isRetained = picomatch(release.spec.retain ?? [], { nocase: true, dot: true });
+  const isRetained = picomatch(release.spec.retain ?? [], { flags: 'is', dot: true });
 
   async function spare({ id, files = [] }: InventoryEntry): Promise<string | undefined> {
     if (selection && !release.spec.prune) return 'prune is off';

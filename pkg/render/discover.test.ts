@@ -52,3 +52,10 @@ test.each([
     message: expect.stringContaining(message),
   });
 });
+
+test('a line break in a name hides a file from no glob', async () => {
+  const paths = ['\n.bicepparam', 'a\nb.bicepparam', 'c\u2028d/e.bicepparam'];
+  const odd = memorySource(Object.fromEntries(paths.map((path) => [path, ''])));
+  expect((await discover(odd, { path: '.' })).paths).toEqual(paths);
+  expect((await discover(odd, { path: '.', exclude: ['**/*.bicepparam'] })).paths).toEqual([]);
+});

@@ -99,6 +99,7 @@ function matcher(globs: string[]): (path: string) => boolean {
   // A glob that matches a folder matches all that is in it.
   return picomatch(
     patterns.flatMap((glob) => [glob, `${glob}/**`]),
-    { dot: true },
+    // Without the flag, no wildcard would match a line break in a name.
+    { dot: true, flags: 's' },
   );
 }
