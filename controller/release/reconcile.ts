@@ -1,3 +1,4 @@
+import { targetOf } from '../../api/meaning/world.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import {
   DEFAULT_TIMEOUT,
@@ -11,7 +12,7 @@ import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
 import { parseDuration } from '../../pkg/runtime/duration.ts';
 import { asFailure, failed } from '../../pkg/runtime/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
-import type { NextRun } from '../../pkg/runtime/queue.ts';
+import type { NextRun, StartWaiting } from '../../pkg/runtime/queue.ts';
 import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
 import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
 import { suspendedStatus } from '../conditions.ts';
@@ -31,14 +32,14 @@ type Turn = Pick<Run, 'signal' | 'startWaiting'>;
 
 const DONE: NextRun = { kind: 'none' };
 /** A run that writes its status sooner than this needs no write to say that it has begun. */
-const ANNOUNCE_AFTER_MS = 2000;
+const ANNOUNCE_AFTER_MS = 5000;
 
 /** Decides whether a release is deployed, dismantled or left alone. */
 export async function reconcileRelease(
   name: Required<ObjectName>,
   services: Services,
   signal: AbortSignal,
-  startWaiting: () => void = () => undefined,
+  startWaiting: StartWaiting = () => undefined,
 ): Promise<NextRun> {
   // Not from the cache, which may lack the inventory that the last run wrote.
   const stored = await services.kube.get<RadiusRelease>(RADIUS_RELEASE, name, signal);
@@ -69,7 +70,8 @@ export async function reconcileRelease(
   }
   if (!isDeleted) await holdFinalizer(true);
 
-  const next = await runOnce(release, services, { signal, startWaiting });
+  const hasBacklog = (): boolean => targetOf(release, services).radius.hasBacklog?.() ?? false;
+  const next = await runOnce(release, services, { signal, startWaiting: () => startWaiting(hasBacklog) });
   if (next === 'dismantled') await holdFinalizer(false);
   return next === 'dismantled' ? DONE : next;
 }

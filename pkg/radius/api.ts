@@ -41,6 +41,8 @@ export interface RadiusApi {
   submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined>;
   /** The items of a collection. One that does not exist is empty. */
   items(collection: Address, signal: AbortSignal): Promise<JsonObject[]>;
+  /** Whether work is queueing up, and getting done. */
+  hasBacklog?(): boolean;
   /** Every type that can be stored in a group. */
   types(signal: AbortSignal): Promise<ResourceType[]>;
 }

@@ -5,7 +5,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { plainTransport } from '../http/transport.ts';
 import { RadiusClient } from './client.ts';
 import { innermostError } from './errors.ts';
-import { pollDelay } from './polling.ts';
+import { retryAfterMs } from './retry-after.ts';
 
 // Replies that the local stack's Radius cannot be made to give. The end-to-end tests cover the rest.
 const signal = new AbortController().signal;
@@ -19,6 +19,7 @@ async function radiusThatReplies(...replies) {
   const server = createServer(async (request, response) => {
     requests.push({
       line: `${request.method} ${request.url}`,
+      at: Date.now(),
       headers: request.headers,
       body: await text(request),
     });
@@ -28,7 +29,9 @@ async function radiusThatReplies(...replies) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const transport = plainTransport(`http://127.0.0.1:${server.address().port}/base/`);
   closers.push(() => (transport.close(), server.close()));
-  return { radius: new RadiusClient({ transport, pathPrefix: '' }), requests };
+  const { promise: answered, resolve } = Promise.withResolvers();
+  const onRequest = () => setImmediate(resolve);
+  return { radius: new RadiusClient({ transport, pathPrefix: '', onRequest }), requests, answered };
 }
 
 test('an operation is polled at our own host, and its innermost error is reported', async () => {
@@ -101,6 +104,36 @@ test('errors are read in any letter case', () => {
   );
 });
 
-test('polling starts fast and slows down', () => {
-  expect([0, 100, 800, 8000, 3_600_000].map(pollDelay)).toEqual([100, 20, 100, 1000, 5000]);
+test('a 429 holds back the other requests too', async () => {
+  const { radius, requests, answered } = await radiusThatReplies(
+    [429, 'slow down', { 'retry-after': '0.3' }],
+    [200, {}],
+    [200, {}],
+  );
+  const first = radius.get(address, signal);
+  await answered;
+  await Promise.all([first, radius.get(address, signal)]);
+  expect(Math.min(requests[1].at, requests[2].at) - requests[0].at).toBeGreaterThanOrEqual(300);
+});
+
+test.each([
+  ['2', 2000],
+  ['Thu, 01 Jan 1970 00:00:07 GMT', 7000],
+  ['86400', 60_000],
+  ['soon', 1000],
+  [undefined, 1000],
+])('Retry-After: %s is a wait of %d ms', (header, ms) => {
+  expect(retryAfterMs({ 'retry-after': header }, 0)).toBe(ms);
+});
+
+test('a collection that is known to be long is not listed for the sake of a few', async () => {
+  const long = [200, { value: [{ id: 'a' }, { id: 'b' }, { id: 'c' }] }];
+  const { radius, requests } = await radiusThatReplies(long, long);
+  const list = (most) => radius.listUpTo(most, { type: 'A.B/things', apiVersion: 'v' }, 'g', signal);
+  expect([(await list(2))?.length, (await list(2))?.length, (await list(3))?.length]).toEqual([
+    3,
+    undefined,
+    3,
+  ]);
+  expect(requests.map(({ line }) => line.replace(/.*\?/, ''))).toEqual(Array(2).fill('api-version=v&top=20'));
 });

@@ -8,6 +8,7 @@ import { SharedReads } from '../runtime/shared-reads.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { sleep, withDeadline } from '../runtime/time.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
+import { Backlog } from './backlog.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
 import { pathOf } from './paths.ts';
@@ -46,6 +47,7 @@ export class RadiusClient implements RadiusApi {
   readonly #listSizes = new LRUCache<string, number>({ max: 10_000, ttl: 3_600_000 });
   readonly #limit = pLimit(CONCURRENT_REQUESTS);
   readonly #poller = new Poller();
+  readonly #backlog = new Backlog();
   /** When Radius is ready for requests again, after a 429. */
   #throttledUntil = 0;
 
@@ -155,15 +157,22 @@ export class RadiusClient implements RadiusApi {
     }
   }
 
+  hasBacklog(): boolean {
+    return this.#limit.pendingCount > 0 || this.#backlog.isMoving;
+  }
+
   async #finish(reply: Reply, signal: AbortSignal): Promise<void> {
     accept(reply);
     const path = operationPath(reply);
     if (path === undefined) return;
 
-    const result = await this.#poller.poll(async () => {
+    const check = async (): Promise<JsonObject | undefined> => {
       const progress = accept(await this.#send({ method: 'GET', path, signal }));
+      this.#backlog.note(path, digString(progress, 'status'));
       return isFinalState(digString(progress, 'status') ?? 'unknown') ? progress : undefined;
-    }, signal);
+    };
+    this.#backlog.note(path, 'Accepted');
+    const result = await this.#poller.poll(check, signal).finally(() => this.#backlog.end(path));
     const status = digString(result, 'status') ?? '';
     if (!/^Succeeded$/i.test(status))
       throw new RadiusError(undefined, innermostError(result) ?? `the operation ended as ${status}`);

@@ -16,7 +16,7 @@ function startQueue({ takesMs = 0, concurrency = 2, next = () => ({ kind: 'none'
     laneOf: (key) => key.split(':')[1] ?? '',
     async run(key, signal, startWaiting) {
       runs.push(`${key}@${Date.now()}`);
-      if (key.startsWith('waits')) startWaiting();
+      if (key.startsWith('waits')) startWaiting(() => key === 'waits in line' && Date.now() < 9000);
       if (/^(waits|busy)/.test(key)) await sleep(60_000, signal);
       if (takesMs > 0) await sleep(takesMs, signal);
       return next(key, runs.length);
@@ -126,6 +126,12 @@ test('a run that only waits gives up its worker, and one that works does not', a
   expect(queue.active).toBe(1);
   await pass(60_000);
   expect(runs).toEqual(['waits@0', 'busy@2000', 'a@62000', 'waits@62000']);
+});
+
+test('a run that waits in a backlog keeps its worker until that has gone', async () => {
+  const { runs } = started({ concurrency: 1 }, 'waits in line', 'a');
+  await pass(20_000);
+  expect(runs).toEqual(['waits in line@0', 'a@10000']);
 });
 
 test('a lane whose workers are all stuck delays no other', async () => {

@@ -7,6 +7,9 @@ export type NextRun =
   /** Grows with each such result in a row, up to `maxMs` if that is lower than the queue's own. */
   | { kind: 'backoff'; maxMs?: number };
 
+/** While `hasBacklog` holds, another run would only lengthen the wait, so the worker is kept. */
+export type StartWaiting = (hasBacklog?: () => boolean) => void;
+
 export interface QueueOptions {
   /** The workers of each lane. */
   concurrency: number;
@@ -15,7 +18,7 @@ export interface QueueOptions {
    * The signal aborts when a shutdown runs out of patience, or the key is cancelled. After `startWaiting`
    * the run mostly waits for others, and if that takes long its worker goes to the next key.
    */
-  run: (key: string, signal: AbortSignal, startWaiting: () => void) => Promise<NextRun>;
+  run: (key: string, signal: AbortSignal, startWaiting: StartWaiting) => Promise<NextRun>;
   /** Told when a run throws. The key then backs off. */
   onError: (key: string, error: unknown) => void;
   /** Keys wait only for keys of their own lane. By default there is one. */
@@ -154,9 +157,12 @@ export class WorkQueue {
     };
     after(RIGHT_OF_WAY_MS, () => Object.assign(lane.workers.get(key) ?? {}, { hasRightOfWay: false }));
 
+    const startWaiting: StartWaiting = (hasBacklog) =>
+      after(PATIENCE_MS, () => (hasBacklog?.() ? startWaiting(hasBacklog) : lane.workers.delete(key)));
+
     let next: NextRun = { kind: 'backoff' };
     try {
-      next = await this.#options.run(key, signal, () => after(PATIENCE_MS, () => lane.workers.delete(key)));
+      next = await this.#options.run(key, signal, startWaiting);
     } catch (error) {
       this.#options.onError(key, error);
     }
