@@ -69,6 +69,8 @@ export async function rollOut(
   const { findings, resolver } = await metrics.stage('deploy', () =>
     deploy({ ...planRequest(rendered, ledger, services), onDeclared, recollection }, run.saveIntent),
   );
+  // A recollection serves once, so this time all is read.
+  if (findings.isMisled) return await rollOut(run, inputs, purpose);
   noteFiles(run, rendered, ledger);
   outcome.drift = findings.drift;
   outcome.isPartial = findings.isPartial;

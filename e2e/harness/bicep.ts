@@ -71,3 +71,11 @@ export function shopFiles(tag: string, replicas = 1, ...resources: string[]): Re
     'app.bicepparam': "using './app.bicep'\n",
   };
 }
+
+/** The extenders `item0`, `item1` and so on. `value` is a Bicep expression of their index `i`. */
+export function manyExtenders(count: number, value = "'first'"): string {
+  return `resource items 'Applications.Core/extenders@${CORE}' = [for i in range(0, ${count}): {
+  name: 'item\${i}'
+  properties: { environment: environment, resourceProvisioning: 'manual', value: ${value} }
+}]`;
+}

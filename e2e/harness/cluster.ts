@@ -14,7 +14,14 @@ import { brokenInvariants } from './invariants.ts';
 interface AuditEntry {
   verb: string;
   requestURI: string;
+  requestReceivedTimestamp: string;
   user: { username: string };
+}
+
+interface RadiusRequest {
+  /** Such as `PUT Applications.Core/containers/web`. */
+  line: string;
+  at: number;
 }
 
 /** An administrator's view of a stack. It checks every status of every release as it is written. */
@@ -56,20 +63,24 @@ export class Cluster {
     return this.#closing.signal;
   }
 
-  /** The controller's writes to Radius, as in `PUT Applications.Core/containers/web`, from the API server's audit log. */
-  async writesTo(group: string): Promise<string[]> {
+  /** What the controller has asked of Radius in a group, from the API server's audit log. */
+  async requestsTo(group: string): Promise<RadiusRequest[]> {
     const lines = (await readFile(join(this.stack.dir, 'audit.log'), 'utf8')).split('\n').slice(0, -1);
     return lines
       .filter((line) => line.includes(group))
       .flatMap((line) => {
-        const { verb, requestURI, user } = JSON.parse(line) as AuditEntry;
+        const { verb, requestURI, user, requestReceivedTimestamp } = JSON.parse(line) as AuditEntry;
         const [, inGroup, resource = 'the group'] =
           /resourcegroups\/([^/?]+)(?:\/providers\/([^?]+))?/i.exec(requestURI) ?? [];
-        const method = { update: 'PUT', patch: 'PATCH', delete: 'DELETE' }[verb];
+        const method = { get: 'GET', update: 'PUT', patch: 'PATCH', delete: 'DELETE' }[verb];
         return method && inGroup === group && user.username.endsWith(':flux-radius-controller')
-          ? [`${method} ${resource}`]
+          ? [{ line: `${method} ${resource}`, at: Date.parse(requestReceivedTimestamp) }]
           : [];
       });
+  }
+
+  async writesTo(group: string): Promise<string[]> {
+    return (await this.requestsTo(group)).flatMap(({ line }) => (line.startsWith('GET') ? [] : line));
   }
 
   /** Runs the controller with more flags and variables, until the result is disposed of. */

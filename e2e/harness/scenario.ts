@@ -121,6 +121,13 @@ export class Scenario {
     return (await this.writes()).slice(before);
   }
 
+  /** Like `writesDuring`, with the reads. */
+  async requestsDuring(action: () => Promise<unknown>): Promise<string[]> {
+    const before = (await this.cluster.requestsTo(this.name)).length;
+    await action();
+    return (await this.cluster.requestsTo(this.name)).slice(before).map(({ line }) => line);
+  }
+
   /** The ready pods of an application whose environment has the scenario's name as its namespace. */
   async readyPods(application: string): Promise<Pod[]> {
     const { items } = await this.cluster.kube.list<Pod>(

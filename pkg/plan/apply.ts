@@ -12,7 +12,7 @@ import {
   type ResourceNode,
   walk,
 } from './graph.ts';
-import { createGroup, recordGroup } from './group.ts';
+import { createGroup, isInOthersGroup, recordGroup } from './group.ts';
 import { handOff } from './hand-off.ts';
 import { handOffKey } from './hand-off-plan.ts';
 import { UNCERTAIN } from './inventory.ts';
@@ -96,7 +96,8 @@ class Application {
     const { inventory } = this.#context;
     const isNew = (node: ResourceNode): boolean =>
       !this.#plan.assessments.get(node)?.live || !inventory.get(node.step.id);
-    const isGroupMissing = this.#due.keys().some(isNew) && (await recordGroup(this.#context));
+    const isGroupMissing =
+      this.#due.keys().some(isNew) && !isInOthersGroup(this.#context) && (await recordGroup(this.#context));
 
     for (const [node, fingerprint] of this.#due) {
       const { id, apiVersion } = node.step;

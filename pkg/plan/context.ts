@@ -45,6 +45,8 @@ export interface DeployContext extends Context {
     keepsRecipes: boolean;
     /** It relied on the recollection, so drift may have gone unseen. */
     isPartial?: boolean;
+    /** The recollection proved wrong, so the plan was not carried out. */
+    isMisled?: boolean;
   };
 }
 

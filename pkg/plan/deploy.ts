@@ -54,6 +54,8 @@ export async function deploy(request: PlanRequest, saveIntent: SaveIntent): Prom
   await registerTypes(request, ledger.changes, saveIntent);
   for (;;) {
     const plan = await planAll(request, context);
+    context.findings.isMisled = context.findings.isPartial && (await context.observer.wasMisled());
+    if (context.findings.isMisled) return context;
     const planned = context.resolver.progress;
     const undecided = await applyPlan(plan, context, ledger, saveIntent);
     if (plan.handOffs.size > 0) recordDeclarations(plan, request, context);

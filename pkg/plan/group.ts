@@ -1,6 +1,6 @@
 import type { JsonObject } from '../json/json.ts';
 import type { Address } from '../radius/api.ts';
-import { CORE_API_VERSION, groupId } from '../radius/ids.ts';
+import { CORE_API_VERSION, foldId, groupId, parseResourceId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import type { Context } from './context.ts';
 import { ownerOf, withOwnerTag } from './ownership.ts';
@@ -16,6 +16,14 @@ export async function recordGroup({ observer, inventory, ownership, group }: Con
   if (live === undefined || ownerOf(live.record) === ownership.owner) inventory.set(address);
   else inventory.remove(address.id);
   return live === undefined;
+}
+
+/** Another owner's record shows that the group exists. With none of its own there, this release did not make it. */
+export function isInOthersGroup({ observer, inventory, ownership, group }: Context): boolean {
+  const owners = [...observer.recordsRead].flatMap(([id, record]) =>
+    parseResourceId(id)?.group === foldId(group) ? [ownerOf(record)] : [],
+  );
+  return owners.length > 0 && !owners.includes(ownership.owner) && !inventory.get(groupId(group));
 }
 
 export function createGroup({ observer, ownership, group }: Context): Promise<void> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { digString, type JsonObject } from '../json/json.ts';
 import { type Failure, waiting } from '../runtime/failure.ts';
 import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
@@ -28,7 +29,9 @@ export class Observer {
   readonly #resources = new Map<string, Promise<LiveResource | undefined>>();
   readonly #secrets = new Map<string, Promise<JsonObject>>();
   readonly #expected = new Set<string>();
-  readonly #assumed = new Map<string, Address>();
+  readonly #assumed = new Map<string, Address & { record: JsonObject }>();
+  /** For each assumption that was checked, whether it was right. */
+  readonly #checks: Promise<boolean>[] = [];
   #types: Promise<ResourceType[]> | undefined;
   readonly #onRead: ((id: string) => void) | undefined;
 
@@ -64,18 +67,24 @@ export class Observer {
     this.#resources.set(foldId(id), Promise.resolve(record && { record, etag: undefined }));
     // An absence needs no check, since a create is refused if the resource exists.
     if (record === undefined) return;
-    this.#assumed.set(foldId(id), { id, apiVersion });
+    this.#assumed.set(foldId(id), { id, apiVersion, record });
     this.recordsRead.set(foldId(id), record);
   }
 
   /** Has Radius asked for those of the resources that were only assumed. Returns whether any was. */
   doubt(ids: string[]): boolean {
     const assumed = [...new Set(ids.map(foldId))].flatMap((id) => this.#assumed.get(id) ?? []);
-    for (const { id, apiVersion } of assumed) {
+    for (const { id, apiVersion, record } of assumed) {
       this.forget(id);
-      this.readAhead(id, apiVersion);
+      const isRight = (live: LiveResource | undefined): boolean => isDeepStrictEqual(live?.record, record);
+      this.#checks.push(this.read(id, apiVersion).then(isRight, () => false));
     }
     return assumed.length > 0;
+  }
+
+  /** Whether any doubt has proved justified. */
+  async wasMisled(): Promise<boolean> {
+    return (await Promise.all(this.#checks)).includes(false);
   }
 
   /** Like `read`, but waits for an operation in flight, during which Radius refuses any other. */
