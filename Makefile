@@ -7,10 +7,10 @@ BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e up down demo bench chaos soak fuzz build generate format $(CHECKS)
+.PHONY: help tools test e2e e2e-cluster up down demo bench chaos soak fuzz build generate format $(CHECKS)
 
 help: ## List these commands
-	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 demo: ## Play the story from commit to pods on a local stack, then clean up
 	@$(STACK) node e2e/demo.ts
@@ -28,7 +28,11 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
-bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names parts, as in ARGS=changes
+# Testcontainers' reaper would listen on every interface, so the run removes its container itself.
+e2e-cluster: ## Run end-to-end tests on k3s, with our image and Radius's real engine; needs Docker
+	@TESTCONTAINERS_RYUK_DISABLED=true $(BASE) node e2e/cluster/main.ts
+
+bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names a part, as in ARGS=changes
 	@$(BUNDLED) e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
 
 chaos: ## Play commits while processes die and replies are spoilt; SEED and COMMITS default to 1 and 200

@@ -5,7 +5,7 @@ import { repository } from '../toolchain.ts';
 import { answers, type ProcessDefinition } from './definition.ts';
 
 // Tests count what was written to Radius from this log.
-const auditPolicy = {
+export const auditPolicy = {
   apiVersion: 'audit.k8s.io/v1',
   kind: 'Policy',
   omitStages: ['RequestReceived', 'ResponseStarted', 'Panic'],
