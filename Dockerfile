@@ -41,8 +41,10 @@ COPY --from=bundles /src/dist/flux-radius-controller.js /usr/local/bin/flux-radi
 # Argo CD looks here when the image runs as a sidecar of its repo server.
 COPY --from=bundles /src/deploy/argocd/plugin.yaml /home/argocd/cmp-server/config/plugin.yaml
 # /tmp is the only writable folder, and Bicep unpacks its native libraries under HOME.
+# Under load, Node would grow its space for new objects to 128 MiB.
 ENV FLUX_RADIUS_TYPES=/usr/local/share/flux-radius/radius.tgz \
     HOME=/tmp \
+    NODE_OPTIONS=--max-semi-space-size=16 \
     DOTNET_EnableDiagnostics=0
 USER 65534:65534
 ENTRYPOINT ["flux-radius-controller"]

@@ -27,16 +27,19 @@ export async function bareFleet(cluster: Cluster, size: number): Promise<Cost> {
 }
 
 export async function benchFleet(cluster: Cluster, size: number, bare: Cost): Promise<void> {
-  await cluster.restartController(...FLAGS);
+  const { stack } = cluster;
+  await stack.stop('controller');
   const clock = new Clock(cluster);
   const fleet = await Applications.prepare(cluster, size, true);
   const source = await fleet.s.git('all', fleet.files());
   const revision = await source.fetch();
-
-  const [started, cpu] = [performance.now(), cpuMeter(cluster.stack)];
   await pLimit(CONCURRENCY).map(fleet.names, (name) =>
     fleet.s.release(name, { sourceRef: source.ref, path: `${name}.bicepparam`, interval: '10m' }),
   );
+
+  const started = performance.now();
+  await stack.start('controller', FLAGS);
+  const cpu = cpuMeter(stack);
   const ours = (await clock.when(readiness(...fleet.names)(revision))) - started;
   console.log(`${size} releases from nothing, ${CONCURRENCY} at a time`);
   printTimes('flux-radius', [ours]);
@@ -61,7 +64,7 @@ async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
 }
 
 /** The commits go to one more release, which runs a workload. */
-export async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
+async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
   const { stack } = cluster;
   const probe = await Applications.prepare(cluster, 1);
   const source = await probe.s.git('probe', probe.files());

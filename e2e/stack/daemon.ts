@@ -9,6 +9,8 @@ import type { StackState } from './state.ts';
 export interface Command {
   program: string;
   args: string[];
+  /** In place of the caller's own. */
+  user?: { uid: number; gid: number; cwd: string };
   env?: NodeJS.ProcessEnv;
 }
 
@@ -35,11 +37,12 @@ export class Daemon {
   }
 
   /** The process inherits no variable but PATH, so it cannot find the user's clusters or clouds. */
-  async start({ program, args, env }: Command): Promise<void> {
+  async start({ program, args, env, user }: Command): Promise<void> {
     const state = this.#state;
     const log = openSync(this.logFile, 'a');
     const child = spawn(state.program(program), args, {
       cwd: state.dir,
+      ...user,
       detached: true,
       stdio: ['ignore', log, log],
       env: { PATH: state.searchPath, HOME: state.folder('home'), TMPDIR: state.folder('tmp'), ...env },

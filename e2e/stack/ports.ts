@@ -37,6 +37,7 @@ const portNames = [
   'image-automationHealth',
   'image-automationMetrics',
   'contourHealth',
+  'postgres',
 ] as const;
 
 export type PortName = (typeof portNames)[number];

@@ -19,10 +19,16 @@ need() {
 
 need git 'Install it with your package manager.'
 
+case ${E2E_FLUX:-2.9} in
+  2.9) flux_part=flux ;;
+  2.10) flux_part=flux-2.10 ;;
+  *) fail "E2E_FLUX must be 2.9 or 2.10, not '$E2E_FLUX'" ;;
+esac
+
 parts_of() {
   case $1 in
     base) echo node bicep types openssl ;;
-    stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius flux ;;
+    stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius "$flux_part" ;;
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
     bench) echo "$(parts_of stack)" peer ;;
     *) fail "unknown level '$1': use base, stack, e2e or bench" ;;

@@ -1,7 +1,7 @@
-import { existsSync, mkdtempSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { applyCrds, applyFile, kubectl } from '../cluster.ts';
 import { kubeconfig } from '../credentials.ts';
+import { freshTmp, removeTmp } from '../short-tmp.ts';
 import type { StackState } from '../state.ts';
 import { repository } from '../toolchain.ts';
 import { answers, type ProcessDefinition } from './definition.ts';
@@ -20,6 +20,8 @@ export const controller: ProcessDefinition = {
     return {
       program: 'node',
       args: [
+        // As in the image.
+        '--max-semi-space-size=16',
         join(repository, process.env.E2E_CONTROLLER ?? 'controller/main.ts'),
         ...['--metrics-addr', state.address('controllerMetrics')],
         ...['--health-addr', state.address('controllerHealth')],
@@ -30,7 +32,8 @@ export const controller: ProcessDefinition = {
         KUBECONFIG: await serviceAccountKubeconfig(state),
         RUNTIME_NAMESPACE: runtimeNamespace,
         FLUX_RADIUS_TYPES: state.toolchain.radiusTypes,
-        TMPDIR: freshTmp(state),
+        // Bicep's Unix socket lives here, and its path has about 100 bytes.
+        TMPDIR: freshTmp(state, tmpLink),
         // So that Bicep reaches no registry.
         HTTPS_PROXY: state.url('closed'),
         NO_PROXY: '127.0.0.1,localhost',
@@ -38,7 +41,7 @@ export const controller: ProcessDefinition = {
     };
   },
   ready: [answers('controllerHealth', '/readyz')],
-  cleanUp: removeTmp,
+  cleanUp: (state) => removeTmp(state, tmpLink),
 };
 
 /** The controller runs with the rights it ships with, so a missing rule fails here first. */
@@ -48,18 +51,4 @@ async function serviceAccountKubeconfig(state: StackState): Promise<string> {
     ...['--namespace', runtimeNamespace, '--duration', '8760h'],
   ]);
   return state.write('controller.kubeconfig', kubeconfig(state, token.trim()));
-}
-
-/** Outside the stack's folder: Bicep's Unix socket lives here, and its path has about 100 bytes. */
-function freshTmp(state: StackState): string {
-  removeTmp(state);
-  const tmp = mkdtempSync('/tmp/flux-radius-');
-  symlinkSync(tmp, state.path(tmpLink));
-  return tmp;
-}
-
-function removeTmp(state: StackState): void {
-  const link = state.path(tmpLink);
-  if (existsSync(link)) rmSync(readlinkSync(link), { recursive: true, maxRetries: 3 });
-  rmSync(link, { force: true });
 }

@@ -15,6 +15,7 @@ export type ProcessName =
   | 'image-reflector-controller'
   | 'image-automation-controller'
   | 'contour'
+  | 'postgres'
   | 'ucpd-http'
   | 'ucpd'
   | 'applications-rp'

@@ -11,6 +11,7 @@ import {
   sourceController,
 } from './flux.ts';
 import { apiServer, controllerManager, etcd, kubelet } from './kubernetes.ts';
+import { postgres } from './postgres.ts';
 import { applicationsRp, dynamicRp, engine, ucpd, ucpdHttp } from './radius.ts';
 
 export const processes: Record<ProcessName, ProcessDefinition> = {
@@ -25,6 +26,7 @@ export const processes: Record<ProcessName, ProcessDefinition> = {
   'image-reflector-controller': imageReflectorController,
   'image-automation-controller': imageAutomationController,
   contour,
+  postgres,
   'ucpd-http': ucpdHttp,
   ucpd,
   'applications-rp': applicationsRp,

@@ -2,15 +2,17 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { PortName } from '../ports.ts';
 import type { StackState } from '../state.ts';
+import { postgresUrl } from './postgres.ts';
 
 export const radiusPathBase = '/apis/api.ucp.dev/v1alpha3';
 export const radiusNamespace = 'radius-system';
 
 function commonConfig(state: StackState, queue: string): object {
   const storage = { provider: 'apiserver', apiserver: { context: '', namespace: radiusNamespace } };
+  const url = postgresUrl(state);
   return {
     environment: { name: 'dev', roleLocation: 'global' },
-    databaseProvider: storage,
+    databaseProvider: url === undefined ? storage : { provider: 'postgresql', postgresql: { url } },
     queueProvider: { ...storage, name: queue },
     secretProvider: { provider: 'kubernetes' },
     ucp: { kind: 'direct', direct: { endpoint: state.url('ucpHttp', radiusPathBase) } },

@@ -24,6 +24,7 @@ const providersPath = `${radiusPathBase}/planes/radius/local/providers?api-versi
 /** Serves the providers and RADIUS_URL, and sets up the storage that all of Radius shares. */
 export const ucpdHttp: ProcessDefinition = {
   needs: ['kube-apiserver'],
+  after: ['postgres'],
   async prepare(state) {
     await Promise.all([
       applyCrds(state, join(state.toolchain.radiusModule, 'deploy/Chart/crds/ucpd')),
