@@ -36,3 +36,13 @@ test('every path on the architecture page exists', () => {
   expect(paths.length).toBeGreaterThan(50);
   expect(paths.filter((path) => !existsSync(new URL(`../${path}`, import.meta.url)))).toEqual([]);
 });
+
+test('every test that the testing page names for a fault exists', () => {
+  const page = readFileSync(new URL('../docs/testing.md', import.meta.url), 'utf8');
+  const named = [...page.matchAll(/\| `([\w-]+)`: (.*?) *\|$/gm)];
+  expect(named.length).toBeGreaterThan(20);
+  for (const [, file, title] of named) {
+    const tests = readFileSync(new URL(`../e2e/${file}.test.ts`, import.meta.url), 'utf8');
+    expect([file, title, tests.includes(title.replace('\\', ''))]).toEqual([file, title, true]);
+  }
+});

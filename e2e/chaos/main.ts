@@ -1,4 +1,4 @@
-// `make chaos` and `make soak`, each on a stack of its own. See docs/local-stack.md.
+// `make chaos` and `make soak`, each on a stack of its own. See docs/testing.md.
 import { Cluster } from '../harness/cluster.ts';
 import { Scenario } from '../harness/scenario.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
