@@ -21,6 +21,7 @@ import { resumeCommand } from './commands/resume.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { suspendCommand } from './commands/suspend.ts';
 import { treeCommand } from './commands/tree.ts';
+import { unlockCommand } from './commands/unlock.ts';
 import { versionCommand } from './commands/version.ts';
 import { commandNamedIn, fromGoSyntax } from './go-flags.ts';
 import { log } from './output.ts';
@@ -44,6 +45,7 @@ export function createProgram(): Command {
     historyCommand(),
     reconcileCommand(),
     approveCommand(),
+    unlockCommand(),
     rollbackCommand(),
     suspendCommand(),
     resumeCommand(),

@@ -70,6 +70,9 @@ export function connectTriggers(
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
     for (const key of (object && readers.get(`${kind}/${objectKey(object.metadata)}`)) ?? []) enqueue(key);
   };
+  // At a start every labelled source looks new. The first sight of its release tells whether it is urgent.
+  let followLabels = (key: string): void => queue.addRoutine(key);
+  void watches.releases.synced.then(() => (followLabels = enqueue));
   for (const [kind, informer] of watches.sources) {
     informer.onChange((before, after) => {
       if (!isDeepStrictEqual(contentOf(before), contentOf(after))) notifyReaders(kind, after ?? before);
@@ -78,10 +81,10 @@ export function connectTriggers(
         [before, after].some(asksForRelease) &&
         !isDeepStrictEqual(labellingOf(before), labellingOf(after))
       ) {
-        enqueue(objectKey(after.metadata));
+        followLabels(objectKey(after.metadata));
       }
       if (after && !before)
-        for (const { metadata } of sourcesWithTemplatesIn(after, watches)) enqueue(objectKey(metadata));
+        for (const { metadata } of sourcesWithTemplatesIn(after, watches)) followLabels(objectKey(metadata));
     });
   }
   for (const [kind, informer] of watches.workloads) {

@@ -2,6 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAP } from '../pkg/kube/objects.ts';
 import { application, container, deployment, environmentFiles, extender } from './harness/bicep.ts';
+import { TestCli } from './harness/cli.ts';
 import { eventually } from './harness/eventually.ts';
 import { outputOf } from './harness/program.ts';
 import { useStack } from './harness/suite.ts';
@@ -134,9 +135,15 @@ test(
     // A run that is still polling would wait for its timeout.
     await cluster.restartController();
 
-    const { message } = await release.reaches('OperationInProgress');
-    await kubectl('delete', '--raw', /kubectl delete --raw '(\S+)'/.exec(message)[1]);
+    expect((await release.reaches('OperationInProgress')).message).toContain('flux radius unlock');
+    const cli = new TestCli(s);
+    expect((await cli.ok('unlock shop')).stderr).toContain(`${web} is Updating with no operation`);
     await release.ready();
+    expect((await s.writes()).filter((write) => write.startsWith('DELETE'))).toEqual([]);
+    expect(await cli.run('unlock shop')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('no resource'),
+    });
     expect((await s.readyPods('shop')).map(({ spec }) => spec.containers[0].image)).toEqual([
       'example.test/web:2',
     ]);

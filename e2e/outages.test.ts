@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { application, container, deployment, environmentFiles, extender } from './harness/bicep.ts';
+import { TestCli } from './harness/cli.ts';
 import { eventually } from './harness/eventually.ts';
 import { useStack } from './harness/suite.ts';
 
@@ -13,6 +14,13 @@ const app = (...resources) => ({
   'app.bicep': application('shop', ...resources),
   'app.bicepparam': "using './app.bicep'",
 });
+
+async function emptyApplication(s) {
+  const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
+  const release = await s.release('shop', { sourceRef: source.ref });
+  await release.ready();
+  return { source, release };
+}
 
 /** Starts a deployment of a new container, which cannot end until the kubelet is back. */
 async function startSlowDeployment(s, source) {
@@ -49,9 +57,7 @@ test(
 test(
   'what a killed controller was creating is in the inventory, and is pruned after a revert',
   inScenario(async (s) => {
-    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.ready();
+    const { source, release } = await emptyApplication(s);
     {
       await using _slow = await startSlowDeployment(s, source);
       await stack.stop('controller', 'SIGKILL');
@@ -67,9 +73,7 @@ test(
 test(
   'SIGTERM lets a deployment finish, and the next start writes nothing',
   inScenario(async (s) => {
-    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.ready();
+    const { source, release } = await emptyApplication(s);
     const lastLogged = async () =>
       JSON.parse((await readFile(join(stack.dir, 'controller.log'), 'utf8')).trim().split('\n').at(-1));
 
@@ -93,9 +97,7 @@ test(
 test(
   'a deployment that outlasts its timeout fails, and goes on once Radius is done',
   inScenario(async (s) => {
-    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.ready();
+    const { source, release } = await emptyApplication(s);
     await release.patch({ spec: { timeout: '5s' } });
     {
       await using _slow = await startSlowDeployment(s, source);
@@ -111,9 +113,7 @@ test(
   'an operation in flight holds no worker, and after a restart is waited for and not repeated',
   inScenario(async (s) => {
     await using _controller = await cluster.restartController('--concurrent=1');
-    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.ready();
+    const { source, release } = await emptyApplication(s);
     {
       await using _slow = await startSlowDeployment(s, source);
       await (
@@ -122,10 +122,12 @@ test(
 
       await cluster.restartController();
       expect((await release.reaches('OperationInProgress')).message).toMatch(
-        new RegExp(
-          `containers/web is still Updating.*kubectl delete --raw '.*/${s.name}/providers/${WEB}.*force=true'`,
-        ),
+        /containers\/web is still Updating.*flux radius unlock/,
       );
+      expect(await new TestCli(s).run('unlock shop')).toMatchObject({
+        code: 1,
+        stderr: expect.stringMatching(/Radius still has that operation.*no operation is lost/s),
+      });
     }
     const { inventory } = await release.ready();
     expect((await s.writes()).filter((write) => write.endsWith(WEB))).toEqual([`PUT ${WEB}`]);
@@ -137,9 +139,7 @@ test(
 test(
   'a commit that lands during an interrupted operation is still deployed',
   inScenario(async (s) => {
-    const source = await s.git('all', { ...environmentFiles(s.name), ...app() });
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.ready();
+    const { source, release } = await emptyApplication(s);
     {
       await using _slow = await startSlowDeployment(s, source);
       await stack.stop('controller', 'SIGKILL');

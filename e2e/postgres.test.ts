@@ -1,9 +1,12 @@
+import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { CORE_API_VERSION } from '../pkg/radius/ids.ts';
 import { deployment, environmentFiles, extender, manyExtenders } from './harness/bicep.ts';
 import { Cluster } from './harness/cluster.ts';
 import { Scenario } from './harness/scenario.ts';
 import { startTemporaryStack } from './harness/temporary-stack.ts';
+import { runSql } from './stack/processes/postgres.ts';
+import { StackState } from './stack/state.ts';
 
 const EXTENDERS = 'Applications.Core/extenders';
 const COUNT = 45;
@@ -55,4 +58,21 @@ test("on Radius's PostgreSQL store, checks and prunes follow every page", async 
   await check();
   expect(await s.resource(`${EXTENDERS}/db`)).toBeUndefined();
   expect(cluster.violations).toEqual([]);
+});
+
+test("the manual's statement frees a resource from a lost operation", async () => {
+  const s = await Scenario.create(cluster);
+  const source = await s.git('all', { ...environmentFiles(s.name), ...deployment('db', extender('db')) });
+  const release = await s.release('shop', { sourceRef: source.ref });
+  await release.ready();
+  const manual = await readFile(new URL('../docs/troubleshooting.md', import.meta.url), 'utf8');
+  const statement = /```sql\n(.*?)```/s.exec(manual)[1].replace('<ID>', s.address(`${EXTENDERS}/db`).id);
+  const state = StackState.read(cluster.stack.dir);
+
+  await runSql(state, statement.replace('Failed', 'Accepted'));
+  await release.request();
+  await release.reaches('OperationInProgress');
+  await runSql(state, statement);
+  await release.ready();
+  expect((await s.resource(`${EXTENDERS}/db`)).properties.provisioningState).toBe('Succeeded');
 });

@@ -10,7 +10,7 @@ export async function reconcile(cluster: Cluster, name: string, withSource: bool
   const release = active(await getObject(cluster, name));
   if (withSource && isRelease(release))
     for (const source of sourcesOf(release)) await fetchSource(cluster, source);
-  await request(cluster, cluster.kind, release.metadata);
+  await requestReconcile(cluster, cluster.kind, release.metadata);
   await waitForRelease(cluster, release.metadata);
 }
 
@@ -24,12 +24,12 @@ async function fetchSource(cluster: Cluster, source: SourceName): Promise<void> 
   const found = await cluster.kube.get<FluxSource>(kind, source, cluster.signal);
   if (found === undefined) throw new Error(`${label} not found in "${source.namespace}" namespace`);
   if (found.spec?.suspend) throw new Error(`${label} is suspended: resume it, or leave out --with-source`);
-  await request(cluster, kind, source);
+  await requestReconcile(cluster, kind, source);
   const { status } = await waitUntilReady<FluxSource>(cluster, kind, source);
   log.success(`fetched revision ${status?.artifact?.revision ?? ''}`);
 }
 
-async function request(
+export async function requestReconcile(
   { kube, signal }: Cluster,
   kind: ResourceKind,
   name: Required<ObjectName>,

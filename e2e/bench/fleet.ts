@@ -64,7 +64,7 @@ async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
 }
 
 /** The commits go to one more release, which runs a workload. */
-async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
+export async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
   const { stack } = cluster;
   const probe = await Applications.prepare(cluster, 1);
   const source = await probe.s.git('probe', probe.files());
@@ -76,7 +76,7 @@ async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications)
   await stack.stop('controller');
   const revision = await source.commit(probe.parameters(probe.middle, 'restart'));
   const restarted = performance.now();
-  await stack.start('controller', FLAGS);
+  await stack.start('controller');
   const served = (await clock.when(readiness('probe')(revision))) - restarted;
 
   const [busy, idle]: [number[], number[]] = [[], []];

@@ -46,7 +46,9 @@ export async function startK3s(state: StackState): Promise<AsyncDisposable> {
       `--kube-apiserver-arg=audit-policy-file=${state.write('audit-policy.json', JSON.stringify(auditPolicy))}`,
       `--kube-apiserver-arg=audit-log-path=${auditLog}`,
     ]);
-  const k3s = running.adopt(await container.start(), async (started) => void (await started.stop()));
+  const k3s = running.adopt(await container.start(), async (started) => {
+    await started.stop();
+  });
   state.write(adminKubeconfig, k3s.getKubeConfig().replace('//localhost:', '//127.0.0.1:'));
 
   await images(k3s, 'import', archive);

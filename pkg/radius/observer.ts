@@ -12,7 +12,6 @@ import {
   registeredType,
   shortId,
 } from './ids.ts';
-import { AGGREGATED_PATH, pathOf } from './paths.ts';
 import { isFinalState, poll, provisioningState } from './polling.ts';
 
 /** After this long, an operation that the run did not start is reported, and waited for by retries. */
@@ -100,7 +99,7 @@ export class Observer {
       return isIdle(latest) || Date.now() > patience ? { live: latest } : undefined;
     }, this.signal);
     if (isIdle(live)) return live;
-    throw operationInProgress({ id, apiVersion }, provisioningState(live?.record) ?? '');
+    throw operationInProgress(id, provisioningState(live?.record) ?? '');
   }
 
   secrets(id: string, apiVersion?: string): Promise<JsonObject> {
@@ -162,12 +161,10 @@ export class Observer {
   }
 }
 
-/** Only a forced delete gets past an operation. `rad` cannot send one for a resource without an application. */
-function operationInProgress(address: Address, state: string): Failure {
-  const path = AGGREGATED_PATH + pathOf(address).replaceAll("'", '%27');
+function operationInProgress(id: string, state: string): Failure {
   return waiting(
     'OperationInProgress',
-    `${shortId(address.id)} is still ${state} in Radius, so the release waits. If Radius has lost that operation, this deletes the resource with its data, and the release goes on: kubectl delete --raw '${path}&force=true'`,
+    `${shortId(id)} is still ${state} in Radius, so the release waits. If it stays so, Radius may have lost the operation: run flux radius unlock on this release`,
   );
 }
 

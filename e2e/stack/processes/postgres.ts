@@ -32,11 +32,7 @@ export const postgres: ProcessDefinition = {
   ready: [
     async (state) => {
       const schema = readFileSync(join(state.toolchain.radiusModule, 'deploy/init-db/db.sql.txt'), 'utf8');
-      const psql = [postgresUrl(state) ?? '', '--no-psqlrc', '--command'];
-      await run(state.path(`${link}/conda/bin/psql`), [
-        ...psql,
-        schema.replace(/^CREATE (TABLE|INDEX)/gm, '$& IF NOT EXISTS'),
-      ]);
+      await runSql(state, schema.replace(/^CREATE (TABLE|INDEX)/gm, '$& IF NOT EXISTS'));
     },
   ],
   cleanUp: (state) => removeTmp(state, link),
@@ -46,6 +42,15 @@ export const postgres: ProcessDefinition = {
 export function postgresUrl(state: StackState): string | undefined {
   if (!existsSync(state.path(link))) return undefined;
   return `postgresql://radius:${password(state)}@${state.address('postgres')}/postgres?sslmode=disable`;
+}
+
+export async function runSql(state: StackState, sql: string): Promise<void> {
+  await run(state.path(`${link}/conda/bin/psql`), [
+    postgresUrl(state) ?? '',
+    '--no-psqlrc',
+    '--command',
+    sql,
+  ]);
 }
 
 function password(state: StackState): string {
