@@ -64,7 +64,7 @@ async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
 }
 
 /** The commits go to one more release, which runs a workload. */
-export async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
+async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
   const { stack } = cluster;
   const probe = await Applications.prepare(cluster, 1);
   const source = await probe.s.git('probe', probe.files());
