@@ -32,7 +32,7 @@ e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 e2e-cluster: ## Run end-to-end tests on k3s, with our image and Radius's real engine; needs Docker
 	@TESTCONTAINERS_RYUK_DISABLED=true $(BASE) node e2e/cluster/main.ts
 
-bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names a part, as in ARGS=changes
+bench: build ## Time us, Radius's own controller and bare PUTs; ARGS names a part, as in ARGS=one
 	@$(BUNDLED) e2e/toolchain/run bench e2e/bench/isolated node e2e/bench/main.ts $(ARGS)
 
 chaos: ## Play commits while processes die and replies are spoilt; SEED and COMMITS default to 1 and 200

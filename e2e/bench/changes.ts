@@ -3,17 +3,12 @@ import type { GitSource } from '../harness/sources.ts';
 import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
 import { calm } from './cpu.ts';
-import { mayStartPeer, peerTimes } from './peer.ts';
+import { peerTimes } from './peer.ts';
 import { median, printTimes, printVerdict } from './samples.ts';
 
 const WARM_UP_RUNS = 3;
 const RUNS = 21;
 const RUNS_FROM_NOTHING = 5;
-/** By the number of applications. It compiles every file for each commit. */
-const PEER_RUNS = new Map([
-  [1, 5],
-  [20, 3],
-]);
 const ALLOWED_GROWTH = new Map([
   [20, 1.2],
   [200, 2],
@@ -26,37 +21,52 @@ interface Repository {
   changes: number[];
 }
 
-/** A repository's applications from nothing, and then one changed image at a time. */
-export async function benchChanges(cluster: Cluster): Promise<void> {
+/** One changed image of the only application that Radius has. */
+export async function benchOneApplication(cluster: Cluster): Promise<void> {
   const clock = new Clock(cluster);
-  if (!mayStartPeer())
-    console.log(
-      "SKIPPED Radius's own controller: it needs a network namespace, which `unshare` and `ip` could not make\n",
-    );
-  const peer = mayStartPeer() ? await peerTimes(cluster, clock, PEER_RUNS) : undefined;
+  const { repositories, bare } = await changeInTurns(cluster, clock, [1]);
+  const peer = await peerTimes(cluster, clock, { size: 1, runs: 5 });
+  for (const repository of repositories) {
+    await printChanges(repository, bare, peer?.changes);
+    printVerdict('times the bare PUT', median(repository.changes) / median(bare), { most: 1.5 });
+  }
+}
 
+/** A repository's applications from nothing, and then one changed image among them. */
+export async function benchManyApplications(cluster: Cluster): Promise<void> {
+  const clock = new Clock(cluster);
+  const peer = await peerTimes(cluster, clock, { size: 20, runs: 3 });
   const fromNothing = await twentyFromNothing(cluster, clock);
   console.log('20 applications from nothing');
   printTimes('flux-radius', fromNothing.ours);
   printTimes('bare PUTs', fromNothing.bare);
-  printTimes("Radius's controller", [peer?.get(20)?.fromNothing ?? []].flat());
+  printTimes("Radius's controller", peer ? [peer.fromNothing] : []);
   printVerdict('times the bare PUTs', median(fromNothing.ours) / median(fromNothing.bare), { most: 1.3 });
 
-  const { repositories, bare } = await changeInTurns(cluster, clock);
+  const { repositories, bare } = await changeInTurns(cluster, clock, [1, ...ALLOWED_GROWTH.keys()]);
   const alone = median(repositories[0]?.changes ?? []);
-  for (const { applications, changes } of repositories) {
-    const size = applications.names.length;
-    const [ours, theirs, growth] = [median(changes), peer?.get(size)?.changes, ALLOWED_GROWTH.get(size)];
-    console.log(`One parameter changed, among ${size} applications`);
-    printTimes('flux-radius', changes);
-    printTimes('a bare PUT', bare);
-    printTimes("Radius's controller", theirs ?? []);
-    if (growth) printVerdict('times that for one application', ours / alone, { most: growth });
-    else printVerdict('times the bare PUT', ours / median(bare), { most: 1.5 });
-    if (theirs) printVerdict("times faster than Radius's controller", median(theirs) / ours, { least: 15 });
-    const writes = (await applications.s.writes()).length - 2 * size;
-    printVerdict('resources written for each', writes / (WARM_UP_RUNS + RUNS), { most: 1 });
+  for (const repository of repositories) {
+    const size = repository.applications.names.length;
+    await printChanges(repository, bare, size === 20 ? peer?.changes : undefined);
+    const most = ALLOWED_GROWTH.get(size);
+    if (most) printVerdict('times that for one application', median(repository.changes) / alone, { most });
   }
+}
+
+async function printChanges(
+  { applications, changes }: Repository,
+  bare: number[],
+  peer?: number[],
+): Promise<void> {
+  const size = applications.names.length;
+  console.log(`One parameter changed, among ${size} applications`);
+  printTimes('flux-radius', changes);
+  printTimes('a bare PUT', bare);
+  printTimes("Radius's controller", peer ?? []);
+  if (peer)
+    printVerdict("times faster than Radius's controller", median(peer) / median(changes), { least: 15 });
+  const writes = (await applications.s.writes()).length - 2 * size;
+  printVerdict('resources written for each', writes / (WARM_UP_RUNS + RUNS), { most: 1 });
 }
 
 async function deployRepository(cluster: Cluster, clock: Clock, size: number): Promise<Repository> {
@@ -84,13 +94,13 @@ async function twentyFromNothing(cluster: Cluster, clock: Clock): Promise<Record
 async function changeInTurns(
   cluster: Cluster,
   clock: Clock,
+  sizes: number[],
 ): Promise<{ repositories: Repository[]; bare: number[] }> {
   // An application of its own, since the controller would undo a bare PUT as drift.
   const twin = await Applications.prepare(cluster, 1);
   await twin.putAll(1);
   const repositories: Repository[] = [];
-  for (const size of [1, ...ALLOWED_GROWTH.keys()])
-    repositories.push(await deployRepository(cluster, clock, size));
+  for (const size of sizes) repositories.push(await deployRepository(cluster, clock, size));
 
   const bare: number[] = [];
   for (let run = -WARM_UP_RUNS; run < RUNS; run++) {

@@ -1,7 +1,7 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Cluster } from '../harness/cluster.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
-import { benchChanges } from './changes.ts';
+import { benchManyApplications, benchOneApplication } from './changes.ts';
 import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchScaling } from './scaling.ts';
@@ -20,7 +20,8 @@ const PARTS: Record<string, (word?: string) => Promise<void>> = {
   async scaling(only) {
     for await (const line of benchScaling(only)) console.log(line);
   },
-  changes: () => onNewStack(benchChanges),
+  one: () => onNewStack(benchOneApplication),
+  many: () => onNewStack(benchManyApplications),
   async fleet(size = '1000') {
     const bare = await onNewStack((cluster) => bareFleet(cluster, Number(size)));
     await onNewStack((cluster) => benchFleet(cluster, Number(size), bare));

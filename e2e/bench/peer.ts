@@ -28,7 +28,7 @@ interface DeploymentTemplate extends KubeObject {
 }
 
 /** It listens on every interface, so it may run only where loopback is the only one. */
-export function mayStartPeer(): boolean {
+function mayStartPeer(): boolean {
   return Object.values(networkInterfaces())
     .flat()
     .every((address) => address?.internal);
@@ -39,31 +39,34 @@ interface PeerTimes {
   changes: number[];
 }
 
-/** `runs` and the result go by the number of applications. */
+/** For a repository of `size` applications. */
 export async function peerTimes(
   cluster: Cluster,
   clock: Clock,
-  runs: Map<number, number>,
-): Promise<Map<number, PeerTimes>> {
+  { size, runs }: { size: number; runs: number },
+): Promise<PeerTimes | undefined> {
+  if (!mayStartPeer()) {
+    console.log(
+      "SKIPPED Radius's own controller: it needs a network namespace, which `unshare` and `ip` could not make",
+    );
+    return undefined;
+  }
   await using running = new AsyncDisposableStack();
   running.use(await startPeer(cluster, clock));
-  const times = new Map<number, PeerTimes>();
-  for (const [size, count] of runs) {
-    const own = await Applications.prepare(cluster, size);
-    const source = await own.s.git('all', { 'README.md': '' });
-    const files = { ...own.files(), ...(await peerFiles(own)) };
-    const fromNothing = await clock.commit(source, files, peerReadiness(own, own.names, 'first'));
-    const changes: number[] = [];
-    while (changes.length < count) {
-      const tag = `run${changes.length}`;
-      const ends = peerReadiness(own, [own.middle], tag);
-      changes.push(await clock.commit(source, own.parameters(own.middle, tag), ends));
-      // It goes on to compile the files after the changed one, which must not delay the next commit.
-      if (size > 1 && changes.length < count) await setTimeout(Math.max(...changes));
-    }
-    times.set(size, { fromNothing, changes });
+  const own = await Applications.prepare(cluster, size);
+  const source = await own.s.git('all', { 'README.md': '' });
+  const files = { ...own.files(), ...(await peerFiles(own)) };
+  const fromNothing = await clock.commit(source, files, peerReadiness(own, own.names, 'first'));
+  const changes: number[] = [];
+  while (changes.length < runs) {
+    // It goes on to compile the files after the changed one, which must not delay the next commit.
+    if (size > 1) await setTimeout(Math.max(0, ...changes));
+    const tag = `run${changes.length}`;
+    changes.push(
+      await clock.commit(source, own.parameters(own.middle, tag), peerReadiness(own, [own.middle], tag)),
+    );
   }
-  return times;
+  return { fromNothing, changes };
 }
 
 async function startPeer(cluster: Cluster, clock: Clock): Promise<AsyncDisposable> {
