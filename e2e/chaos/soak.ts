@@ -1,4 +1,5 @@
 import { readdir } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
 import { median } from '../bench/samples.ts';
 import { controllerChildren, controllerPid, residentMib } from '../harness/controller-process.ts';
 import { outputOf } from '../harness/program.ts';
@@ -12,6 +13,7 @@ type Sample = Record<string, number>;
 
 /** How far the last quarter of the run may be above the second. The first is for warming up. */
 const TOLERANCE = 1.15;
+const COMMIT_EVERY_MS = 5000;
 
 /** Plays commits with no fault. Prints what the controller holds, and returns what did not stay flat. */
 export async function soak(s: Scenario, minutes: number): Promise<string[]> {
@@ -19,9 +21,11 @@ export async function soak(s: Scenario, minutes: number): Promise<string[]> {
   await story.begin();
   const samples: Sample[] = [];
   for (const end = Date.now() + minutes * 60_000; Date.now() < end;) {
+    const pace = setTimeout(COMMIT_EVERY_MS);
     await story.commit();
     await Promise.all(story.releases.map((release) => release.ready()));
     samples.push(await sample(s.cluster.stack));
+    await pace;
   }
 
   console.log(`${samples.length} commits. The median of each quarter:`);
