@@ -62,7 +62,9 @@ export async function openSources(
     artifacts.map(async ({ inline, ...each }, index): Promise<OpenSource> => {
       try {
         const artifact = inline ? await inline() : atHost(each.artifact, artifactHost);
-        const { tree } = leases.use(await services.artifacts.open(each.namespace, artifact, signal));
+        const { tree } = leases.use(
+          await services.artifacts.open(each.namespace, artifact, signal, sourceKey(each)),
+        );
         return { ...each, source: { tree, describe: describer(each, index) } };
       } catch (error) {
         const { kind, reason, message } = asFailure(error, 'ArtifactFailed');

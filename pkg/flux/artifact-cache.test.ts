@@ -29,7 +29,7 @@ afterEach(() => scratch[Symbol.asyncDispose]());
 function openCache({ limits, ...options } = {}) {
   const defaults = { folder: scratch.path, maxBytes: Infinity, maxFiles: Infinity, signal };
   const cache = new ArtifactCache({ ...defaults, ...options, limits: { ...LIMITS, ...limits } });
-  return (artifact, scope = 'team', caller = signal) => cache.open(scope, artifact, caller);
+  return (artifact, scope = 'team', caller = signal, source) => cache.open(scope, artifact, caller, source);
 }
 
 /** Each entry is a file's content, or a tar header. */
@@ -229,4 +229,21 @@ describe('caching', () => {
     for (const artifact of [a, b, a, c, a, b]) (await open(artifact))[Symbol.dispose]();
     expect(hits).toEqual([false, false, true, false, true, false]);
   });
+});
+
+test('an artifact goes once every source has moved on and nobody reads it', async () => {
+  const open = openCache();
+  const [first, second] = [await artifactOf({ a: 'one' }), await artifactOf({ a: 'two' })];
+  const visit = async (source, artifact) => (await open(artifact, 'team', signal, source))[Symbol.dispose]();
+  await visit('fast', first);
+  await visit('slow', first);
+  await visit('fast', second);
+  {
+    using reading = await open(first, 'team', signal, 'slow');
+    await visit('slow', second);
+    expect([await read(reading, 'a'), downloads]).toEqual(['one', 2]);
+  }
+  await untilStored(1);
+  await visit('fast', second);
+  expect(downloads).toBe(2);
 });

@@ -31,15 +31,19 @@ interface Entry {
   bytes: number;
   fileCount: number;
   leases: number;
+  /** Those whose latest artifact it is. */
+  sources: Set<string>;
+  isSuperseded?: boolean;
 }
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
 
-/** Downloads each digest once, and forgets the least recently used when it is over its bounds. */
+/** Downloads each digest once. It forgets what its sources have left behind and, over its bounds, the least recently used. */
 export class ArtifactCache {
   readonly #options: ArtifactCacheOptions;
   /** In order of last use. */
   readonly #entries = new Map<string, Entry>();
+  readonly #latest = new Map<string, Entry>();
   #bytes = 0;
   #fileCount = 0;
   #stores = 0;
@@ -49,7 +53,12 @@ export class ArtifactCache {
   }
 
   /** `scope` names who vouches for the digest: knowing one must not open another tenant's files. */
-  async open(scope: string, artifact: Artifact, signal: AbortSignal): Promise<ArtifactLease> {
+  async open(
+    scope: string,
+    artifact: Artifact,
+    signal: AbortSignal,
+    source?: string,
+  ): Promise<ArtifactLease> {
     const key = `${scope}/${artifact.digest}`;
     this.#options.onLookup?.(this.#entries.has(key));
     const entry = this.#entries.get(key) ?? this.#fetch(key, artifact);
@@ -57,6 +66,7 @@ export class ArtifactCache {
     this.#entries.set(key, entry);
 
     entry.leases++;
+    if (source !== undefined) this.#moveOn(source, entry);
     let isHeld = true;
     const release = (): void => {
       if (!isHeld) return;
@@ -72,6 +82,15 @@ export class ArtifactCache {
     }
   }
 
+  #moveOn(source: string, entry: Entry): void {
+    const earlier = this.#latest.get(source);
+    earlier?.sources.delete(source);
+    if (earlier?.sources.size === 0) earlier.isSuperseded = true;
+    entry.sources.add(source);
+    entry.isSuperseded = false;
+    this.#latest.set(source, entry);
+  }
+
   #fetch(key: string, artifact: Artifact): Entry {
     const { folder, limits } = this.#options;
     const store = join(folder, `artifact-${this.#stores++}`);
@@ -84,7 +103,7 @@ export class ArtifactCache {
       throw failed('ArtifactFailed', `its artifact could not be downloaded: ${errorMessage(error)}`);
     });
     // The download holds a lease of its own, in case every caller gives up on it.
-    const entry: Entry = { store, unpacked, bytes: 0, fileCount: 0, leases: 1 };
+    const entry: Entry = { store, unpacked, bytes: 0, fileCount: 0, leases: 1, sources: new Set() };
     void unpacked
       .then(
         ({ bytes, fileCount }) => this.#weigh(entry, bytes, fileCount + 1),
@@ -92,7 +111,7 @@ export class ArtifactCache {
           remove(store);
           // The same bytes would stall again, so only that verdict is remembered.
           if (asFailure(error).kind === 'stalled') this.#weigh(entry, 0, 1);
-          else this.#entries.delete(key);
+          else this.#forget(key, entry);
         },
       )
       .finally(() => {
@@ -111,12 +130,17 @@ export class ArtifactCache {
 
   #evict(): void {
     for (const [key, entry] of this.#entries) {
-      if (this.#bytes <= this.#options.maxBytes && this.#fileCount <= this.#options.maxFiles) return;
-      if (entry.leases > 0) continue;
-      this.#entries.delete(key);
-      this.#weigh(entry, 0, 0);
+      const isFull = this.#bytes > this.#options.maxBytes || this.#fileCount > this.#options.maxFiles;
+      if (entry.leases > 0 || !(isFull || entry.isSuperseded)) continue;
+      this.#forget(key, entry);
       remove(entry.store);
     }
+  }
+
+  #forget(key: string, entry: Entry): void {
+    this.#entries.delete(key);
+    this.#weigh(entry, 0, 0);
+    for (const source of entry.sources) this.#latest.delete(source);
   }
 }
 

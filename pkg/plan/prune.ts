@@ -105,6 +105,8 @@ class Pruning {
       await this.#examineForeign(entry);
       return;
     }
+    // It may have been read ahead, before the writes.
+    this.#request.observer.forget(entry.id);
     const live = await this.#request.observer.read(entry.id, entry.apiVersion);
     if (!this.#isOursToDelete(entry, live?.record)) return;
     const heir = this.#request.heir(entry.id);
