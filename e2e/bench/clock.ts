@@ -21,7 +21,12 @@ export class Clock {
     });
     sources.onChange((_before, after) => this.note(`fetched ${after?.status?.artifact?.revision ?? ''}`));
     cluster.releases.onChange((_before, after) => {
-      if (after && readyCondition(after)?.status === 'True')
+      const ready = after && readyCondition(after);
+      if (ready?.status === 'False' && !this.#times.has(ready.reason)) {
+        this.note(ready.reason);
+        console.log(`  (a release is not ready: ${ready.message.slice(0, 300)})`);
+      }
+      if (after && ready?.status === 'True')
         this.note(`ready ${after.metadata.name} ${after.status?.lastAppliedRevision ?? ''}`);
     });
     void sources.run(cluster.signal);

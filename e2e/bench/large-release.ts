@@ -14,7 +14,7 @@ export async function benchLargeRelease(cluster: Cluster): Promise<void> {
   console.log('One large release from nothing');
   for (const loops of [1, 10]) {
     await cluster.restartController();
-    const { s } = await Applications.prepare(cluster, 0, true);
+    const { s } = await Applications.prepare(cluster, 0);
     const source = await s.git('all', { 'README.md': '' });
     await (await s.release('large', { sourceRef: source.ref, timeout: '1h' })).ready();
     const resources = Array.from(
@@ -24,12 +24,12 @@ export async function benchLargeRelease(cluster: Cluster): Promise<void> {
         loop,
       ) => `resource r${loop} 'Applications.Core/secretStores@${CORE}' = [for i in range(0, ${LOOP}): {
       name: 'r${loop}-\${i}'
-      properties: { environment: environment, type: 'generic', data: { key: { value: 'v\${i}' } } }
+      properties: { application: application, type: 'generic', data: { key: { value: 'v\${i}' } } }
     }]`,
     );
     const pid = controllerPid(cluster.stack);
     const before = statusOf(pid, 'VmRSS');
-    const ms = await clock.commit(source, deployment('app', ...resources), readiness('large'));
+    const ms = await clock.commit(source, deployment('app', 'param application string', ...resources), readiness('large'));
     costs.push({ ms, kib: statusOf(pid, 'VmHWM') - before });
     printTimes(`${loops * LOOP} resources`, [ms]);
     console.log(
