@@ -29,7 +29,11 @@ export async function benchLargeRelease(cluster: Cluster): Promise<void> {
     );
     const pid = controllerPid(cluster.stack);
     const before = statusOf(pid, 'VmRSS');
-    const ms = await clock.commit(source, deployment('app', 'param application string', ...resources), readiness('large'));
+    const ms = await clock.commit(
+      source,
+      deployment('app', 'param application string', ...resources),
+      readiness('large'),
+    );
     costs.push({ ms, kib: statusOf(pid, 'VmHWM') - before });
     printTimes(`${loops * LOOP} resources`, [ms]);
     console.log(
