@@ -3,9 +3,9 @@ import { foldId } from '../pkg/radius/ids.ts';
 /** Which release has read which Radius resource. Radius has no watch, so this is how a change reaches them. */
 export class Readers {
   readonly #read = new Map<string, Map<string, string>>();
-  readonly #enqueue: (key: string) => void;
+  readonly #enqueue: (key: string, cause: string) => void;
 
-  constructor(enqueue: (key: string) => void) {
+  constructor(enqueue: (key: string, cause: string) => void) {
     this.#enqueue = enqueue;
   }
 
@@ -25,7 +25,8 @@ export class Readers {
   notify(writer: string, ids: string[]): void {
     const changed = ids.map(foldId);
     for (const [release, read] of changed.length > 0 ? this.#read : []) {
-      if (release !== writer && changed.some((id) => read.has(id))) this.#enqueue(release);
+      if (release !== writer && changed.some((id) => read.has(id)))
+        this.#enqueue(release, `written by ${writer}`);
     }
   }
 }

@@ -76,7 +76,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       ),
     queue: () => queue,
   });
-  const readers = new Readers((key) => queue.add(key));
+  const readers = new Readers((key, cause) => queue.add(key, cause));
   connectTriggers(watches, queue, readers);
   connectCredentialTriggers(watches, (key) => credentialQueue.add(key));
   const queues = [queue, credentialQueue, bundleRolloutQueue(watches, kube, log)];

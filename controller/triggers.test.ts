@@ -19,13 +19,42 @@ const release = (name, digest) => ({
   status: { observedGeneration: 1, conditions: [{ type: 'Ready', status: 'True' }], sources: [{ digest }] },
 });
 
-test('after a start, only what has changed is urgent, though it comes from a labelled source', async () => {
-  const [releases, sources, urgent, routine] = [watch(), watch(), new Set(), new Set()];
+function connect(queue) {
+  const [releases, sources] = [watch(), watch()];
   const watches = {
     ...{ releases, credentials: watch(), sources: new Map([['GitRepository', sources]]) },
     ...{ workloads: new Map(), data: new Map(), serves: () => true, source: ({ name }) => source(name) },
   };
-  connectTriggers(watches, { add: (key) => urgent.add(key), addRoutine: (key) => routine.add(key) });
+  connectTriggers(watches, queue);
+  return { releases, sources };
+}
+
+test('the releases that one commit reaches share a turn', () => {
+  const causes = new Map();
+  const { releases, sources } = connect({
+    add: (key, cause) => causes.set(key, cause),
+    addRoutine: () => undefined,
+  });
+  for (const [name, from] of [
+    ['a', 'large'],
+    ['b', 'large'],
+    ['c', 'small'],
+  ])
+    releases.add({ ...release(from, 'new'), metadata: { namespace: 'n', name, generation: 1 } });
+  for (const name of ['large', 'small']) sources.add(source(name));
+  expect([...causes]).toEqual([
+    ['n/a', 'GitRepository/n/large'],
+    ['n/b', 'GitRepository/n/large'],
+    ['n/c', 'GitRepository/n/small'],
+  ]);
+});
+
+test('after a start, only what has changed is urgent, though it comes from a labelled source', async () => {
+  const [urgent, routine] = [new Set(), new Set()];
+  const { releases, sources } = connect({
+    add: (key) => urgent.add(key),
+    addRoutine: (key) => routine.add(key),
+  });
 
   for (const name of ['same', 'behind']) sources.add(source(name));
   releases.add(release('same', 'new'));

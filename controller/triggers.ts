@@ -27,7 +27,7 @@ export function connectTriggers(
   queue: Pick<WorkQueue, 'add' | 'addRoutine' | 'cancel'>,
   radiusReaders: Readers,
 ): void {
-  const enqueue = (key: string): void => queue.add(key);
+  const enqueue = (key: string, cause?: string): void => queue.add(key, cause);
   /** The releases that read each source, Secret, ConfigMap and workload. */
   const readers = new Map<string, Set<string>>();
   const waiting = new Set<string>();
@@ -42,7 +42,8 @@ export function connectTriggers(
       readers.set(input, (readers.get(input) ?? new Set<string>()).add(key));
 
     const wasWaiting = waiting.delete(key);
-    if (!isDeepStrictEqual(offerOf(before), offerOf(after))) for (const other of waiting) enqueue(other);
+    if (!isDeepStrictEqual(offerOf(before), offerOf(after)))
+      for (const other of waiting) enqueue(other, 'waiting');
     if (after && !isOurs) {
       radiusReaders.notify(key, writtenIds(before, after));
       if (wasOurs) queue.cancel(key, new Error('the release has moved to another shard'));
@@ -55,8 +56,8 @@ export function connectTriggers(
     // What it waits for may have come during its run, before it was known to be waiting.
     const startsWaiting = waiting.has(key) && !wasWaiting;
     if (after && !wasOurs && isUpToDate(after, watches)) queue.addRoutine(key);
-    else if (startsWaiting || !wasOurs || !isDeepStrictEqual(requestOf(before), requestOf(after)))
-      enqueue(key);
+    else if (!wasOurs) enqueue(key, `new in ${after?.metadata.namespace ?? ''}`);
+    else if (startsWaiting || !isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
   });
 
   watches.credentials.onChange((...versions) => {
@@ -64,11 +65,13 @@ export function connectTriggers(
       each && readyCondition(each)?.status,
       each?.status?.observedGeneration,
     ]);
-    if (!isDeepStrictEqual(before, after)) for (const key of waiting) enqueue(key);
+    if (!isDeepStrictEqual(before, after)) for (const key of waiting) enqueue(key, 'waiting');
   });
 
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
-    for (const key of (object && readers.get(`${kind}/${objectKey(object.metadata)}`)) ?? []) enqueue(key);
+    if (object === undefined) return;
+    const input = `${kind}/${objectKey(object.metadata)}`;
+    for (const key of readers.get(input) ?? []) enqueue(key, input);
   };
   // At a start every labelled source looks new. The first sight of its release tells whether it is urgent.
   let followLabels = (key: string): void => queue.addRoutine(key);

@@ -49,6 +49,16 @@ test('runs no more keys at once than it may', async () => {
   expect(runs).toEqual(['a@0', 'b@0', 'c@10']);
 });
 
+test('causes take turns, and a key that has two goes with the earlier turn, once', async () => {
+  const { queue, runs } = started({ takesMs: 10, concurrency: 1 });
+  for (const key of ['a1', 'a2', 'a3', 'a4', 'a5']) queue.add(key, 'large commit');
+  for (const key of ['b1', 'b2']) queue.add(key, 'small commit');
+  queue.add('a5');
+  await pass(1000);
+  expect(runs).toEqual(['a1@0', 'a2@10', 'b1@20', 'a5@30', 'a3@40', 'b2@50', 'a4@60']);
+  expect(queue.depth).toBe(0);
+});
+
 test('a key added during its run runs once more afterwards, and holds up no other', async () => {
   const { runs, add } = started({ takesMs: 10 }, 'a');
   await pass(5);

@@ -1,3 +1,4 @@
+import { FairSet } from './fair-set.ts';
 import { type Backoff, backoffDelay, timerDelay } from './time.ts';
 
 /** What should happen to a key after a run. */
@@ -33,8 +34,8 @@ const RIGHT_OF_WAY_MS = 1000;
 interface Lane {
   name: string;
   /** Keys that changed. They go before keys that are merely due. */
-  changed: Set<string>;
-  due: Set<string>;
+  changed: FairSet;
+  due: FairSet;
   /** The runs that hold a worker. */
   workers: Map<string, { isRoutine: boolean; hasRightOfWay: boolean }>;
   lastRoutineStart: number;
@@ -63,12 +64,12 @@ export class WorkQueue {
     return this.#lanes.values().reduce((sum, { workers }) => sum + workers.size, 0);
   }
 
-  /** Runs the key as soon as possible. Its input changed, so its back-off starts again. */
-  add(key: string): void {
+  /** Runs the key as soon as possible. Its input changed, so its back-off starts again. Keys of one `cause` share a turn. */
+  add(key: string, cause = key): void {
     this.#failures.delete(key);
     const lane = this.#enter(key);
     lane.due.delete(key);
-    lane.changed.add(key);
+    lane.changed.add(key, cause);
     this.#dispatch(lane);
   }
 
@@ -105,7 +106,7 @@ export class WorkQueue {
     this.#timers.delete(key);
     const name = this.#waitingIn.get(key)?.name ?? this.#options.laneOf?.(key) ?? '';
     const lane = this.#lanes.get(name) ?? {
-      ...{ name, changed: new Set<string>(), due: new Set<string>() },
+      ...{ name, changed: new FairSet(), due: new FairSet() },
       ...{ workers: new Map(), lastRoutineStart: -Infinity },
     };
     this.#lanes.set(name, lane);
@@ -115,11 +116,10 @@ export class WorkQueue {
 
   #dispatch(lane: Lane): void {
     for (const waiting of [lane.changed, lane.due]) {
-      for (const key of waiting) {
-        const isRoutine = waiting === lane.due;
-        if (this.#state !== 'started' || !this.#hasRoom(lane, isRoutine)) return;
-        if (this.#running.has(key)) continue;
-        waiting.delete(key);
+      const isRoutine = waiting === lane.due;
+      while (this.#state === 'started' && this.#hasRoom(lane, isRoutine)) {
+        const key = waiting.take((each) => !this.#running.has(each));
+        if (key === undefined) break;
         this.#waitingIn.delete(key);
         lane.workers.set(key, { isRoutine, hasRightOfWay: !isRoutine });
         if (isRoutine) lane.lastRoutineStart = Date.now();
