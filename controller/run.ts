@@ -127,6 +127,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
+    rollouts: watches.rollouts,
     recollections: new Recollections((key) => watches.workload(key)),
     defaultServiceAccount: options.defaultServiceAccount,
     remotes: new Remotes({

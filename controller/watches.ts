@@ -5,9 +5,10 @@ import type { RadiusRelease, SourceName } from '../api/release.ts';
 import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { LabelSelector } from '../pkg/kube/label-selector.ts';
-import { CONFIG_MAP, type KubeObject, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
+import { CONFIG_MAP, type KubeObject, objectKey, type ResourceKind, SECRET } from '../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../pkg/runtime/informer.ts';
 import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { Rollouts } from '../pkg/workloads/rollouts.ts';
 import {
   parseWorkloadKey,
   type Workload,
@@ -26,6 +27,7 @@ export class Watches {
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
   readonly workloads = new Map<string, Informer<Workload>>();
+  readonly rollouts = new Rollouts((key) => this.workload(key) !== undefined);
 
   readonly #selector: LabelSelector;
 
@@ -49,8 +51,13 @@ export class Watches {
     this.credentials = watch(RADIUS_CREDENTIAL);
     for (const kind of Object.values(FLUX_SOURCE_KINDS))
       this.sources.set(kind.kind as SourceKind, watch(kind));
-    for (const kind of WORKLOAD_KINDS)
-      this.workloads.set(kind.kind, watch(kind, { namespace: undefined, trim: withoutPodTemplate }));
+    for (const kind of WORKLOAD_KINDS) {
+      const informer = watch(kind, { namespace: undefined, trim: withoutPodTemplate });
+      informer.onChange((_before, after) => {
+        if (after) this.rollouts.noteChange(`${kind.kind}/${objectKey(after.metadata)}`, after);
+      });
+      this.workloads.set(kind.kind, informer);
+    }
     this.data.set(SECRET.kind, watch(SECRET, { metadataOnly: true, trim: versionOnly }));
     this.data.set(CONFIG_MAP.kind, watch(CONFIG_MAP, { metadataOnly: true, trim: withBundleAnnotations }));
   }

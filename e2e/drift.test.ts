@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { CORE_NAMESPACES } from '../pkg/radius/ids.ts';
 import { environmentFiles, extender, shopFiles } from './harness/bicep.ts';
 import { eventually } from './harness/eventually.ts';
 import { useStack } from './harness/suite.ts';
@@ -108,5 +109,30 @@ test(
     await source.commit(shopFiles('web:2', 2, extender('note', "text: 'git'")));
     await release.ready();
     expect((await workload(s)).template.spec.containers[0].image).toBe('example.test/web:2');
+  }),
+);
+
+test(
+  'the reply to the write of an application equals a read, so it can be the baseline',
+  inScenario(async (s) => {
+    const { radius, signal } = s.cluster;
+    await s.putByHand(undefined, {});
+    await s.putByHand('Applications.Core/environments/prod', {
+      properties: { compute: { kind: 'kubernetes', namespace: s.name } },
+    });
+    const extensions = [{ kind: 'kubernetesMetadata', labels: { team: 'shop' }, annotations: {} }];
+    for (const [namespace, apiVersion] of Object.entries(CORE_NAMESPACES)) {
+      const address = { ...s.address(`${namespace}/applications/shop`), apiVersion };
+      const environment = s.address(`${namespace}/environments/prod`).id;
+      for (const more of [
+        {},
+        { tags: {} },
+        { tags: { team: '' }, properties: { environment, extensions } },
+      ]) {
+        const body = { location: 'global', properties: { environment }, ...more };
+        const written = await radius.put(address, body, await radius.get(address, signal), signal);
+        expect(written).toEqual(await radius.get(address, signal));
+      }
+    }
   }),
 );

@@ -196,7 +196,6 @@ test(
     await here.setData('Secret', 'radius', credentials(gate.token));
     await release.ready();
     expect(await there.readyPods('shop')).toHaveLength(1);
-    expect(gate.polls).toBeGreaterThan(0);
 
     gate.token = 'second-token';
     await saysSoon(release, 'RadiusUnavailable', 'HTTP 401: Bearer (secure) is refused');
@@ -215,6 +214,7 @@ test(
     await release.delete();
     await release.gone();
     expect(await there.resource(WEB)).toBeUndefined();
+    expect(gate.polls).toBeGreaterThan(0);
     expect(strayRequests).toEqual([]);
     expect(await everythingWritten(release)).not.toMatch(/first-token|second-token|PRIVATE KEY/);
   }),

@@ -49,6 +49,7 @@ export function contextOf(
   return {
     observer: new Observer(withObjects(radius, objects), signal, onRead),
     workloads: cluster ? new Workloads(cluster, signal) : NO_WORKLOADS,
+    rollouts: cluster === world.kube ? world.rollouts : undefined,
     authority: authorityOf(release, world, signal, { group: groupOf(release), objects }),
     secrets: new Set(),
     inventory,

@@ -4,6 +4,7 @@ import type { Artifact } from '../../pkg/flux/sources.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import type { RadiusApi } from '../../pkg/radius/api.ts';
 import type { Limits } from '../../pkg/runtime/limits.ts';
+import type { Rollouts } from '../../pkg/workloads/rollouts.ts';
 import type { RadiusRelease, SourceName } from '../release.ts';
 import type { Targeting } from '../target.ts';
 import type { Identity } from './identity.ts';
@@ -21,6 +22,8 @@ export interface World {
   compiler: Compiler;
   /** The controller's. Without them, the defaults hold. */
   limits?: Limits;
+  /** Those of its own cluster, if it watches that. */
+  rollouts?: Rollouts;
   /** All of them, whichever Radius they deploy to. */
   releases(signal: AbortSignal): Promise<RadiusRelease[]>;
 }

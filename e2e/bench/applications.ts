@@ -14,11 +14,16 @@ export class Applications {
   readonly s: Scenario;
   readonly names: string[];
   readonly #environment: string;
+  /** By the same route, and with the same polling, as the controller. */
+  readonly #radius: RadiusClient;
 
   private constructor(s: Scenario, count: number) {
     this.s = s;
     this.names = Array.from({ length: count }, (_each, index) => `app${index}`);
     this.#environment = s.address('Applications.Core/environments/prod').id;
+    const transport = new KubeConnection({ kubeconfig: s.cluster.stack.env.KUBECONFIG });
+    s.cluster.signal.addEventListener('abort', () => transport.close());
+    this.#radius = new RadiusClient({ transport, pathPrefix: AGGREGATED_PATH });
   }
 
   static async prepare(cluster: Cluster, count: number, simulated = false): Promise<Applications> {
@@ -50,45 +55,29 @@ export class Applications {
 
   /** Creates them all with no controller, so many applications at a time. Returns the time taken. */
   putAll(concurrency: number): Promise<number> {
-    return this.#bare((radius) =>
-      timed(() =>
-        pLimit(concurrency).map(this.names, async (name) => {
-          const { signal } = this.s.cluster;
-          const body = { location: 'global', properties: { environment: this.#environment } };
-          await radius.put(this.s.address(`Applications.Core/applications/${name}`), body, undefined, signal);
-          await radius.put(
-            this.s.address(`Applications.Core/containers/${name}web`),
-            this.#container(name, 'first'),
-            undefined,
-            signal,
-          );
-        }),
-      ),
+    const put = (path: string, body: JsonObject): Promise<unknown> =>
+      this.#radius.put(this.s.address(path), body, undefined, this.s.cluster.signal);
+    return timed(() =>
+      pLimit(concurrency).map(this.names, async (name) => {
+        await put(`Applications.Core/applications/${name}`, {
+          location: 'global',
+          properties: { environment: this.#environment },
+        });
+        await put(`Applications.Core/containers/${name}web`, this.#container(name, 'first'));
+      }),
     );
   }
 
-  putChange(tag: string): Promise<number> {
-    return this.#bare(async (radius) => {
-      const [address, { signal }] = [
-        this.s.address(`Applications.Core/containers/${this.middle}web`),
-        this.s.cluster,
-      ];
-      const live = await radius.get(address, signal);
-      return timed(() => radius.put(address, this.#container(this.middle, tag), live, signal));
-    });
+  async putChange(tag: string): Promise<number> {
+    const address = this.s.address(`Applications.Core/containers/${this.middle}web`);
+    const { signal } = this.s.cluster;
+    const live = await this.#radius.get(address, signal);
+    return timed(() => this.#radius.put(address, this.#container(this.middle, tag), live, signal));
   }
 
   #container(name: string, tag: string): JsonObject {
     const { id } = this.s.address(`Applications.Core/applications/${name}`);
     return { location: 'global', properties: { application: id, container: { image: imageOf(tag) } } };
-  }
-
-  /** By the same route, and with the same polling, as the controller. */
-  async #bare<T>(work: (radius: RadiusClient) => Promise<T>): Promise<T> {
-    const transport = new KubeConnection({ kubeconfig: this.s.cluster.stack.env.KUBECONFIG });
-    return work(new RadiusClient({ transport, pathPrefix: AGGREGATED_PATH })).finally(() =>
-      transport.close(),
-    );
   }
 }
 

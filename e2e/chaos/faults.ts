@@ -20,14 +20,17 @@ export type Fault = (stage: Stage, committed: Promise<void>) => Promise<void>;
 /** A commit may not reach a stage, as one that deletes nothing does not. */
 const STAGE_WAIT_MS = 5000;
 
-/** The request that marks each stage, and the most milliseconds from there to the blow. */
+/** A read of a resource that has been written. */
+const POLL = /^PUT (.*\/extenders\/.*)$[^]*^GET \1$/m;
+
+/** The requests that mark each stage, one on a line, and the most milliseconds from there to the blow. */
 const MOMENTS = {
-  plan: [/^GET .*\/extenders\//, 0],
-  apply: [/^PUT /, 30],
-  'the wait for Radius': [/operationStatuses/i, 50],
-  'verify and report': [/operationStatuses/i, 600],
-  census: [/^GET .*local\/providers\?/, 30],
-  prune: [/^DELETE /, 30],
+  plan: [/^GET .*\/extenders\//m, 0],
+  apply: [/^PUT /m, 30],
+  'the wait for Radius': [POLL, 50],
+  'verify and report': [POLL, 600],
+  census: [/^GET .*local\/providers\?/m, 30],
+  prune: [/^DELETE /m, 30],
 } as const;
 
 async function reach(
@@ -35,10 +38,12 @@ async function reach(
   { network, dice }: Stage,
   committed: Promise<void>,
 ): Promise<void> {
-  const [request, lagMs] = MOMENTS[moment];
+  const [marker, lagMs] = MOMENTS[moment];
   const { promise: seen, resolve } = Promise.withResolvers<undefined>();
+  let requests = '';
   const listener = (line: string): void => {
-    if (request.test(line)) resolve(undefined);
+    requests += `${line}\n`;
+    if (marker.test(requests)) resolve(undefined);
   };
   network.on('request', listener);
   await Promise.race([seen, committed.then(() => sleep(STAGE_WAIT_MS, undefined, { ref: false }))]);

@@ -36,6 +36,7 @@ export class MemoryRadius {
         faults.call(() => {
           write('PUT', id, expected);
           this.store(id, body);
+          return undefined;
         }),
       delete: ({ id }, expected) =>
         faults.call(() => {

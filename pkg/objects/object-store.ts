@@ -44,13 +44,13 @@ export class ObjectStore {
     return this.#use(address, signal, (target) => (typeof target === 'string' ? undefined : read(target)));
   }
 
-  put(
+  async put(
     address: Address,
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-  ): Promise<void> {
-    return this.#use(address, signal, (target) => {
+  ): Promise<undefined> {
+    await this.#use(address, signal, (target) => {
       if (typeof target === 'string') throw new Error(target);
       return change(target, expected, async (live) => {
         if (dig(live?.record, 'object', 'metadata', 'deletionTimestamp'))

@@ -1,7 +1,7 @@
 // A write is noted in the inventory before it is sent, so that a run which is cut short need not repeat it.
 import { isObjectId } from '../kube/object-id.ts';
 import type { LiveResource } from '../radius/api.ts';
-import { isFinalState, provisioningState } from '../radius/polling.ts';
+import { isFailedState, isFinalState, provisioningState } from '../radius/polling.ts';
 import type { Assessment } from './assess.ts';
 import type { DeployContext } from './context.ts';
 import { keyedDigest } from './digest.ts';
@@ -36,7 +36,7 @@ export function hasArrived(
     live?.etag !== undefined &&
     over !== keyedDigest(key, live.etag, 8) &&
     ownerOf(live.record) === ownership.owner &&
-    !/^(Failed|Canceled)$/i.test(provisioningState(live.record) ?? '') &&
+    !isFailedState(provisioningState(live.record)) &&
     recordChanges(id, value, live.record, entry).every(({ isUncertain }) => isUncertain)
   );
 }

@@ -3,6 +3,7 @@ import type { JsonObject } from '../json/json.ts';
 import { shortId } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
 import { asFailure, failed, Failure } from '../runtime/failure.ts';
+import type { Rollouts } from '../workloads/rollouts.ts';
 import type { Workloads } from '../workloads/workloads.ts';
 import type { Authority } from './access.ts';
 import type { assess } from './assess.ts';
@@ -17,6 +18,8 @@ import type { Recollection } from './survey.ts';
 export interface Context {
   observer: Observer;
   workloads: Pick<Workloads, 'read' | 'assume' | 'forget' | 'reclaim' | 'trouble' | 'lastRead'>;
+  /** Absent where the workloads are not watched. */
+  rollouts?: Rollouts;
   inventory: Inventory;
   ownership: Ownership;
   group: string;

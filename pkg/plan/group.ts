@@ -36,9 +36,7 @@ export async function createIfAbsent(address: Address, body: JsonObject, observe
     (await observer.read(address.id, address.apiVersion)) !== undefined;
   if (await exists()) return;
   try {
-    await observer.radius
-      .put(address, body, undefined, observer.signal)
-      .finally(() => observer.forget(address.id));
+    await observer.write(address, body, undefined);
   } catch (error) {
     if (!(await exists())) throw error;
   }

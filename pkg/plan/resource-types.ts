@@ -94,7 +94,7 @@ function covers(stored: TypeDefinition, wanted: TypeDefinition, withDescriptions
   return comparable(stored) === comparable(wanted);
 }
 
-async function blaming({ at }: TypeDeclaration, work: () => Promise<void>): Promise<void> {
+async function blaming({ at }: TypeDeclaration, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();
   } catch (error) {

@@ -105,15 +105,15 @@ async function put(
       await saveAttempt(entry?.attempt !== undefined);
     }
     await reclaimWorkloads(address.id, live, context);
+    const [workload] = workloadsOf(live?.record);
+    using rollout = workload === undefined ? undefined : context.rollouts?.expect(workload);
     try {
-      await observer.radius.put(address, assessment.body, live, observer.signal);
+      await observer.write(address, assessment.body, live, rollout?.ended);
       return;
     } catch (error) {
       // Radius fails the PUT that mends a broken container, judging it by the old pods. The next one succeeds.
       const operationFailed = error instanceof RadiusError && error.status === undefined;
       if (isRetry || !operationFailed) throw error;
-    } finally {
-      observer.forget(address.id);
     }
   }
 }

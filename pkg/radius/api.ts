@@ -16,16 +16,20 @@ export interface ResourceType {
   apiVersion: string;
 }
 
+/** Resolves when an operation is about to end, if ever. It only decides when to ask. */
+export type Cue = Promise<void>;
+
 /** What planning, applying and pruning need of Radius. A write resolves when its operation has succeeded. */
 export interface RadiusApi {
   get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined>;
-  /** Refused unless the resource is still `expected`: that version of it, or absent. */
+  /** Refused unless the resource is still `expected`: that version of it, or absent. It may give what a read would now. */
   put(
     address: Address,
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-  ): Promise<void>;
+    cue?: Cue,
+  ): Promise<LiveResource | undefined>;
   delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void>;
   invoke(address: Address, method: string, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
   /** The resources of a type in one group or, without one, in all. */

@@ -55,6 +55,41 @@ test('an operation is polled at our own host, and its innermost error is reporte
   expect(requests[2].line).toBe('GET /base/planes/radius/local/operationStatuses/1?api-version=v');
 });
 
+const ASYNC = { 'azure-asyncoperation': 'https://ucp.invalid/planes/radius/local/operationStatuses/1' };
+const inState = (provisioningState) => ({ properties: { provisioningState } });
+const targets = (requests) => requests.map(({ line }) => line.replace(/ .*\/(\w+\/\w+).*/, ' $1'));
+
+test('a write is followed on its resource, whose last read it gives', async () => {
+  const { radius, requests } = await radiusThatReplies(
+    [201, inState('Accepted'), ASYNC],
+    [200, inState('Updating')],
+    [200, inState('Succeeded'), { etag: '"8"' }],
+  );
+  expect(await radius.put(address, {}, live, signal)).toEqual({ record: inState('Succeeded'), etag: '"8"' });
+  expect(targets(requests)).toEqual(['PUT things/one', 'GET things/one', 'GET things/one']);
+});
+
+test.each([
+  ['has failed', [200, inState('Failed')]],
+  ['has gone', [404, { error: { code: 'NotFound', message: 'gone' } }]],
+  ['has no state', [200, {}]],
+])('if the resource %s, the operation has the last word', async (_how, resource) => {
+  const { radius } = await radiusThatReplies([201, inState('Accepted'), ASYNC], resource, [
+    200,
+    { status: 'Failed', error: { code: 'Internal', message: 'no room' } },
+  ]);
+  await expect(radius.put(address, {}, live, signal)).rejects.toThrow('Internal: no room');
+});
+
+test('a resource that claims success from the start is not believed', async () => {
+  const { radius, requests } = await radiusThatReplies(
+    [201, inState('Succeeded'), ASYNC],
+    [200, { status: 'Succeeded' }],
+  );
+  expect(await radius.put(address, {}, live, signal)).toBeUndefined();
+  expect(targets(requests)).toEqual(['PUT things/one', 'GET operationStatuses/1']);
+});
+
 test('a name stays one segment of the URL', async () => {
   const { radius, requests } = await radiusThatReplies([200, {}]);
   await radius.put(

@@ -7,12 +7,13 @@ import { Failure } from '../runtime/failure.ts';
 import { SharedReads } from '../runtime/shared-reads.ts';
 import { errorMessage } from '../runtime/thrown.ts';
 import { sleep, withDeadline } from '../runtime/time.ts';
-import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
-import { Backlog } from './backlog.ts';
+import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
-import { CORE_API_VERSION, groupId, PLANE } from './ids.ts';
+import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from './ids.ts';
+import { Operations } from './operations.ts';
 import { pathOf } from './paths.ts';
-import { isFinalState, Poller } from './polling.ts';
+import { isFailedState, isFinalState, provisioningState } from './polling.ts';
+import { type Progress, progressCheck } from './progress.ts';
 import { incompleteProvider } from './registration.ts';
 import { retryAfterMs } from './retry-after.ts';
 
@@ -46,8 +47,7 @@ export class RadiusClient implements RadiusApi {
   readonly #lists = new SharedReads<JsonObject[]>();
   readonly #listSizes = new LRUCache<string, number>({ max: 10_000, ttl: 3_600_000 });
   readonly #limit = pLimit(CONCURRENT_REQUESTS);
-  readonly #poller = new Poller();
-  readonly #backlog = new Backlog();
+  readonly #operations = new Operations();
   /** When Radius is ready for requests again, after a 429. */
   #throttledUntil = 0;
 
@@ -65,12 +65,14 @@ export class RadiusClient implements RadiusApi {
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-  ): Promise<void> {
+    cue?: Cue,
+  ): Promise<LiveResource | undefined> {
     const headers = expected ? ifMatch(expected) : { 'if-none-match': '*' };
-    await this.#finish(
-      await this.#send({ method: 'PUT', path: pathOf(address), headers, body, signal }),
-      signal,
-    );
+    const reply = await this.#send({ method: 'PUT', path: pathOf(address), headers, body, signal });
+    const record = accept(reply);
+    if (operationPath(reply) !== undefined) return this.#finish('PUT', address, reply, signal, cue);
+    // For other types the reply can differ from a read, as by the secrets that it was sent.
+    return isApplicationId(address.id) ? { record, etag: reply.headers.etag } : undefined;
   }
 
   async delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
@@ -80,7 +82,7 @@ export class RadiusClient implements RadiusApi {
       headers: ifMatch(expected),
       signal,
     });
-    if (reply.status !== 404) await this.#finish(reply, signal);
+    if (reply.status !== 404) await this.#finish('DELETE', address, reply, signal);
   }
 
   async submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined> {
@@ -158,24 +160,36 @@ export class RadiusClient implements RadiusApi {
   }
 
   hasBacklog(): boolean {
-    return this.#limit.pendingCount > 0 || this.#backlog.isMoving;
+    return this.#limit.pendingCount > 0 || this.#operations.hasMovingQueue;
   }
 
-  async #finish(reply: Reply, signal: AbortSignal): Promise<void> {
-    accept(reply);
-    const path = operationPath(reply);
-    if (path === undefined) return;
+  async #finish(
+    method: string,
+    address: Address,
+    reply: Reply,
+    signal: AbortSignal,
+    cue?: Cue,
+  ): Promise<LiveResource | undefined> {
+    const [accepted, path] = [accept(reply), operationPath(reply)];
+    if (path === undefined) return undefined;
+    const check = progressCheck({
+      operation: () => this.#progressOf(path, signal),
+      resource: () => this.get(address, signal),
+      showsProgress: method === 'PUT' && !isFinalState(provisioningState(accepted)),
+    });
+    const { status, error, live } = await this.#operations.follow(
+      `${method} ${foldedType(address.id)}`,
+      check,
+      signal,
+      cue,
+    );
+    if (isFailedState(status)) throw new RadiusError(undefined, error ?? `the operation ended as ${status}`);
+    return live;
+  }
 
-    const check = async (): Promise<JsonObject | undefined> => {
-      const progress = accept(await this.#send({ method: 'GET', path, signal }));
-      this.#backlog.note(path, digString(progress, 'status'));
-      return isFinalState(digString(progress, 'status') ?? 'unknown') ? progress : undefined;
-    };
-    this.#backlog.note(path, 'Accepted');
-    const result = await this.#poller.poll(check, signal).finally(() => this.#backlog.end(path));
-    const status = digString(result, 'status') ?? '';
-    if (!/^Succeeded$/i.test(status))
-      throw new RadiusError(undefined, innermostError(result) ?? `the operation ended as ${status}`);
+  async #progressOf(path: string, signal: AbortSignal): Promise<Progress> {
+    const operation = accept(await this.#send({ method: 'GET', path, signal }));
+    return { status: digString(operation, 'status') ?? 'unknown', error: innermostError(operation) };
   }
 
   /** Any reply that comes back is Radius's own. So a 404 means "no such resource", never "no Radius". */

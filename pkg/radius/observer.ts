@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { digString, type JsonObject } from '../json/json.ts';
 import { type Failure, waiting } from '../runtime/failure.ts';
-import type { Address, LiveResource, RadiusApi, ResourceType } from './api.ts';
+import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { RadiusError } from './errors.ts';
 import {
   CORE_API_VERSION,
@@ -100,6 +100,21 @@ export class Observer {
     }, this.signal);
     if (isIdle(live)) return live;
     throw operationInProgress(id, provisioningState(live?.record) ?? '');
+  }
+
+  /** See `RadiusApi.put`. Later reads show the result. */
+  async write(
+    address: Address,
+    body: JsonObject,
+    expected: LiveResource | undefined,
+    cue?: Cue,
+  ): Promise<void> {
+    const live = await this.radius
+      .put(address, body, expected, this.signal, cue)
+      .finally(() => this.forget(address.id));
+    if (live === undefined) return;
+    this.#resources.set(foldId(address.id), Promise.resolve(live));
+    this.recordsRead.set(foldId(address.id), live.record);
   }
 
   secrets(id: string, apiVersion?: string): Promise<JsonObject> {

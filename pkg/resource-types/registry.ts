@@ -42,13 +42,13 @@ export class TypeRegistry {
     return { record: { id: address.id, properties }, etag: undefined };
   }
 
-  put(
+  async put(
     address: Address,
     body: JsonObject,
     _expected: LiveResource | undefined,
     signal: AbortSignal,
-  ): Promise<void> {
-    return providers.take(partsOf(address).provider.id, signal, () => this.#register(address, body, signal));
+  ): Promise<undefined> {
+    await providers.take(partsOf(address).provider.id, signal, () => this.#register(address, body, signal));
   }
 
   delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
