@@ -5,6 +5,7 @@ import { application, container, deployment, environmentFiles, extender } from '
 import { TestCli } from './harness/cli.ts';
 import { eventually } from './harness/eventually.ts';
 import { outputOf } from './harness/program.ts';
+import { Scenario } from './harness/scenario.ts';
 import { useStack } from './harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
@@ -111,6 +112,31 @@ test(
 );
 
 test(
+  'what a module has made in another group is pruned, and deleted with the release',
+  inScenario(async (s) => {
+    const other = await Scenario.create(cluster);
+    await other.putByHand(undefined, {});
+    const part = (...names) => ({
+      'part.bicep': deployment('part', ...names.map((name) => extender(name)))['part.bicep'],
+    });
+    const module = `module part 'part.bicep' = {\nname: 'part'\nscope: resourceGroup('${other.name}')\nparams: { environment: environment }\n}`;
+    const present = async () =>
+      Promise.all(['old', 'kept'].map(async (name) => Boolean(await other.resource(`${EXTENDERS}/${name}`))));
+    const { source, release } = await deployed(s, { ...deployment('app', module), ...part('old', 'kept') });
+    expect(await present()).toEqual([true, true]);
+
+    await source.commit(part('kept'));
+    await release.ready();
+    expect(await present()).toEqual([false, true]);
+
+    await release.delete();
+    await release.gone();
+    expect(await present()).toEqual([false, false]);
+    expect(await other.resource()).toBeDefined();
+  }),
+);
+
+test(
   'an operation that Radius has lost is reported, and the command in the message frees the release',
   inScenario(async (s) => {
     const web = 'Applications.Core/containers/web';
@@ -132,7 +158,7 @@ test(
     } finally {
       await Promise.all([stack.start('kubelet'), stack.start('applications-rp')]);
     }
-    // A run that is still polling would wait for its timeout.
+    // A run that is still polling reports it only at its timeout.
     await cluster.restartController();
 
     expect((await release.reaches('OperationInProgress')).message).toContain('flux radius unlock');

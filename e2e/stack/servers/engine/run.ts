@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { expand, type OrderStep, type ResourceStep, type Step } from '../../../../pkg/arm/expand.ts';
 import { Facts } from '../../../../pkg/arm/facts.ts';
 import { Scope } from '../../../../pkg/arm/scope.ts';
-import type { Template } from '../../../../pkg/arm/template.ts';
+import { nestedTemplate, type Template } from '../../../../pkg/arm/template.ts';
 import { revealKnown, Unknown, type Value } from '../../../../pkg/arm/value.ts';
 import { dig, digString, type Json, type JsonObject, stringifyJson } from '../../../../pkg/json/json.ts';
 import { Resolver } from '../../../../pkg/plan/resolver.ts';
@@ -98,6 +98,8 @@ export class Run {
     const { foreign } = step;
     if (foreign === undefined) return;
     const body = revealKnown(await this.#resolver.resolve(() => foreign.body()));
+    const group = foreign.group?.();
+    if (typeof group === 'string') return this.#deployInGroup(step, group, body);
     const name = digString(body, 'name') ?? digString(body, 'alias') ?? step.origin.name;
     const cloud = /^aws\./i.test(foreign.type) ? 'aws' : 'az';
     const scope = digString(this.#submission.body, 'properties', 'providerconfig', cloud, 'value', 'scope');
@@ -108,6 +110,16 @@ export class Run {
       // A cloud may quote what it refuses, secrets included.
       if (name.includes('is-refused')) throw new Error(`the cloud refuses ${stringifyJson(body)}`);
     });
+  }
+
+  /** A module of the main template that names another group as its scope. */
+  async #deployInGroup({ key }: Step, group: string, parameters: Json): Promise<void> {
+    const module = this.#scope.definitions.get(key);
+    const template = module && nestedTemplate(module);
+    if (template === undefined) throw new Error('the stand-in cannot evaluate this module');
+    const body = { properties: { template: template as JsonObject, parameters } };
+    const inner = new Run({ ...this.#submission, group, body });
+    await inner.#deploy(expand(inner.#scope)).finally(() => this.#written.push(...inner.#written));
   }
 
   async #operate({ origin }: Step, id: string, work: () => Promise<void>): Promise<void> {
