@@ -7,7 +7,7 @@ import { peerTimes } from './peer.ts';
 import { median, printTimes, printVerdict } from './samples.ts';
 
 const WARM_UP_RUNS = 3;
-const RUNS = 21;
+const RUNS = 41;
 const RUNS_FROM_NOTHING = 5;
 const ALLOWED_GROWTH = new Map([
   [20, 1.2],

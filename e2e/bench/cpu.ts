@@ -8,6 +8,8 @@ import type { Stack } from '../stack/stack.ts';
 const PARTS = ['controller', 'Bicep', 'Kubernetes', 'Radius', 'the rest'] as const;
 export type CpuTimes = Record<(typeof PARTS)[number], number>;
 
+/** How often Radius looks into its queue. */
+const DEQUEUE_MS = 200;
 const CALM = { windowMs: 500, cpuMs: 150, patienceMs: 120_000 };
 
 /** Starts a meter, which gives the milliseconds that each part has used since. */
@@ -30,9 +32,14 @@ export async function calm(stack: Stack): Promise<void> {
   for (const deadline = Date.now() + CALM.patienceMs; Date.now() < deadline;) {
     const used = cpuMeter(stack);
     await setTimeout(CALM.windowMs);
-    if (Object.values(used()).reduce((sum, ms) => sum + ms) <= CALM.cpuMs) return;
+    if (Object.values(used()).reduce((sum, ms) => sum + ms) <= CALM.cpuMs) return outOfStep();
   }
   console.log('  (the stack did not calm down)');
+}
+
+/** After fixed pauses, a contender would always meet Radius's queue at the same point of its cycle, to its gain or loss. */
+export function outOfStep(): Promise<void> {
+  return setTimeout(Math.random() * DEQUEUE_MS);
 }
 
 function cpuSoFar(stack: Stack): CpuTimes {

@@ -5,7 +5,7 @@ import type { Cluster } from '../harness/cluster.ts';
 import { controllerChildren, controllerPid, residentMib } from '../harness/controller-process.ts';
 import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
-import { cpuMeter, type CpuTimes, printCpu } from './cpu.ts';
+import { cpuMeter, type CpuTimes, outOfStep, printCpu } from './cpu.ts';
 import { median, printTimes, printVerdict } from './samples.ts';
 
 const CONCURRENCY = 10;
@@ -70,7 +70,9 @@ async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications)
   const source = await probe.s.git('probe', probe.files());
   await (await probe.s.release('probe', { sourceRef: source.ref })).ready();
   const change = (tag: string): Promise<number> =>
-    clock.commit(source, probe.parameters(probe.middle, tag), readiness('probe'), () => setTimeout(REST_MS));
+    clock.commit(source, probe.parameters(probe.middle, tag), readiness('probe'), () =>
+      setTimeout(REST_MS).then(outOfStep),
+    );
 
   const written = (await fleet.s.writes()).length;
   await stack.stop('controller');
