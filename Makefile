@@ -71,7 +71,7 @@ test-format:
 	$(BASE) prettier --check --cache .
 
 test-imports:
-	$(BASE) depcruise api cli controller e2e pkg
+	$(BASE) depcruise api cli controller e2e pkg release
 
 test-crds:
 	$(BASE) node scripts/generate-crds.ts --check

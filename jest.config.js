@@ -14,12 +14,15 @@ export default {
     {
       ...typescript,
       displayName: 'unit',
-      testMatch: ['<rootDir>/{api,cli,controller,pkg}/**/*.test.ts', '<rootDir>/e2e/*/**/*.test.ts'],
+      testMatch: [
+        '<rootDir>/{api,cli,controller,pkg,release}/**/*.test.ts',
+        '<rootDir>/e2e/!(tests)/**/*.test.ts',
+      ],
     },
     {
       ...typescript,
       displayName: 'e2e',
-      testMatch: ['<rootDir>/e2e/*.test.ts'],
+      testMatch: ['<rootDir>/e2e/tests/**/*.test.ts'],
       globalSetup: '<rootDir>/e2e/harness/global-setup.ts',
       globalTeardown: '<rootDir>/e2e/harness/global-teardown.ts',
     },

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { ArtifactCache } from '../pkg/flux/artifact-cache.ts';
 import { pack } from '../pkg/flux/pack.ts';
-import { LIMITS } from '../pkg/runtime/limits.ts';
+import { LIMITS } from '../pkg/base/limits.ts';
 import {
   artifactOf,
   BundleAnnotation,

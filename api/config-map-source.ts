@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import { pack, sortedByName } from '../pkg/flux/pack.ts';
 import type { Artifact } from '../pkg/flux/sources.ts';
 import type { DataObject, KubeObject } from '../pkg/kube/objects.ts';
-import { failed } from '../pkg/runtime/failure.ts';
+import { failed } from '../pkg/base/failure.ts';
 import { API_GROUP } from './names.ts';
 
 export const ARCHIVE_KEY = 'artifact.tar.gz';

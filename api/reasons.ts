@@ -1,4 +1,4 @@
-export { RETRIED_REASONS, STALLED_REASONS } from '../pkg/runtime/failure.ts';
+export { RETRIED_REASONS, STALLED_REASONS } from '../pkg/base/failure.ts';
 
 export const ConditionType = {
   Ready: 'Ready',

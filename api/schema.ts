@@ -1,7 +1,7 @@
 // Forms that the API server accepts in a CRD, where TypeBox's own are rejected.
 import Type, { type TSchema, type TSchemaOptions } from 'typebox';
-import type { JsonObject } from '../pkg/json/json.ts';
-import { DURATION_PATTERN } from '../pkg/runtime/duration.ts';
+import type { JsonObject } from '../pkg/base/json/json.ts';
+import { DURATION_PATTERN } from '../pkg/base/duration.ts';
 
 export function oneOf<const T extends string>(values: readonly T[], description: string): Type.TUnsafe<T> {
   return Type.Unsafe<T>({ type: 'string', enum: values, description });

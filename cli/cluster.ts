@@ -4,9 +4,9 @@ import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/nam
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
 import type { ResourceKind } from '../pkg/kube/objects.ts';
-import { formatDuration, parseDuration } from '../pkg/runtime/duration.ts';
-import { errorCode, errorMessage } from '../pkg/runtime/thrown.ts';
-import { DeadlineExceeded, withDeadline } from '../pkg/runtime/time.ts';
+import { formatDuration, parseDuration } from '../pkg/base/duration.ts';
+import { errorCode, errorMessage } from '../pkg/base/thrown.ts';
+import { DeadlineExceeded, withDeadline } from '../pkg/base/time.ts';
 import { log } from './output.ts';
 
 /** kustomize-controller undoes what a manager named `kubectl…` wrote, and leaves this one's alone. */

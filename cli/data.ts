@@ -1,7 +1,7 @@
 // JSON and YAML that are safe on a terminal and still parse to the same values.
 import { parseDocument, Scalar, visit } from 'yaml';
-import { stringifyJson } from '../pkg/json/json.ts';
-import { toYaml } from '../pkg/json/yaml.ts';
+import { stringifyJson } from '../pkg/base/json/json.ts';
+import { toYaml } from '../pkg/base/json/yaml.ts';
 import type { DataFormat } from './flags.ts';
 import { printable } from './output.ts';
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { errorMessage } from '../pkg/base/thrown.ts';
 import { log } from './output.ts';
 import { run } from './program.ts';
 

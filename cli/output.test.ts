@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { parse } from 'yaml';
-import { propertyRuns } from '../pkg/runtime/testing/property.ts';
+import { propertyRuns } from '../pkg/base/testing/property.ts';
 import { formatData, formatStream } from './data.ts';
 import { Listing, shortHashes } from './listing.ts';
 import { statusLine } from './output.ts';

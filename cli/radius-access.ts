@@ -1,5 +1,5 @@
-import { Remotes } from '../api/meaning/remotes.ts';
-import type { World } from '../api/meaning/world.ts';
+import { Remotes } from '../release/remotes.ts';
+import type { World } from '../release/world.ts';
 import { RadiusClient } from '../pkg/radius/client.ts';
 import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import type { Cluster } from './cluster.ts';

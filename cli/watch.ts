@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Selection } from '../pkg/kube/client.ts';
 import type { KubeObject, ResourceKind } from '../pkg/kube/objects.ts';
 import { Informer } from '../pkg/runtime/informer.ts';
-import { errorMessage } from '../pkg/runtime/thrown.ts';
+import { errorMessage } from '../pkg/base/thrown.ts';
 import type { Cluster } from './cluster.ts';
 import { log } from './output.ts';
 

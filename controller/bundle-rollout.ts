@@ -4,11 +4,11 @@ import { BundleAnnotation } from '../api/config-map-source.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourceName, sourcesOf } from '../api/release.ts';
 import { hasStatus, type KubeClient } from '../pkg/kube/client.ts';
 import { CONFIG_MAP, objectKey, type ObjectName, parseObjectKey } from '../pkg/kube/objects.ts';
-import type { RetriedReason } from '../pkg/runtime/failure.ts';
+import type { RetriedReason } from '../pkg/base/failure.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
-import { errorMessage } from '../pkg/runtime/thrown.ts';
-import type { Logger } from './logger.ts';
-import type { Watches } from './watches.ts';
+import { errorMessage } from '../pkg/base/thrown.ts';
+import type { Logger } from './manager/logger.ts';
+import type { Watches } from './watch/watches.ts';
 
 export type Rollout = 'Ready' | 'Progressing' | 'Failed';
 

@@ -3,7 +3,7 @@ import { ConditionType, Reason } from '../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../api/release.ts';
 import type { ReleaseStatus } from '../api/release-status.ts';
 import type { ConditionState } from '../pkg/runtime/conditions.ts';
-import type { Failure } from '../pkg/runtime/failure.ts';
+import type { Failure } from '../pkg/base/failure.ts';
 
 /** Ready, after the Stalled or Reconciling that kstatus reads with it. */
 export function failureConditions({ kind, reason }: Failure, message: string): ConditionState[] {

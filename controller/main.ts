@@ -1,8 +1,8 @@
 #!/usr/bin/env node
-import { errorMessage } from '../pkg/runtime/thrown.ts';
-import { createLogger } from './logger.ts';
-import { parseOptions } from './options.ts';
-import { runController } from './run.ts';
+import { errorMessage } from '../pkg/base/thrown.ts';
+import { createLogger } from './manager/logger.ts';
+import { parseOptions } from './manager/options.ts';
+import { runController } from './manager/run.ts';
 
 const options = parseOptions(process.argv, process.env);
 const log = createLogger(options.logLevel);

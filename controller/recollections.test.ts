@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Inventory } from '../pkg/plan/inventory.ts';
+import { Inventory } from '../pkg/deploy/inventory/inventory.ts';
 import { Recollections } from './recollections.ts';
 
 const release = { metadata: { uid: 'one' } };

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { RadiusRelease } from '../api/release.ts';
-import type { Context } from '../pkg/plan/context.ts';
-import { MANY_RESOURCES, type Recollection } from '../pkg/plan/survey.ts';
+import type { Context } from '../pkg/deploy/plan/context.ts';
+import { MANY_RESOURCES, type Recollection } from '../pkg/deploy/plan/survey.ts';
 import { foldId, parseResourceId } from '../pkg/radius/ids.ts';
 import type { Workload, WorkloadKey } from '../pkg/workloads/workload.ts';
 

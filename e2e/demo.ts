@@ -1,5 +1,5 @@
 // Plays the story of docs/examples/story on a stack of its own, and removes the stack afterwards.
-import { formatDuration } from '../pkg/runtime/duration.ts';
+import { formatDuration } from '../pkg/base/duration.ts';
 import { Cluster } from './harness/cluster.ts';
 import { eventually } from './harness/eventually.ts';
 import { outputOf } from './harness/program.ts';

@@ -12,7 +12,7 @@ if (!(minutes > 0)) {
   process.exit(2);
 }
 
-const files = globSync(['{api,cli,controller,pkg}/**/*.test.ts', 'e2e/*/**/*.test.ts'])
+const files = globSync(['{api,cli,controller,pkg,release}/**/*.test.ts', 'e2e/!(tests)/**/*.test.ts'])
   .filter((file) => readFileSync(file, 'utf8').includes('propertyRuns('))
   .sort();
 const deadline = Date.now() + minutes * 60_000;

@@ -1,7 +1,7 @@
 // Writes the CRDs from the schemas in api/. With --check, fails if a committed one is stale.
 import { readFile, writeFile } from 'node:fs/promises';
 import { CRDS } from '../api/crds.ts';
-import { toYaml } from '../pkg/json/yaml.ts';
+import { toYaml } from '../pkg/base/json/yaml.ts';
 
 for (const [plural, crd] of Object.entries(CRDS)) {
   const path = `deploy/crds/${plural}.yaml`;

@@ -5,8 +5,8 @@ import { copyFile, cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promi
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
 import manifest from '../package.json' with { type: 'json' };
-import { toYaml } from '../pkg/json/yaml.ts';
-import { createScratch } from '../pkg/runtime/scratch.ts';
+import { toYaml } from '../pkg/base/json/yaml.ts';
+import { createScratch } from '../pkg/base/scratch.ts';
 import { bundleExecutables, LICENCES_FILE } from './bundle/executables.ts';
 
 const [home, imageRepository, folder] = process.argv.slice(2);

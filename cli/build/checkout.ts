@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { dirname, join, relative, sep } from 'node:path';
-import { folderTree } from '../../pkg/source/folder-tree.ts';
-import type { Place, Source } from '../../pkg/source/tree.ts';
+import { folderTree } from '../../pkg/base/source/folder-tree.ts';
+import type { Place, Source } from '../../pkg/base/source/tree.ts';
 
 /** Finds the source that a path on disk would be part of. Each source is opened once. */
 export class Checkouts {

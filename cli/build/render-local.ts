@@ -4,10 +4,10 @@ import { type Credential, parseDockerConfig } from '../../pkg/bicep/registry/cre
 import { decodeText } from '../../pkg/bicep/text.ts';
 import { isPathSegment } from '../../pkg/radius/ids.ts';
 import type { TemplateSource } from '../../pkg/render/find-template.ts';
-import { describeHandOff } from '../../pkg/render/hand-off.ts';
+import { describeDelegation } from '../../pkg/render/delegation.ts';
 import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render } from '../../pkg/render/render.ts';
-import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
 import { interruptible } from '../interruption.ts';
 import { Checkouts } from './checkout.ts';
 
@@ -60,7 +60,12 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });
   const rendering = await render({
-    ...{ ...place, include, exclude, templateSources, compiler, group },
+    ...place,
+    include,
+    exclude,
+    templateSources,
+    compiler,
+    group,
     values: (options.parameter ?? []).map(([name, text]) => ({
       name,
       text,
@@ -80,8 +85,8 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   const { files } = rendering;
   const errors = [...new Set(files.flatMap(({ failure }) => failure?.message ?? []))];
   const warnings = [...new Set([...rendering.warnings, ...files.flatMap((file) => file.warnings)])];
-  const handOffs = files.flatMap(({ path: file, handOffReason }) =>
-    handOffReason === undefined ? [] : describeHandOff(file, handOffReason),
+  const handOffs = files.flatMap(({ path: file, delegationReason }) =>
+    delegationReason === undefined ? [] : describeDelegation(file, delegationReason),
   );
   return { resources: errors.length > 0 ? [] : preview(rendering), handOffs, warnings, errors };
 }

@@ -1,8 +1,8 @@
 // What Argo CD tells a config management plugin.
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, relative, sep } from 'node:path';
-import { folderTree } from '../../pkg/source/folder-tree.ts';
-import { joinPath, type Place, resolvePath } from '../../pkg/source/tree.ts';
+import { folderTree } from '../../pkg/base/source/folder-tree.ts';
+import { joinPath, type Place, resolvePath } from '../../pkg/base/source/tree.ts';
 
 const VARIABLE_PREFIX = 'ARGOCD_ENV_';
 

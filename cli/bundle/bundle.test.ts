@@ -59,7 +59,9 @@ test('it holds what the folder reaches, and its release pins that', async () => 
     metadata: { name: 'prod', namespace: 'default' },
     spec: {
       sourceRef: { kind: 'ConfigMap', name: 'prod', digest: artifactOf(configMap).digest },
-      ...{ path: './prod', interval: '10m', prune: true },
+      path: './prod',
+      interval: '10m',
+      prune: true,
     },
   });
 });

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { ARCHIVE_KEY, artifactOf, BundleAnnotation } from '../../api/config-map-source.ts';
 import { pack, sortedByName } from '../../pkg/flux/pack.ts';
 import { CONFIG_MAP, type DataObject, type ObjectName } from '../../pkg/kube/objects.ts';
-import { MIB } from '../../pkg/runtime/limits.ts';
+import { MIB } from '../../pkg/base/limits.ts';
 import type { Files } from './files.ts';
 
 /** Client-side apply copies the object into an annotation, and all annotations may hold 256 KiB. Tools add some. */

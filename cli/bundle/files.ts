@@ -6,9 +6,9 @@ import { isParameterFile } from '../../pkg/bicep/paths.ts';
 import { planStage } from '../../pkg/bicep/stage.ts';
 import { discover } from '../../pkg/render/discover.ts';
 import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
-import { Failure } from '../../pkg/runtime/failure.ts';
-import { LIMITS } from '../../pkg/runtime/limits.ts';
-import { type RecordingTree, recordingTree } from '../../pkg/source/recording-tree.ts';
+import { Failure } from '../../pkg/base/failure.ts';
+import { LIMITS } from '../../pkg/base/limits.ts';
+import { type RecordingTree, recordingTree } from '../../pkg/base/source/recording-tree.ts';
 import {
   describePlace,
   extensionOf,
@@ -17,7 +17,7 @@ import {
   type Place,
   resolvePath,
   type Source,
-} from '../../pkg/source/tree.ts';
+} from '../../pkg/base/source/tree.ts';
 
 export type Files = Map<string, Buffer>;
 

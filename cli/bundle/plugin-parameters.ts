@@ -1,6 +1,6 @@
 // An Application's `plugin.parameters` are the flags of `bundle`, by the same names.
 import type { Command, Option } from 'commander';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 
 interface PluginParameter {
   name?: string;

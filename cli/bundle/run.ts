@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { type RadiusRelease, sourceKey, sourceName } from '../../api/release.ts';
 import type { KubeObject } from '../../pkg/kube/objects.ts';
-import { type Place, resolvePath } from '../../pkg/source/tree.ts';
+import { type Place, resolvePath } from '../../pkg/base/source/tree.ts';
 import { Checkouts } from '../build/checkout.ts';
 import { isDnsLabel } from '../cluster.ts';
 import type { ReleaseFlags } from '../release/from-flags.ts';

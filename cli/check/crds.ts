@@ -1,6 +1,6 @@
 import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
-import { dig, type JsonObject } from '../../pkg/json/json.ts';
+import { dig, type JsonObject } from '../../pkg/base/json/json.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
-import { errorCode, errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorCode, errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Finding, finding } from './finding.ts';
 

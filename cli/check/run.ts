@@ -1,4 +1,4 @@
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { checkController, checkFluxControllers } from './controllers.ts';

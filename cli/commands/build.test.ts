@@ -8,7 +8,7 @@ import { expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { extender, radiusTemplate } from '../../pkg/bicep/testing/templates.ts';
 import { CLOSED_PROXY } from '../../pkg/bicep/testing/test-compiler.ts';
-import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
 
 const MAIN = fileURLToPath(new URL('../main.ts', import.meta.url));
 const PROVIDERS = (group) => `/planes/radius/local/resourceGroups/${group}/providers/Applications.Core`;

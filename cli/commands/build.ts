@@ -31,11 +31,11 @@ export function buildCommand(): Command {
       // Loaded on demand, so that --help is quick.
       const [{ renderLocal }, { stringifyJson }, { toYamlDocuments }] = await Promise.all([
         import('../build/render-local.ts'),
-        import('../../pkg/json/json.ts'),
-        import('../../pkg/json/yaml.ts'),
+        import('../../pkg/base/json/json.ts'),
+        import('../../pkg/base/json/yaml.ts'),
       ]);
       const { resources, handOffs, warnings, errors } = await renderLocal(path, options);
-      for (const handOff of handOffs) console.error(`► ${handOff}`);
+      for (const delegation of handOffs) console.error(`► ${delegation}`);
       for (const warning of warnings) console.error(`⚠️ ${warning}`);
       if (errors.length > 0) throw new Error(errors.join('\n✗ '));
       process.stdout.write(

@@ -19,7 +19,7 @@ export function installCommand(): Command {
       const { buildManifests } = await import('../install/manifests.ts');
       const manifests = buildManifests(await namespaceOf(command), options);
       if (options.export) {
-        const { toYamlDocuments } = await import('../../pkg/json/yaml.ts');
+        const { toYamlDocuments } = await import('../../pkg/base/json/yaml.ts');
         print(toYamlDocuments(manifests));
       } else {
         const { install } = await import('../install/install.ts');

@@ -5,7 +5,7 @@ import type { Command } from 'commander';
 import { parse } from 'yaml';
 import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
-import { dig, digString, type Json } from '../../pkg/json/json.ts';
+import { dig, digString, type Json } from '../../pkg/base/json/json.ts';
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
 import { type Cluster, type GlobalOptions, withCluster } from '../cluster.ts';
 import { getRelease } from '../release/find.ts';

@@ -6,7 +6,7 @@ import { expect, test } from '@jest/globals';
 import tar from 'tar-stream';
 import { serve } from '../../pkg/http/testing/loopback-server.ts';
 import { plainTransport } from '../../pkg/http/transport.ts';
-import { createScratch } from '../../pkg/runtime/scratch.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
 import { fetchArtifact } from './artifact.ts';
 
 const pack = tar.pack();

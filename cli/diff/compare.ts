@@ -1,22 +1,22 @@
 import { randomBytes } from 'node:crypto';
-import { siblingHold } from '../../api/meaning/neighbours.ts';
-import { authorizeRelease, contextOf, forecastRelease } from '../../api/meaning/plan.ts';
-import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
-import { readResourceTypes } from '../../api/meaning/resource-types.ts';
-import { targetOf, type World } from '../../api/meaning/world.ts';
+import { siblingHold } from '../../release/neighbours.ts';
+import { authorizeRelease, contextOf, forecastRelease } from '../../release/plan.ts';
+import { type Inputs, renderRelease } from '../../release/render.ts';
+import { readResourceTypes } from '../../release/resource-types.ts';
+import { targetOf, type World } from '../../release/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { INVENTORY_VERSION } from '../../api/release-status.ts';
-import { routeOf } from '../../api/meaning/remotes.ts';
+import { routeOf } from '../../release/remotes.ts';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
-import type { Context } from '../../pkg/plan/context.ts';
-import { Inventory } from '../../pkg/plan/inventory.ts';
-import { redact } from '../../pkg/plan/redact.ts';
-import { secretsMet } from '../../pkg/plan/secrets-met.ts';
-import { Failure } from '../../pkg/runtime/failure.ts';
-import { createScratch } from '../../pkg/runtime/scratch.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
+import { redact } from '../../pkg/secrets/redact.ts';
+import { secretsMet } from '../../pkg/deploy/plan/secrets-met.ts';
+import { Failure } from '../../pkg/base/failure.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { interruptible } from '../interruption.ts';
 import { radiusAccess } from '../radius-access.ts';
@@ -76,7 +76,8 @@ export async function compareUsing(
     sources: await openSources(cluster, release, options, scratch),
   };
   const world: World = {
-    ...{ ...access, compiler },
+    ...access,
+    compiler,
     identity: { clusterId, key: key ?? randomBytes(32) },
     releases: () => Promise.resolve(releases),
   };

@@ -1,5 +1,5 @@
 import { hasStatus } from '../../pkg/kube/client.ts';
-import type { Authority } from '../../pkg/plan/access.ts';
+import type { Authority } from '../../pkg/deploy/access/access.ts';
 
 /** The result of a read or, if the user has no right to it, that of `instead`. */
 export function unlessForbidden<T>(read: Promise<T>, instead: () => T | Promise<T>): Promise<T> {

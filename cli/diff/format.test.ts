@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { propertyRuns } from '../../pkg/runtime/testing/property.ts';
+import { propertyRuns } from '../../pkg/base/testing/property.ts';
 import { formatDiff } from './format.ts';
 
 const OBEYED = /[^\P{Cc}\n]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/u;
@@ -40,7 +40,9 @@ function diffWith(text, name = 'shop') {
       { id, action: 'create', causes: [], fields: [], body: { [text]: [text] } },
     ],
     unseen: [{ id, paths: [text] }],
-    ...{ held: [text], notes: [text], errors: [text] },
+    held: [text],
+    notes: [text],
+    errors: [text],
   };
 }
 const linesOf = (diff, format) => formatDiff(diff, format).split('\n');

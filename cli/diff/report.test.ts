@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
-import { emptyLedger } from '../../pkg/plan/apply.ts';
-import { stalled, waiting } from '../../pkg/runtime/failure.ts';
+import { emptyLedger } from '../../pkg/deploy/apply/apply.ts';
+import { stalled, waiting } from '../../pkg/base/failure.ts';
 import { formatDiff } from './format.ts';
 import { reportOf } from './report.ts';
 
@@ -13,7 +13,9 @@ function report({ changes = [], failures = [], files = [], values = {} }) {
     rendering: { files, warnings: [] },
     forecast: { changes, failures, drift: [], unseen: [], ledger: emptyLedger() },
     values: { secrets: [], lacksVariables: false, ...values },
-    ...{ siblings: [], unread: [], limits: [] },
+    siblings: [],
+    unread: [],
+    limits: [],
   });
 }
 

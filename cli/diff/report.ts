@@ -1,10 +1,10 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import { SECRET_MASK } from '../../pkg/arm/value.ts';
-import { canonicalJson, isJsonObject, type Json } from '../../pkg/json/json.ts';
-import type { Ledger } from '../../pkg/plan/apply.ts';
-import type { FieldChange } from '../../pkg/plan/field-changes.ts';
-import type { Forecast, PlannedChange } from '../../pkg/plan/forecast.ts';
-import { redact } from '../../pkg/plan/redact.ts';
+import { canonicalJson, isJsonObject, type Json } from '../../pkg/base/json/json.ts';
+import type { Ledger } from '../../pkg/deploy/apply/apply.ts';
+import type { FieldChange } from '../../pkg/deploy/plan/changes/field-changes.ts';
+import type { Forecast, PlannedChange } from '../../pkg/deploy/preview/preview.ts';
+import { redact } from '../../pkg/secrets/redact.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
 import type { VisibleValues } from './values.ts';
 

@@ -1,13 +1,13 @@
 import { stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { artifactOf, downloadableArtifact, type SourceConfigMap } from '../../api/config-map-source.ts';
-import { describer, type OpenSource } from '../../api/meaning/render.ts';
+import { describer, type OpenSource } from '../../release/render.ts';
 import { type RadiusRelease, sourceKey, type SourceName, sourceName, sourcesOf } from '../../api/release.ts';
 import { type Artifact, type FluxSource, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { CONFIG_MAP } from '../../pkg/kube/objects.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
-import { folderTree } from '../../pkg/source/folder-tree.ts';
-import type { FileTree } from '../../pkg/source/tree.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
+import { folderTree } from '../../pkg/base/source/folder-tree.ts';
+import type { FileTree } from '../../pkg/base/source/tree.ts';
 import type { Cluster } from '../cluster.ts';
 import { fetchArtifact } from './artifact.ts';
 

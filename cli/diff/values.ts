@@ -1,4 +1,4 @@
-import { readValues, type Values } from '../../api/meaning/values.ts';
+import { readValues, type Values } from '../../release/values.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { ANY_NAME, type ReleaseValue } from '../../pkg/render/bind.ts';
@@ -19,8 +19,14 @@ export async function readVisibleValues(
 ): Promise<VisibleValues> {
   const { parametersFrom = [], parameters, envFrom = [], env, registrySecretRef, ...rest } = release.spec;
   const all: VisibleValues = {
-    ...{ values: [], variables: new Map(), secretVariables: new Set(), secrets: [], configMaps: {} },
-    ...{ hidden: new Set(), lacksVariables: false, registryCredentials: [] },
+    values: [],
+    variables: new Map(),
+    secretVariables: new Set(),
+    secrets: [],
+    configMaps: {},
+    hidden: new Set(),
+    lacksVariables: false,
+    registryCredentials: [],
   };
 
   async function add(part: Partial<ReleaseSpec>): Promise<void> {

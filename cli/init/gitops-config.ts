@@ -1,8 +1,8 @@
 // Reads the file of Radius's own Flux controller, with the meaning that it has there.
 import { isNode, parseAllDocuments } from 'yaml';
 import { describeOffset } from '../../pkg/bicep/text.ts';
-import { dig, isJsonObject, type Json } from '../../pkg/json/json.ts';
-import { resolvePath } from '../../pkg/source/tree.ts';
+import { dig, isJsonObject, type Json } from '../../pkg/base/json/json.ts';
+import { resolvePath } from '../../pkg/base/source/tree.ts';
 
 export const GITOPS_CONFIG = 'radius-gitops-config.yaml';
 

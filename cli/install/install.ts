@@ -1,5 +1,5 @@
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import type { Manifest } from './kustomization.ts';

@@ -1,6 +1,6 @@
 import { CONTROLLER_NAME } from '../../api/names.ts';
 import { DEPLOYMENT, type KubeObject, POD } from '../../pkg/kube/objects.ts';
-import { sleep } from '../../pkg/runtime/time.ts';
+import { sleep } from '../../pkg/base/time.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 

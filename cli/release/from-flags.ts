@@ -1,9 +1,9 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import type { Targeting } from '../../api/target.ts';
 import { SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
-import { type Json, parseJson } from '../../pkg/json/json.ts';
-import { parseDuration } from '../../pkg/runtime/duration.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { type Json, parseJson } from '../../pkg/base/json/json.ts';
+import { parseDuration } from '../../pkg/base/duration.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import { releaseManifest } from './manifest.ts';
 
 export interface TargetFlags {
@@ -62,10 +62,13 @@ export function labelsFromFlags({ label }: ReleaseFlags): Record<string, string>
 export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): Record<string, unknown> {
   const { include, exclude, group, environment, application, retain, deletionPolicy, takeOwnership } = flags;
   return {
-    ...{ include, exclude },
+    include,
+    exclude,
     templateSources: flags.templateSource?.map((text) => templateSource(text, defaultKind)),
     resourceTypes: flags.resourceType?.map(insideSource),
-    ...{ group, environment, application },
+    group,
+    environment,
+    application,
     parameters: pairs('--parameter', flags.parameter, parameterValue),
     parametersFrom: flags.parametersFrom?.map(dataReference),
     env: pairs('--env', flags.env, String),
@@ -76,7 +79,9 @@ export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): R
     dependsOn: flags.dependsOn?.map(dependency),
     approvePlan: flags.approvePlan,
     prune: flags.prune,
-    ...{ retain, deletionPolicy, takeOwnership },
+    retain,
+    deletionPolicy,
+    takeOwnership,
     ...targetFromFlags(flags),
   };
 }

@@ -22,7 +22,11 @@ const COLUMNS: Columns<Version> = {
 export function formatHistory({ metadata, spec, status }: RadiusRelease, output?: DataFormat): string {
   const { namespace, name } = metadata;
   const versions = (status?.history ?? []).map(({ version, revision, deployedAt }): Version => ({
-    ...{ namespace, name, version, revision, deployedAt },
+    namespace,
+    name,
+    version,
+    revision,
+    deployedAt,
     held: version === spec.rollbackTo,
   }));
   if (versions.length === 0 && !output) throw noHistory(name);

@@ -3,11 +3,11 @@ import { ReleaseSpec } from '../../api/release-spec.ts';
 import { refuseMishaps } from '../../pkg/bicep/mishaps.ts';
 import { buildFailed, type TextFile } from '../../pkg/bicep/text-file.ts';
 import { decodeText, isMisencoded } from '../../pkg/bicep/text.ts';
-import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../../pkg/json/json.ts';
-import { fromYaml, type YamlDocument, YamlError } from '../../pkg/json/yaml.ts';
+import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../../pkg/base/json/json.ts';
+import { fromYaml, type YamlDocument, YamlError } from '../../pkg/base/json/yaml.ts';
 import type { ObjectMeta } from '../../pkg/kube/objects.ts';
-import { nearest } from '../../pkg/runtime/nearest.ts';
-import { memoryTree } from '../../pkg/source/memory-tree.ts';
+import { nearest } from '../../pkg/base/nearest.ts';
+import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 
 export interface ReleaseFile {
   metadata: Partial<ObjectMeta>;

@@ -1,10 +1,10 @@
-import { targetOf } from '../../api/meaning/world.ts';
+import { targetOf } from '../../release/world.ts';
 import type { RadiusRelease } from '../../api/release.ts';
-import { dig, digString } from '../../pkg/json/json.ts';
+import { dig, digString } from '../../pkg/base/json/json.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import { parseResourceId, shortId } from '../../pkg/radius/ids.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { radiusAccess } from '../radius-access.ts';

@@ -14,8 +14,11 @@ function release(conditions, { metadata, spec, status } = {}) {
     spec: { sourceRef: { kind: 'GitRepository', name: 'git' }, ...spec },
     status: {
       conditions: Object.entries(conditions).map(([type, value]) => ({
-        ...{ type, status: value, observedGeneration: 2 },
-        ...{ reason: 'Why', message: 'because' },
+        type,
+        status: value,
+        observedGeneration: 2,
+        reason: 'Why',
+        message: 'because',
       })),
       ...status,
     },

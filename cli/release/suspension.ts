@@ -1,5 +1,5 @@
 import { SUSPENDED_WITH_SOURCE } from '../../api/names.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { chooseObjects, type Managed } from './find.ts';

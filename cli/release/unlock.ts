@@ -1,4 +1,4 @@
-import { targetOf } from '../../api/meaning/world.ts';
+import { targetOf } from '../../release/world.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
 import { findUnfinished } from '../../pkg/radius/store.ts';

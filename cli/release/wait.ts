@@ -1,6 +1,6 @@
 import { isRelease } from '../../api/release.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
-import { sleep } from '../../pkg/runtime/time.ts';
+import { sleep } from '../../pkg/base/time.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import type { Managed } from './find.ts';

@@ -1,11 +1,11 @@
 import type { RadiusCredential } from '../../api/credential.ts';
 import { decodeText } from '../../pkg/bicep/text.ts';
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import { type DataObject, SECRET } from '../../pkg/kube/objects.ts';
 import type { Address } from '../../pkg/radius/api.ts';
 import { CORE_API_VERSION } from '../../pkg/radius/ids.ts';
-import { waiting } from '../../pkg/runtime/failure.ts';
+import { waiting } from '../../pkg/base/failure.ts';
 
 export function cloudOf({ spec }: RadiusCredential): 'AWS' | 'Azure' {
   return spec.aws ? 'AWS' : 'Azure';

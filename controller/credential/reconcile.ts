@@ -4,14 +4,14 @@ import { readyCondition } from '../../api/release.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import type { ObjectName } from '../../pkg/kube/objects.ts';
 import { referenceTo } from '../../pkg/runtime/event-recorder.ts';
-import { asFailure } from '../../pkg/runtime/failure.ts';
+import { asFailure } from '../../pkg/base/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
 import { suspendedStatus } from '../conditions.ts';
-import { loggerFor } from '../release/log.ts';
+import { loggerFor } from '../release/status/log.ts';
 import { nextRun } from '../release/schedule.ts';
-import type { Services } from '../services.ts';
+import type { Services } from '../manager/services.ts';
 import { type CredentialOutcome, register, unregister } from './register.ts';
 import { credentialEvents, credentialStatus } from './report.ts';
 

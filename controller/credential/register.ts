@@ -1,12 +1,12 @@
 import type { RadiusCredential } from '../../api/credential.ts';
-import { authorityOf } from '../../api/meaning/authority.ts';
-import { targetOf } from '../../api/meaning/world.ts';
-import { digString } from '../../pkg/json/json.ts';
+import { authorityOf } from '../../release/authority.ts';
+import { targetOf } from '../../release/world.ts';
+import { digString } from '../../pkg/base/json/json.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
-import { keyedDigest } from '../../pkg/plan/digest.ts';
-import { OWNER_TAG, ownerOf } from '../../pkg/plan/ownership.ts';
-import { Failure, waiting } from '../../pkg/runtime/failure.ts';
-import type { Services } from '../services.ts';
+import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
+import { OWNER_TAG, ownerOf } from '../../pkg/deploy/inventory/ownership.ts';
+import { Failure, waiting } from '../../pkg/base/failure.ts';
+import type { Services } from '../manager/services.ts';
 import { addressOf, cloudOf, desiredProperties } from './desired.ts';
 
 /** Radius never returns a secret, so a keyed hash beside it tells whether it is current. */

@@ -3,11 +3,11 @@ import type { CredentialStatus, RadiusCredential } from '../../api/credential.ts
 import { Reason } from '../../api/reasons.ts';
 import { readyCondition } from '../../api/release.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
-import { redact } from '../../pkg/plan/redact.ts';
+import { redact } from '../../pkg/secrets/redact.ts';
 import { type ConditionState, nextConditions } from '../../pkg/runtime/conditions.ts';
-import { timestamp } from '../../pkg/runtime/time.ts';
+import { timestamp } from '../../pkg/base/time.ts';
 import { failureConditions } from '../conditions.ts';
-import { failureEvent, type ReleaseEvent } from '../release/events.ts';
+import { failureEvent, type ReleaseEvent } from '../release/status/events.ts';
 import { cloudOf } from './desired.ts';
 import type { CredentialOutcome } from './register.ts';
 

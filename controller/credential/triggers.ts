@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { routeSecrets } from '../../api/meaning/remotes.ts';
+import { routeSecrets } from '../../release/remotes.ts';
 import { objectKey, SECRET } from '../../pkg/kube/objects.ts';
-import { requestOf } from '../triggers.ts';
-import type { Watches } from '../watches.ts';
+import { requestOf } from '../watch/triggers.ts';
+import type { Watches } from '../watch/watches.ts';
 import { secretOf } from './desired.ts';
 
 /** A cluster has few credentials, so none of this needs an index. */

@@ -6,8 +6,8 @@ import { SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import type { KubeObject, ObjectName } from '../../pkg/kube/objects.ts';
 import { referenceTo } from '../../pkg/runtime/event-recorder.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
-import type { Services } from '../services.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
+import type { Services } from '../manager/services.ts';
 import { asksForRelease, desiredSpec, type LabelledSource } from './desired.ts';
 
 const SHARD_LABEL = 'sharding.fluxcd.io/key';

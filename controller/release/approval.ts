@@ -1,12 +1,12 @@
 import { hash } from 'node:crypto';
-import { forecastRelease, type Rendered } from '../../api/meaning/plan.ts';
+import { forecastRelease, type Rendered } from '../../release/plan.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
-import type { Ledger } from '../../pkg/plan/apply.ts';
-import { keyedDigest } from '../../pkg/plan/digest.ts';
-import type { PlannedChange } from '../../pkg/plan/forecast.ts';
+import type { Ledger } from '../../pkg/deploy/apply/apply.ts';
+import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
+import type { PlannedChange } from '../../pkg/deploy/preview/preview.ts';
 import { foldId, shortId } from '../../pkg/radius/ids.ts';
-import { waiting } from '../../pkg/runtime/failure.ts';
-import { listing } from './listing.ts';
+import { waiting } from '../../pkg/base/failure.ts';
+import { listing } from './status/listing.ts';
 import type { Run } from './run.ts';
 
 /** Either the ledger of a plan that has to wait, or which deletes may follow the writes. */

@@ -1,8 +1,8 @@
-import { contextOf } from '../../api/meaning/plan.ts';
-import { targetOf } from '../../api/meaning/world.ts';
+import { contextOf } from '../../release/plan.ts';
+import { targetOf } from '../../release/world.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
-import type { Context } from '../../pkg/plan/context.ts';
-import { secretsMet } from '../../pkg/plan/secrets-met.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import { secretsMet } from '../../pkg/deploy/plan/secrets-met.ts';
 import { allFailures } from './outcome.ts';
 import type { Run } from './run.ts';
 

@@ -1,10 +1,10 @@
 // What a run takes over from the one before it, to get to its writes sooner.
 import { readyCondition } from '../../api/release.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
-import type { Context } from '../../pkg/plan/context.ts';
-import { MANY_RESOURCES, type Recollection } from '../../pkg/plan/survey.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import { MANY_RESOURCES, type Recollection } from '../../pkg/deploy/plan/survey.ts';
 import { foldedType, isEnvironmentId } from '../../pkg/radius/ids.ts';
-import { hasNewInput } from './report.ts';
+import { hasNewInput } from './status/report.ts';
 import type { Run } from './run.ts';
 
 /** Their API version is fixed, so no commit can ask for another. */

@@ -1,11 +1,11 @@
 import { ConditionType } from '../../api/reasons.ts';
 import { DEFAULT_TIMEOUT } from '../../api/release.ts';
-import type { Context } from '../../pkg/plan/context.ts';
-import { verify } from '../../pkg/plan/verify.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import { verify } from '../../pkg/deploy/verify.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
-import { parseDuration } from '../../pkg/runtime/duration.ts';
-import { failed } from '../../pkg/runtime/failure.ts';
-import { hasNewInput } from './report.ts';
+import { parseDuration } from '../../pkg/base/duration.ts';
+import { failed } from '../../pkg/base/failure.ts';
+import { hasNewInput } from './status/report.ts';
 import type { Run } from './run.ts';
 
 const MESSAGES_IN_CONDITION = 5;

@@ -1,17 +1,17 @@
-import type { SourceArtifact } from '../../api/meaning/world.ts';
+import type { SourceArtifact } from '../../release/world.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { INVENTORY_VERSION, type InventoryStatus, type ReleaseStatus } from '../../api/release-status.ts';
-import type { Change } from '../../pkg/plan/context.ts';
-import { Inventory } from '../../pkg/plan/inventory.ts';
+import type { Change } from '../../pkg/deploy/plan/context.ts';
+import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
 import type { Targets } from '../../pkg/render/targets.ts';
 import type { Condition } from '../../pkg/runtime/conditions.ts';
-import type { Failure } from '../../pkg/runtime/failure.ts';
+import type { Failure } from '../../pkg/base/failure.ts';
 
 export interface FileOutcome {
   path: string;
   template?: string;
   source?: string;
-  handOffReason?: string;
+  delegationReason?: string;
   warnings: string[];
   failures: Failure[];
 }

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ownerReferenceTo } from '../../api/release.ts';
 import { hasSecret, hasUnknown, reveal } from '../../pkg/arm/value.ts';
-import { stringifyJson } from '../../pkg/json/json.ts';
+import { stringifyJson } from '../../pkg/base/json/json.ts';
 import { CONFIG_MAP, type DataObject, type ResourceKind, SECRET } from '../../pkg/kube/objects.ts';
-import type { Resolver } from '../../pkg/plan/resolver.ts';
+import type { Resolver } from '../../pkg/deploy/graph/resolver.ts';
 import type { Deployment } from '../../pkg/render/deployment.ts';
-import { stalled, waiting } from '../../pkg/runtime/failure.ts';
+import { stalled, waiting } from '../../pkg/base/failure.ts';
 import type { Run } from './run.ts';
 
 interface Output {

@@ -1,4 +1,4 @@
-import { targetOf } from '../../api/meaning/world.ts';
+import { targetOf } from '../../release/world.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import {
   DEFAULT_TIMEOUT,
@@ -9,20 +9,20 @@ import {
 import { INVENTORY_VERSION, type ReleaseStatus } from '../../api/release-status.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
-import { parseDuration } from '../../pkg/runtime/duration.ts';
-import { asFailure, failed } from '../../pkg/runtime/failure.ts';
+import { parseDuration } from '../../pkg/base/duration.ts';
+import { asFailure, failed } from '../../pkg/base/failure.ts';
 import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun, StartWaiting } from '../../pkg/runtime/queue.ts';
 import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
-import { DeadlineExceeded, withDeadline } from '../../pkg/runtime/time.ts';
+import { DeadlineExceeded, withDeadline } from '../../pkg/base/time.ts';
 import { suspendedStatus } from '../conditions.ts';
 import { followLabels } from '../labelled-source/sync.ts';
-import type { Services } from '../services.ts';
-import { changeEvents, eventsOf } from './events.ts';
-import { loggerFor, logRun } from './log.ts';
+import type { Services } from '../manager/services.ts';
+import { changeEvents, eventsOf } from './status/events.ts';
+import { loggerFor, logRun } from './status/log.ts';
 import { allFailures, initialOutcome } from './outcome.ts';
-import { publish } from './publish.ts';
-import { finalStatus, hasNewInput, progressStatus, withProgress } from './report.ts';
+import { publish } from './status/publish.ts';
+import { finalStatus, hasNewInput, progressStatus, withProgress } from './status/report.ts';
 import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
 import { converge, dismantle } from './stages.ts';

@@ -1,12 +1,12 @@
-import type { Inputs } from '../../api/meaning/render.ts';
+import type { Inputs } from '../../release/render.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
-import { keyedDigest } from '../../pkg/plan/digest.ts';
-import { redact } from '../../pkg/plan/redact.ts';
+import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
+import { redact } from '../../pkg/secrets/redact.ts';
 import { shorten } from '../../pkg/runtime/conditions.ts';
-import { type Failure, stalled } from '../../pkg/runtime/failure.ts';
+import { type Failure, stalled } from '../../pkg/base/failure.ts';
 import { allFailures } from './outcome.ts';
 import type { Run } from './run.ts';
-import { asJson } from './snapshot.ts';
+import { asJson } from './history/snapshot.ts';
 
 /** An outage or a wait says nothing about the revision, so only these use up retries. */
 const COUNTED = new Set(['DeploymentFailed', 'HealthCheckFailed']);

@@ -1,20 +1,20 @@
-import { authorizeRelease, planRequest, pruneScope, type Rendered } from '../../api/meaning/plan.ts';
-import { pruneRelease } from '../../api/meaning/prune.ts';
-import { type Inputs, renderRelease } from '../../api/meaning/render.ts';
-import { readResourceTypes } from '../../api/meaning/resource-types.ts';
-import { emptyLedger, type Ledger } from '../../pkg/plan/apply.ts';
-import { deploy } from '../../pkg/plan/deploy.ts';
-import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
+import { authorizeRelease, planRequest, pruneScope, type Rendered } from '../../release/plan.ts';
+import { pruneRelease } from '../../release/prune.ts';
+import { type Inputs, renderRelease } from '../../release/render.ts';
+import { readResourceTypes } from '../../release/resource-types.ts';
+import { emptyLedger, type Ledger } from '../../pkg/deploy/apply/apply.ts';
+import { deploy } from '../../pkg/deploy/deploy.ts';
+import { closeDelegations } from '../../pkg/deploy/delegate/submissions.ts';
 import { seekApproval } from './approval.ts';
 import { openContext } from './context.ts';
 import { readAhead, recollect } from './head-start.ts';
 import { checkHealth } from './health.ts';
-import { recordVersion } from './history.ts';
+import { recordVersion } from './history/history.ts';
 import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
 import type { Run } from './run.ts';
-import { Recorder } from './snapshot.ts';
-import { rivalWarnings } from './sources.ts';
+import { Recorder } from './history/snapshot.ts';
+import { rivalWarnings } from './inputs/sources.ts';
 
 /** An automatic rollback needs no approval, since the release has asked for it in advance. */
 export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
@@ -80,7 +80,7 @@ export async function rollOut(
   if (allFailures(outcome).length > 0 || outcome.health?.status !== 'True') return digest;
   await writeOutputs(run, rendering.deployments, resolver);
   if (purpose === 'present') {
-    await closeHandOffs(rendering.files, context);
+    await closeDelegations(rendering.files, context);
     const inputs = {
       ...context,
       ...pruneScope(rendered),
@@ -100,16 +100,18 @@ export async function rollOut(
 }
 
 function noteFiles({ outcome }: Run, { inputs, rendering }: Rendered, { failures }: Ledger): void {
-  outcome.files = rendering.files.map(({ path, template, warnings, deployment, handOffReason, failure }) => {
-    const source = inputs.sources.find((each) => each.source === template?.source);
-    return {
-      path,
-      template: template?.path,
-      source: source && `${source.kind}/${source.name}`,
-      handOffReason,
-      warnings,
-      failures: failure ? [failure] : [...((deployment && failures.get(deployment)) ?? [])],
-    };
-  });
+  outcome.files = rendering.files.map(
+    ({ path, template, warnings, deployment, delegationReason, failure }) => {
+      const source = inputs.sources.find((each) => each.source === template?.source);
+      return {
+        path,
+        template: template?.path,
+        source: source && `${source.kind}/${source.name}`,
+        delegationReason,
+        warnings,
+        failures: failure ? [failure] : [...((deployment && failures.get(deployment)) ?? [])],
+      };
+    },
+  );
   for (const [{ path }, own] of failures) if (path === undefined) outcome.failures.push(...own);
 }

@@ -1,6 +1,6 @@
 import type { RadiusRelease } from '../../api/release.ts';
-import type { SaveIntent } from '../../pkg/plan/apply.ts';
-import type { Services } from '../services.ts';
+import type { SaveIntent } from '../../pkg/deploy/apply/apply.ts';
+import type { Services } from '../manager/services.ts';
 import type { Outcome } from './outcome.ts';
 
 /** One reconcile of one release. */

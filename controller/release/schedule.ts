@@ -1,9 +1,9 @@
 import type { ReleaseSpec } from '../../api/release-spec.ts';
-import { parseDuration } from '../../pkg/runtime/duration.ts';
-import type { Failure } from '../../pkg/runtime/failure.ts';
+import { parseDuration } from '../../pkg/base/duration.ts';
+import type { Failure } from '../../pkg/base/failure.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
-import { jitter } from '../../pkg/runtime/time.ts';
-import type { Options } from '../options.ts';
+import { jitter } from '../../pkg/base/time.ts';
+import type { Options } from '../manager/options.ts';
 
 const ROLLOUT_CHECK_MS = 5000;
 

@@ -1,14 +1,19 @@
-import { pruneRelease } from '../../api/meaning/prune.ts';
-import { readValues } from '../../api/meaning/values.ts';
-import { closeHandOffs } from '../../pkg/plan/hand-off-record.ts';
-import { asFailure } from '../../pkg/runtime/failure.ts';
+import { pruneRelease } from '../../release/prune.ts';
+import { readValues } from '../../release/values.ts';
+import { closeDelegations } from '../../pkg/deploy/delegate/submissions.ts';
+import { asFailure } from '../../pkg/base/failure.ts';
 import { openContext } from './context.ts';
-import { checkDependencies } from './dependencies.ts';
-import { inputsOfVersion } from './history.ts';
+import { checkDependencies } from './inputs/dependencies.ts';
+import { inputsOfVersion } from './history/history.ts';
 import { Remediation } from './remediation.ts';
 import { rollOut } from './rollout.ts';
 import type { Run } from './run.ts';
-import { availableArtifacts, currentArtifacts, openSources, refuseOtherNamespaces } from './sources.ts';
+import {
+  availableArtifacts,
+  currentArtifacts,
+  openSources,
+  refuseOtherNamespaces,
+} from './inputs/sources.ts';
 
 /** From the sources, or from the history, to Radius. */
 export async function converge(run: Run): Promise<void> {
@@ -72,7 +77,7 @@ export async function dismantle(run: Run): Promise<void> {
     artifacts: await availableArtifacts(release, services, signal),
     changes,
   };
-  await closeHandOffs([], inputs);
+  await closeDelegations([], inputs);
   outcome.failures.push(
     ...(await services.metrics.stage('prune', () => pruneRelease(release, inputs, services))),
   );

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import { RadiusClient } from '../../pkg/radius/client.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { application, container } from '../harness/bicep.ts';

@@ -1,7 +1,7 @@
 // Measures one case at both its sizes, in a process of its own, and prints the costs as JSON.
 import { GCProfiler } from 'node:v8';
-import { createScratch } from '../../pkg/runtime/scratch.ts';
-import { cpuMs } from '../../pkg/runtime/time-slice.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
+import { cpuMs } from '../../pkg/base/time-slice.ts';
 import type { Cost } from './scaling.ts';
 import { SCALING_CASES } from './scaling-cases.ts';
 

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { MIB } from '../../pkg/runtime/limits.ts';
+import { MIB } from '../../pkg/base/limits.ts';
 import { outputOf } from '../harness/program.ts';
 import { SCALING_CASES } from './scaling-cases.ts';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Scenario } from '../harness/scenario.ts';
 import { Dice } from './dice.ts';
 import { FAULTS } from './faults.ts';

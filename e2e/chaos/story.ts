@@ -1,4 +1,4 @@
-import { digString } from '../../pkg/json/json.ts';
+import { digString } from '../../pkg/base/json/json.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import { CORE_API_VERSION } from '../../pkg/radius/ids.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../harness/bicep.ts';

@@ -39,7 +39,7 @@ resources.use(await startK3s(state));
 await install(state, IMAGE);
 resources.use(await forwardPorts(state));
 
-const files = CLUSTER_SUITE.map((name) => `e2e/${name}.test.ts`);
+const files = CLUSTER_SUITE.map((name) => `e2e/tests/${name}.test.ts`);
 const jest = spawn('jest', ['--maxWorkers=1', '--selectProjects=e2e', '--runTestsByPath', ...files], {
   cwd: repository,
   env: { ...process.env, E2E_STACK: dir, NODE_OPTIONS: '--experimental-vm-modules' },

@@ -1,7 +1,15 @@
 /** The end-to-end files that stop no process, read no process's files, and count on no stand-in's behaviour. */
 export const CLUSTER_SUITE = [
-  ...['engines-agree', 'story', 'deploy', 'failures', 'drift', 'prune', 'rollback'],
-  ...['large-release', 'labelled-source', 'api'],
+  'deploy/engines-agree',
+  'deploy/story',
+  'deploy/deploy',
+  'faults/failures',
+  'deploy/drift',
+  'prune/prune',
+  'deploy/rollback',
+  'deploy/large-release',
+  'flux/labelled-source',
+  'install/api',
 ];
 
 /** The images that those files deploy. Each is given to the cluster as a container that only waits. */

@@ -1,5 +1,5 @@
 import { parseAllDocuments } from 'yaml';
-import { dig, isJsonObject, type Json, type JsonObject } from '../../pkg/json/json.ts';
+import { dig, isJsonObject, type Json, type JsonObject } from '../../pkg/base/json/json.ts';
 
 const sourceRef = { kind: 'GitRepository', name: 'shop' };
 

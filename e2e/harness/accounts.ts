@@ -1,6 +1,6 @@
 import { API_GROUP } from '../../api/names.ts';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
-import type { GroupVerb } from '../../pkg/plan/access.ts';
+import type { GroupVerb } from '../../pkg/deploy/access/access.ts';
 import type { Scenario } from './scenario.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';

@@ -1,5 +1,5 @@
 import { FINALIZER } from '../../pkg/flux/sources.ts';
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
 import { eventually } from './eventually.ts';
 import { outputOf } from './program.ts';

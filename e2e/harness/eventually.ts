@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { errorMessage } from '../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 
 const PATIENCE_MS = 90_000;
 

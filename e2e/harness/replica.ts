@@ -42,7 +42,9 @@ export async function startReplica(stack: Stack, flags: string[], onWrite?: () =
     detached: true,
   });
   const replica = {
-    ...{ writes, log: '', exited: once(child, 'exit') },
+    writes,
+    log: '',
+    exited: once(child, 'exit'),
     signal: (name: NodeJS.Signals): void => void process.kill(-(child.pid ?? NaN), name),
     async [Symbol.asyncDispose](): Promise<void> {
       if (child.exitCode === null && child.signalCode === null) replica.signal('SIGKILL');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import { CONFIG_MAP, type KubeObject, NAMESPACE, POD, SECRET } from '../../pkg/kube/objects.ts';
 import type { Address } from '../../pkg/radius/api.ts';
 import { CORE_API_VERSION, CORE_NAMESPACES, groupId } from '../../pkg/radius/ids.ts';

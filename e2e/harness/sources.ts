@@ -7,7 +7,7 @@ import {
   SOURCE_KINDS,
   type SourceKind,
 } from '../../pkg/flux/sources.ts';
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import type { Cluster } from './cluster.ts';
 import { eventually } from './eventually.ts';
 import { type Files, writeFiles } from './files.ts';

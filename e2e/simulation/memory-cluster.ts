@@ -3,19 +3,19 @@ import { hash } from 'node:crypto';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
-import { createLogger } from '../../controller/logger.ts';
-import { parseOptions } from '../../controller/options.ts';
-import { Readers } from '../../controller/readers.ts';
+import { createLogger } from '../../controller/manager/logger.ts';
+import { parseOptions } from '../../controller/manager/options.ts';
+import { Readers } from '../../controller/watch/readers.ts';
 import { Recollections } from '../../controller/recollections.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
-import type { Services } from '../../controller/services.ts';
+import type { Services } from '../../controller/manager/services.ts';
 import type { Compiler, CompileRequest } from '../../pkg/bicep/compiler.ts';
 import { DocumentReader } from '../../pkg/bicep/document.ts';
-import { parseJson, stringifyJson } from '../../pkg/json/json.ts';
+import { parseJson, stringifyJson } from '../../pkg/base/json/json.ts';
 import type { Patch } from '../../pkg/kube/client.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
-import { stalled } from '../../pkg/runtime/failure.ts';
-import { memoryTree } from '../../pkg/source/memory-tree.ts';
+import { stalled } from '../../pkg/base/failure.ts';
+import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import type { Faults } from './faults.ts';
 import { MemoryRadius } from './memory-radius.ts';
 
@@ -52,7 +52,11 @@ export class MemoryCluster {
       status: { artifact: { url: 'http://artifact.invalid', revision: digest, digest } },
     };
     const services = {
-      ...{ options, log, compiler, readers: new Readers(ignore), recollections: new Recollections(ignore) },
+      options,
+      log,
+      compiler,
+      readers: new Readers(ignore),
+      recollections: new Recollections(ignore),
       identity: { clusterId: 'cluster', key: Buffer.from('key') },
       kube: this.#kube(faults),
       radius: this.radius.through(faults),

@@ -1,5 +1,5 @@
 // A stand-in for Radius's API, because a property test needs thousands of deployments in seconds.
-import type { JsonObject } from '../../pkg/json/json.ts';
+import type { JsonObject } from '../../pkg/base/json/json.ts';
 import type { LiveResource, RadiusApi, ResourceType } from '../../pkg/radius/api.ts';
 import { RadiusError } from '../../pkg/radius/errors.ts';
 import { foldedType, foldId } from '../../pkg/radius/ids.ts';

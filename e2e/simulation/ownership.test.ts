@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { foldId, parseResourceId, resourceId } from '../../pkg/radius/ids.ts';
-import { propertyRuns } from '../../pkg/runtime/testing/property.ts';
+import { propertyRuns } from '../../pkg/base/testing/property.ts';
 import { brokenInvariants } from '../harness/invariants.ts';
 import { Faults } from './faults.ts';
 import { MemoryCluster, NAMESPACE } from './memory-cluster.ts';

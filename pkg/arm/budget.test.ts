@@ -1,5 +1,5 @@
 import { describe, expect, jest, test } from '@jest/globals';
-import { LIMITS, MIB } from '../runtime/limits.ts';
+import { LIMITS, MIB } from '../base/limits.ts';
 import { expand } from './expand.ts';
 import { Facts } from './facts.ts';
 import { builtIns } from './functions/registry.ts';

@@ -1,5 +1,5 @@
-import { exceeds, type LimitName, LIMITS, type Limits } from '../runtime/limits.ts';
-import { cpuMs, withinTime } from '../runtime/time-slice.ts';
+import { exceeds, type LimitName, LIMITS, type Limits } from '../base/limits.ts';
+import { cpuMs, withinTime } from '../base/time-slice.ts';
 import { LimitError } from './expression/errors.ts';
 import { type Extent, measure } from './extent.ts';
 import type { Value } from './value.ts';

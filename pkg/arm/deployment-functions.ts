@@ -1,5 +1,5 @@
 // The functions that depend on where a template is deployed, and on what exists there.
-import { isJsonObject, type JsonObject } from '../json/json.ts';
+import { isJsonObject, type JsonObject } from '../base/json/json.ts';
 import { groupId, parseResourceId, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
@@ -66,7 +66,7 @@ export function callDeploymentFunction(site: Site, name: string, args: Value[]):
 }
 
 /** Like `callDeploymentFunction`, but unknown wherever Radius's engine may answer otherwise. */
-export function callForHandOff(site: Site, name: string, args: Value[]): Value {
+export function callForDelegation(site: Site, name: string, args: Value[]): Value {
   // The engine is given our value for a parameter of the template, but not for one of a module.
   const isVolatile = /^(newguid|utcnow)$/.test(name) && site.scope.invocation.modules.length > 0;
   if (isVolatile || name === 'resourcegroup' || name === 'deployment') return new Unknown();

@@ -102,7 +102,7 @@ test.each([
   [{ scope: '/subscriptions/s/resourceGroups/azure' }, null],
   [{ location: 'west' }, null],
 ])('a module with %j deploys to the Radius group %s', (settings, group) => {
-  const [step] = expand(rootScope(symbolic({ m: module('m', null, settings) }), { isHandedOff: true }));
+  const [step] = expand(rootScope(symbolic({ m: module('m', null, settings) }), { isDelegated: true }));
   expect(step.foreign.group()).toBe(group);
 });
 

@@ -1,4 +1,4 @@
-import { canonicalJson, type JsonObject } from '../json/json.ts';
+import { canonicalJson, type JsonObject } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
 import type { Value } from './value.ts';
 

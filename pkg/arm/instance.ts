@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../json/json.ts';
+import { isJsonObject, type Json } from '../base/json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { inspect } from './functions/inspect.ts';
@@ -43,7 +43,7 @@ export class Instance {
     this.definition = definition;
     this.symbol = loopIndex === undefined ? origin.name : `${origin.name}[${loopIndex}]`;
     [this.type = '', this.apiVersion = ''] = definition.type.split('@');
-    this.isForeign = scope.context.isHandedOff === true && isForeign(scope.template, definition);
+    this.isForeign = scope.context.isDelegated === true && isForeign(scope.template, definition);
     this.#scope = scope;
     this.#loopIndex = loopIndex;
     const config = this.isForeign ? undefined : kubernetesConfig(scope.template, definition);
@@ -125,7 +125,7 @@ export class Instance {
   /** The entries of `dependsOn`. */
   dependencies(): Value[] {
     const entries = this.#part('dependsOn', this.definition.dependsOn ?? []) as Value[];
-    if (!this.#scope.context.isHandedOff) return entries;
+    if (!this.#scope.context.isDelegated) return entries;
     // The others name foreign resources, which the engine orders.
     return entries.filter((entry) => typeof entry === 'string' && this.#scope.find(entry) !== undefined);
   }
@@ -180,7 +180,7 @@ export class Instance {
       if (entry === undefined) return undefined;
       const argument = isJsonObject(given) ? this.#evaluate(entry as Json) : entry;
       const isInKeyVault = isValueObject(argument) && argument.value === undefined;
-      return isInKeyVault && this.#scope.context.isHandedOff ? new Unknown() : unwrapArgument(argument);
+      return isInKeyVault && this.#scope.context.isDelegated ? new Unknown() : unwrapArgument(argument);
     });
   }
 

@@ -1,4 +1,4 @@
-import { dig, isJsonObject, type Json, type JsonObject } from '../json/json.ts';
+import { dig, isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
 import { CLUSTER_WIDE_KINDS } from '../kube/cluster-wide-kinds.ts';
 import { apiVersionOf, objectId } from '../kube/object-id.ts';
 import { isPathSegment } from '../radius/ids.ts';

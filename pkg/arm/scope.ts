@@ -1,8 +1,8 @@
-import { isJsonObject, type Json, stringifyJson } from '../json/json.ts';
+import { isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
-import type { Limits } from '../runtime/limits.ts';
+import type { Limits } from '../base/limits.ts';
 import { Budget } from './budget.ts';
-import { callDeploymentFunction, callForHandOff, type Site } from './deployment-functions.ts';
+import { callDeploymentFunction, callForDelegation, type Site } from './deployment-functions.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate, type Host } from './expression/evaluate.ts';
 import type { Facts } from './facts.ts';
@@ -34,7 +34,7 @@ export interface DeploymentContext {
   /** What `utcNow()` gives, which must be as steady. */
   now: Date | undefined;
   /** Radius's engine will run the template, so what only it can evaluate is unknown and no error. */
-  isHandedOff?: boolean;
+  isDelegated?: boolean;
 }
 
 /** How a template was called: by a parameter file, or as a module. */
@@ -220,7 +220,7 @@ export class Scope {
   #call(site: Site, name: string, args: Value[]): Value | undefined {
     const dot = name.lastIndexOf('.');
     if (dot < 0)
-      return (this.context.isHandedOff ? callForHandOff : callDeploymentFunction)(site, name, args);
+      return (this.context.isDelegated ? callForDelegation : callDeploymentFunction)(site, name, args);
     const members = this.template.functions?.find(
       ({ namespace }) => namespace.toLowerCase() === name.slice(0, dot),
     )?.members;

@@ -1,8 +1,8 @@
 // Whatever may be shown of an evaluation must be the same for two different secrets.
 import { describe, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { stringifyJson } from '../json/json.ts';
-import { propertyRuns } from '../runtime/testing/property.ts';
+import { stringifyJson } from '../base/json/json.ts';
+import { propertyRuns } from '../base/testing/property.ts';
 import { expand } from './expand.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';

@@ -1,4 +1,4 @@
-import { dig, digString, isJsonObject, type Json } from '../json/json.ts';
+import { dig, digString, isJsonObject, type Json } from '../base/json/json.ts';
 import { isDeploymentFunction } from './deployment-functions.ts';
 import { isCopyLoopList } from './expression/copy-loop.ts';
 import { UnsupportedError } from './expression/errors.ts';

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../json/json.ts';
+import type { Json, JsonObject } from '../base/json/json.ts';
 
 /** The parts of a compiled ARM template that the evaluator reads. */
 export interface Template {

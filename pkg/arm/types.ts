@@ -1,5 +1,5 @@
-import { dig, type Json } from '../json/json.ts';
-import { pointerSegments } from '../json/pointer.ts';
+import { dig, type Json } from '../base/json/json.ts';
+import { pointerSegments } from '../base/json/pointer.ts';
 import type { Budget } from './budget.ts';
 import { EvaluationError } from './expression/errors.ts';
 import type { ParameterDefinition, Template, TypeDefinition } from './template.ts';

@@ -1,6 +1,6 @@
 import { Ajv2020, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { LRUCache } from 'lru-cache';
-import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../json/json.ts';
+import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import type { Template, TypeDefinition } from './template.ts';
 import { referencedType, resolveType } from './types.ts';
 import { hasSecret, hasUnknown, reveal, type Value } from './value.ts';

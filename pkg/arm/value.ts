@@ -1,4 +1,4 @@
-import type { Json } from '../json/json.ts';
+import type { Json } from '../base/json/json.ts';
 
 /** A value that only a deployment can tell, such as the host of a cache that does not exist yet. */
 export class Unknown {

@@ -1,6 +1,6 @@
 import { readdir } from 'node:fs/promises';
 import { afterAll, describe, expect, test } from '@jest/globals';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { extender, radiusTemplate } from './testing/templates.ts';
 import { openTestCompiler, radiusTypes } from './testing/test-compiler.ts';
 

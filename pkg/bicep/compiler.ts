@@ -1,7 +1,7 @@
-import type { JsonObject } from '../json/json.ts';
-import { type Failure, stalled } from '../runtime/failure.ts';
-import { limitExceeded } from '../runtime/limits.ts';
-import { describePlace, type SourceFile } from '../source/tree.ts';
+import type { JsonObject } from '../base/json/json.ts';
+import { type Failure, stalled } from '../base/failure.ts';
+import { limitExceeded } from '../base/limits.ts';
+import { describePlace, type SourceFile } from '../base/source/tree.ts';
 import { tooDeep, tooMuchMemory } from './bounds.ts';
 import {
   type Diagnostic,
@@ -65,7 +65,10 @@ export class Compiler implements AsyncDisposable {
     const { limits, radiusTypes } = this.#options;
     const { variables, registryAccess: access = { credentials: [], modules: new Map() } } = request;
     const stage = await planStage(request.document, {
-      ...{ documents: this.documents, limits, radiusTypes, variables },
+      documents: this.documents,
+      limits,
+      radiusTypes,
+      variables,
       pull: (reference) => obtain(reference, { registries: this.#registries, access, radiusTypes, signal }),
     });
     let { output, size, diagnostics } = await this.#run(request, stage, signal);

@@ -1,8 +1,8 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type Json, type JsonObject } from '../json/json.ts';
-import { LIMITS, type Limits } from '../runtime/limits.ts';
-import { foldersAbove, joinPath, type Place, type SourceFile } from '../source/tree.ts';
+import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
+import { LIMITS, type Limits } from '../base/limits.ts';
+import { foldersAbove, joinPath, type Place, type SourceFile } from '../base/source/tree.ts';
 import { checkJsonBounds, readBounded } from './bounds.ts';
 import { refuseMishaps } from './mishaps.ts';
 import { buildFailed, type TextFile } from './text-file.ts';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import { LIMITS, type Limits } from '../runtime/limits.ts';
-import { describePlace, type Place, type SourceFile } from '../source/tree.ts';
+import { LIMITS, type Limits } from '../base/limits.ts';
+import { describePlace, type Place, type SourceFile } from '../base/source/tree.ts';
 import { checkJsonBounds, heapFor, maxTokens, readBounded, tooDeep, tooMuchMemory } from './bounds.ts';
 import { BoundError, ScanError, type Token, tokenize } from './lexer.ts';
 import { refuseMishaps, refusePointer, refuseStrayMarker } from './mishaps.ts';

@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { LIMITS, MIB } from '../runtime/limits.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { LIMITS, MIB } from '../base/limits.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { openTestCompiler, PATIENT_LIMITS } from './testing/test-compiler.ts';
 
 const limits = { ...PATIENT_LIMITS, fileBytes: MIB, nesting: 20, moduleDepth: 3, compileBytes: 96 * MIB };

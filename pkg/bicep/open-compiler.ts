@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import type { Agent } from 'node:https';
-import { LIMITS, type Limits } from '../runtime/limits.ts';
-import { errorCode } from '../runtime/thrown.ts';
-import { memoryFile, memoryTree } from '../source/memory-tree.ts';
+import { LIMITS, type Limits } from '../base/limits.ts';
+import { errorCode } from '../base/thrown.ts';
+import { memoryFile, memoryTree } from '../base/source/memory-tree.ts';
 import { Compiler } from './compiler.ts';
 import { PUBLIC_REGISTRIES } from './registry/address.ts';
 

@@ -1,5 +1,5 @@
-import { describePlace, folderOf, type Place, resolvePath, type SourceFile } from '../source/tree.ts';
-import { explainAbsence, findFile } from '../source/find.ts';
+import { describePlace, folderOf, type Place, resolvePath, type SourceFile } from '../base/source/tree.ts';
+import { explainAbsence, findFile } from '../base/source/find.ts';
 import { buildFailed, type TextFile } from './text-file.ts';
 
 export function isParameterFile(path: string): boolean {

@@ -1,5 +1,5 @@
-import { failed, Failure, stalled } from '../runtime/failure.ts';
-import type { SourceFile } from '../source/tree.ts';
+import { failed, Failure, stalled } from '../base/failure.ts';
+import type { SourceFile } from '../base/source/tree.ts';
 import type { Config } from './config.ts';
 import { AddressError, formatAddress, parseAddress, RADIUS_REGISTRY } from './registry/address.ts';
 import { RegistryError } from './registry/client.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { propertyRuns } from '../runtime/testing/property.ts';
+import { propertyRuns } from '../base/testing/property.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
 import { describeOffset } from './text.ts';

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
-import { unlessAborted } from '../runtime/time.ts';
+import { type JsonObject, parseJson, stringifyJson } from '../base/json/json.ts';
+import { unlessAborted } from '../base/time.ts';
 import { Pool } from './pool.ts';
 import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from './process.ts';
 import { type Stage, stageKey } from './stage.ts';

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { digString, type JsonObject } from '../json/json.ts';
-import { limitExceeded, LIMITS, type Limits } from '../runtime/limits.ts';
-import { describePlace, extensionOf, type Place, type SourceFile } from '../source/tree.ts';
+import { digString, type JsonObject } from '../base/json/json.ts';
+import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
+import { describePlace, extensionOf, type Place, type SourceFile } from '../base/source/tree.ts';
 import { heapFor, tooMuchMemory } from './bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import type { Document, DocumentReader } from './document.ts';

@@ -1,5 +1,5 @@
-import { type Failure, stalled } from '../runtime/failure.ts';
-import { describePlace, type Place } from '../source/tree.ts';
+import { type Failure, stalled } from '../base/failure.ts';
+import { describePlace, type Place } from '../base/source/tree.ts';
 import { describeOffset } from './text.ts';
 
 /** A text file in a source. */

@@ -7,9 +7,9 @@ import { afterAll, afterEach, beforeEach, describe, expect, test } from '@jest/g
 import { blake3 } from '@noble/hashes/blake3.js';
 import tar from 'tar-stream';
 import { serve } from '../http/testing/loopback-server.ts';
-import { LIMITS } from '../runtime/limits.ts';
-import { createScratch } from '../runtime/scratch.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { LIMITS } from '../base/limits.ts';
+import { createScratch } from '../base/scratch.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { ArtifactCache } from './artifact-cache.ts';
 
 const { signal } = new AbortController();

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { asFailure, failed, Failure } from '../runtime/failure.ts';
-import type { Limits } from '../runtime/limits.ts';
-import { errorMessage } from '../runtime/thrown.ts';
-import { unlessAborted, withDeadline } from '../runtime/time.ts';
-import type { FileTree } from '../source/tree.ts';
+import { asFailure, failed, Failure } from '../base/failure.ts';
+import type { Limits } from '../base/limits.ts';
+import { errorMessage } from '../base/thrown.ts';
+import { unlessAborted, withDeadline } from '../base/time.ts';
+import type { FileTree } from '../base/source/tree.ts';
 import { download } from './download.ts';
 import type { Artifact } from './sources.ts';
 import { unpack, type Unpacked } from './unpack.ts';

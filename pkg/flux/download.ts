@@ -4,8 +4,8 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { blake3 } from '@noble/hashes/blake3.js';
 import fetch from 'node-fetch';
-import { failed, waiting } from '../runtime/failure.ts';
-import { limitExceeded, LIMITS } from '../runtime/limits.ts';
+import { failed, waiting } from '../base/failure.ts';
+import { limitExceeded, LIMITS } from '../base/limits.ts';
 import type { Artifact } from './sources.ts';
 
 export const SHRINK_ARTIFACT = "leave files out with the source's spec.ignore or a .sourceignore file";

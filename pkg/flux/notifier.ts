@@ -3,8 +3,8 @@ import fetch from 'node-fetch';
 import pLimit from 'p-limit';
 import { shorten } from '../runtime/conditions.ts';
 import type { ObjectReference } from '../runtime/event-recorder.ts';
-import { errorMessage } from '../runtime/thrown.ts';
-import { type Backoff, backoffDelay, sleep, timestamp, withDeadline } from '../runtime/time.ts';
+import { errorMessage } from '../base/thrown.ts';
+import { type Backoff, backoffDelay, sleep, timestamp, withDeadline } from '../base/time.ts';
 
 /** A user's annotations with this prefix go into every alert about the object. */
 export const EVENT_PREFIX = 'event.toolkit.fluxcd.io/';

@@ -1,4 +1,4 @@
-import { limitExceeded, type Limits } from '../runtime/limits.ts';
+import { limitExceeded, type Limits } from '../base/limits.ts';
 import { SHRINK_ARTIFACT } from './download.ts';
 
 /** What each file that the limit allows may bring with it, on average. */

@@ -4,11 +4,11 @@ import { join, posix } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { afterAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { Failure } from '../runtime/failure.ts';
-import { LIMITS, MIB } from '../runtime/limits.ts';
-import { createScratch } from '../runtime/scratch.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
-import { propertyRuns } from '../runtime/testing/property.ts';
+import { Failure } from '../base/failure.ts';
+import { LIMITS, MIB } from '../base/limits.ts';
+import { createScratch } from '../base/scratch.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
+import { propertyRuns } from '../base/testing/property.ts';
 import { paxEntry, repeatedGzip, tarEntry, tarHeader } from './testing/raw-tar.ts';
 import { unpack } from './unpack.ts';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
-import { digString, parseJson, stringifyJson } from '../json/json.ts';
-import { withDeadline } from '../runtime/time.ts';
+import { digString, parseJson, stringifyJson } from '../base/json/json.ts';
+import { withDeadline } from '../base/time.ts';
 import type { KubeObject, ObjectName, ResourceKind } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 30_000;

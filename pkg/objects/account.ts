@@ -1,8 +1,8 @@
 import { userOf } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { type ObjectName, objectKey, type ResourceKind } from '../kube/objects.ts';
-import { stalled } from '../runtime/failure.ts';
-import { errorMessage } from '../runtime/thrown.ts';
+import { stalled } from '../base/failure.ts';
+import { errorMessage } from '../base/thrown.ts';
 import { FIELD_MANAGER } from './record.ts';
 
 const SERVICE_ACCOUNT: ResourceKind = { apiVersion: 'v1', kind: 'ServiceAccount', plural: 'serviceaccounts' };

@@ -7,7 +7,7 @@ import {
   type Json,
   type JsonObject,
   parseJson,
-} from '../json/json.ts';
+} from '../base/json/json.ts';
 
 /** What each manager owns of one value, in Kubernetes's FieldsV1 format. */
 interface Owners {

@@ -1,4 +1,4 @@
-import { dig, digString, type JsonObject } from '../json/json.ts';
+import { dig, digString, type JsonObject } from '../base/json/json.ts';
 import type { Permission } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import {
@@ -9,7 +9,7 @@ import {
   parseObjectId,
 } from '../kube/object-id.ts';
 import type { KubeObject, ResourceKind } from '../kube/objects.ts';
-import { ownerOf } from '../plan/ownership.ts';
+import { ownerOf } from '../deploy/inventory/ownership.ts';
 import type { Address, LiveResource } from '../radius/api.ts';
 import { poll } from '../radius/polling.ts';
 import type { Account } from './account.ts';

@@ -1,7 +1,7 @@
 import { isObjectId } from '../kube/object-id.ts';
 import type { Address, RadiusApi } from '../radius/api.ts';
 import { registeredType } from '../radius/ids.ts';
-import { TypeRegistry } from '../resource-types/registry.ts';
+import { TypeRegistry } from '../radius/resource-types/registry.ts';
 import type { ObjectStore } from './object-store.ts';
 
 /** A Radius that holds Kubernetes objects and whole resource types too, so that they are planned, applied and pruned like its resources. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json/json.ts';
+import type { JsonObject } from '../base/json/json.ts';
 
 /** A resource as Radius stores it. */
 export interface LiveResource {

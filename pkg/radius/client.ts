@@ -2,11 +2,18 @@ import { type IncomingHttpHeaders, STATUS_CODES } from 'node:http';
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
 import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
-import { dig, digString, isJsonObject, type JsonObject, parseJson, stringifyJson } from '../json/json.ts';
-import { Failure } from '../runtime/failure.ts';
-import { SharedReads } from '../runtime/shared-reads.ts';
-import { errorMessage } from '../runtime/thrown.ts';
-import { sleep, withDeadline } from '../runtime/time.ts';
+import {
+  dig,
+  digString,
+  isJsonObject,
+  type JsonObject,
+  parseJson,
+  stringifyJson,
+} from '../base/json/json.ts';
+import { Failure } from '../base/failure.ts';
+import { SharedReads } from '../base/shared-reads.ts';
+import { errorMessage } from '../base/thrown.ts';
+import { sleep, withDeadline } from '../base/time.ts';
 import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from './ids.ts';

@@ -1,5 +1,5 @@
-import { isJsonObject, type Json } from '../json/json.ts';
-import { type Failure, failed } from '../runtime/failure.ts';
+import { isJsonObject, type Json } from '../base/json/json.ts';
+import { type Failure, failed } from '../base/failure.ts';
 
 /** Radius's refusal of a request, or the failure of the operation that the request started. */
 export class RadiusError extends Error {

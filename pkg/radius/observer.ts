@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { digString, type JsonObject } from '../json/json.ts';
-import { type Failure, waiting } from '../runtime/failure.ts';
+import { digString, type JsonObject } from '../base/json/json.ts';
+import { type Failure, waiting } from '../base/failure.ts';
 import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { RadiusError } from './errors.ts';
 import {

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { sleep } from '../runtime/time.ts';
+import { sleep } from '../base/time.ts';
 import type { Cue } from './api.ts';
 import { FASTEST_MS, FIRST_MS, isFinalState, pollDelay } from './polling.ts';
 import type { Progress, ProgressCheck } from './progress.ts';

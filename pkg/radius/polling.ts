@@ -1,5 +1,5 @@
-import { digString, type JsonObject } from '../json/json.ts';
-import { sleep } from '../runtime/time.ts';
+import { digString, type JsonObject } from '../base/json/json.ts';
+import { sleep } from '../base/time.ts';
 
 export const FASTEST_MS = 20;
 const SLOWEST_MS = 5000;

@@ -2,9 +2,9 @@ import type { TypeDefinition } from '../arm/template.ts';
 import { baseType, isRequired, resolveType } from '../arm/types.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/text-file.ts';
-import { isJsonObject, type Json } from '../json/json.ts';
-import { stalled } from '../runtime/failure.ts';
-import { nearest } from '../runtime/nearest.ts';
+import { isJsonObject, type Json } from '../base/json/json.ts';
+import { stalled } from '../base/failure.ts';
+import { nearest } from '../base/nearest.ts';
 import type { CompiledFile } from './compile-file.ts';
 import { convertText } from './convert.ts';
 

@@ -8,10 +8,10 @@ import { isParameterFile } from '../bicep/paths.ts';
 import { isRegistryReference } from '../bicep/registry/address.ts';
 import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage.ts';
 import { stringLiteral } from '../bicep/text.ts';
-import { stalled } from '../runtime/failure.ts';
-import { errorMessage } from '../runtime/thrown.ts';
-import { memoryFile } from '../source/memory-tree.ts';
-import { describePlace, extensionOf, type Place } from '../source/tree.ts';
+import { stalled } from '../base/failure.ts';
+import { errorMessage } from '../base/thrown.ts';
+import { memoryFile } from '../base/source/memory-tree.ts';
+import { describePlace, extensionOf, type Place } from '../base/source/tree.ts';
 import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
 import { secureParameters } from './secure-parameters.ts';
 

@@ -1,4 +1,4 @@
-import { integer, type Json, parseJson } from '../json/json.ts';
+import { integer, type Json, parseJson } from '../base/json/json.ts';
 
 /**
  * Reads text from a Secret, a ConfigMap or a command line as a value of the declared type.

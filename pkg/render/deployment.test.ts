@@ -228,9 +228,9 @@ describe('refusals', () => {
         `BuildFailed: lib/m.bicep:${position}: the Direct engine cannot run ${construct}`,
       ),
     ]);
-    const handedOff = await render(lines, files);
-    expect(handedOff.files[0].handOffReason).toBe(`lib/m.bicep:${position} uses ${construct}`);
-    expect(propertiesByName(handedOff)).toHaveProperty('known');
+    const delegated = await render(lines, files);
+    expect(delegated.files[0].delegationReason).toBe(`lib/m.bicep:${position} uses ${construct}`);
+    expect(propertiesByName(delegated)).toHaveProperty('known');
   });
 
   test.each([

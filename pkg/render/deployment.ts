@@ -3,10 +3,10 @@ import { type DeploymentContext, Scope } from '../arm/scope.ts';
 import { checkSupport } from '../arm/support.ts';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { ValueObject } from '../arm/value.ts';
-import { Failure } from '../runtime/failure.ts';
+import { Failure } from '../base/failure.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
-import { createHandOff, type HandOff } from './hand-off.ts';
+import { createDelegation, type Delegation } from './delegation.ts';
 import { locateOrigin, templateFailure } from './template-failure.ts';
 
 /** A template with its values, ready to be evaluated as far as the facts allow. */
@@ -16,7 +16,7 @@ export interface Deployment {
   /** What exists already, and belongs to someone else, is used as it is. */
   onlyIfAbsent?: boolean;
   /** Radius's engine deploys it, and its steps are only what can be foreseen of that. */
-  handOff?: HandOff;
+  delegation?: Delegation;
   expand(): Step[];
   outputs?(): ValueObject;
   /** `file:line:column` */
@@ -34,11 +34,11 @@ export function createDeployment(
   bound: Arguments,
   context: DeploymentContext,
   name: string,
-  handOffReason?: string,
+  delegationReason?: string,
 ): Deployment {
   const explain = (thrown: unknown): Failure => templateFailure(file, bound, thrown);
-  const isHandedOff = handOffReason !== undefined;
-  if (!isHandedOff) {
+  const isDelegated = delegationReason !== undefined;
+  if (!isDelegated) {
     checkSupport(file.template);
     const [parameter] = [...bound].find(([, { keyVault }]) => keyVault) ?? [];
     if (parameter !== undefined)
@@ -50,7 +50,7 @@ export function createDeployment(
   }
   const scope = new Scope(
     file.template,
-    { ...context, isHandedOff },
+    { ...context, isDelegated },
     {
       name: () => name,
       argument: (parameter) => bound.get(parameter)?.value,
@@ -75,7 +75,7 @@ export function createDeployment(
   }
   return {
     path: file.selected.path,
-    handOff: isHandedOff ? createHandOff(scope, bound, handOffReason) : undefined,
+    delegation: isDelegated ? createDelegation(scope, bound, delegationReason) : undefined,
     expand: () => expand(scope),
     outputs: () => scope.outputs(),
     locate: (origin) => locateOrigin(file, origin),

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { memorySource } from '../bicep/testing/test-compiler.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { discover } from './discover.ts';
 
 const [DEV, PROD, NESTED] = [

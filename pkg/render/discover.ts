@@ -1,8 +1,8 @@
 import picomatch from 'picomatch';
 import { isParameterFile } from '../bicep/paths.ts';
-import { stalled } from '../runtime/failure.ts';
-import { accentForms, caseHint } from '../source/find.ts';
-import { extensionOf, resolvePath, type Source } from '../source/tree.ts';
+import { stalled } from '../base/failure.ts';
+import { accentForms, caseHint } from '../base/source/find.ts';
+import { extensionOf, resolvePath, type Source } from '../base/source/tree.ts';
 
 export interface Selection {
   /** A folder, one parameter file, or one template. */

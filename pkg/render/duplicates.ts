@@ -1,7 +1,7 @@
 import type { ResourceStep } from '../arm/expand.ts';
 import { isValueObject, Secret, Unknown, type Value } from '../arm/value.ts';
 import { shortId } from '../radius/ids.ts';
-import { type Failure, stalled } from '../runtime/failure.ts';
+import { type Failure, stalled } from '../base/failure.ts';
 import type { Deployment } from './deployment.ts';
 
 export interface Declaration {

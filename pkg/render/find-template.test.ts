@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { memorySource } from '../bicep/testing/test-compiler.ts';
-import { describePlace } from '../source/tree.ts';
+import { describePlace } from '../base/source/tree.ts';
 import { findTemplate } from './find-template.ts';
 
 const sourceOf = (paths, prefix) => memorySource(Object.fromEntries(paths.map((path) => [path, ''])), prefix);

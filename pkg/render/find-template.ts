@@ -1,9 +1,16 @@
 import type { Document } from '../bicep/document.ts';
 import { buildFailed, locate } from '../bicep/text-file.ts';
 import { checkPathSyntax } from '../bicep/paths.ts';
-import { stalled } from '../runtime/failure.ts';
-import { explainAbsence, findFile } from '../source/find.ts';
-import { describePlace, folderOf, joinPath, type Place, resolvePath, type Source } from '../source/tree.ts';
+import { stalled } from '../base/failure.ts';
+import { explainAbsence, findFile } from '../base/source/find.ts';
+import {
+  describePlace,
+  folderOf,
+  joinPath,
+  type Place,
+  resolvePath,
+  type Source,
+} from '../base/source/tree.ts';
 
 export interface TemplateSource {
   source: Source;

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
 import { openTestCompiler } from '../bicep/testing/test-compiler.ts';
-import { stringifyJson } from '../json/json.ts';
-import { createScratch } from '../runtime/scratch.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
-import { folderTree } from '../source/folder-tree.ts';
+import { stringifyJson } from '../base/json/json.ts';
+import { createScratch } from '../base/scratch.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
+import { folderTree } from '../base/source/folder-tree.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
 const bicep = await openTestCompiler();

@@ -1,5 +1,5 @@
 import { mask, UNKNOWN_MASK } from '../arm/value.ts';
-import type { Json } from '../json/json.ts';
+import type { Json } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
 import type { Rendering } from './render.ts';
 

@@ -5,7 +5,7 @@ import tar from 'tar-stream';
 import { loopbackKeyPair, startRegistry } from '../bicep/registry/testing/test-registry.ts';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
 import { loopbackAgent, openTestCompiler } from '../bicep/testing/test-compiler.ts';
-import { stringifyJson } from '../json/json.ts';
+import { stringifyJson } from '../base/json/json.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
 const keyPair = await loopbackKeyPair();

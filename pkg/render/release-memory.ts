@@ -1,6 +1,6 @@
 import { maxReleaseBytes } from '../bicep/bounds.ts';
-import { limitExceeded, type Limits } from '../runtime/limits.ts';
-import { describePlace } from '../source/tree.ts';
+import { limitExceeded, type Limits } from '../base/limits.ts';
+import { describePlace } from '../base/source/tree.ts';
 import type { CompiledFile } from './compile-file.ts';
 
 /** Each file of a release may be within its limits, and all of them together too much to hold. */

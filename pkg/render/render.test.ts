@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
 import { memorySource, openTestCompiler } from '../bicep/testing/test-compiler.ts';
-import { LIMITS } from '../runtime/limits.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { LIMITS } from '../base/limits.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
 const bicep = await openTestCompiler();

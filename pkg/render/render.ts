@@ -6,15 +6,15 @@ import type { DeploymentContext } from '../arm/scope.ts';
 import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
-import { asFailure, type Failure } from '../runtime/failure.ts';
-import { limitExceeded, LIMITS, type Limits } from '../runtime/limits.ts';
-import { describePlace, type Place, type Source } from '../source/tree.ts';
+import { asFailure, type Failure } from '../base/failure.ts';
+import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
+import { describePlace, type Place, type Source } from '../base/source/tree.ts';
 import { type Arguments, bind, checkReleaseValues, nearMisses, type ReleaseValue, wants } from './bind.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
 import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
-import type { EngineChoice } from './hand-off.ts';
+import type { EngineChoice } from './delegation.ts';
 import { ReleaseMemory } from './release-memory.ts';
 import { concealSecretVariables } from './secret-variables.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
@@ -39,7 +39,7 @@ export interface RenderedFile {
   warnings: string[];
   deployment?: Deployment;
   /** Why Radius's engine deploys it, if it does. */
-  handOffReason?: string;
+  delegationReason?: string;
   failure?: Failure;
 }
 
@@ -130,8 +130,8 @@ export async function render(request: RenderRequest): Promise<Rendering> {
         work.bound.set(name, { value, origin: () => `the release's ${name}` });
       }
       if (work.wanted.length > 0) evaluate(work, request, facts);
-      const handOff = work.file.deployment?.handOff;
-      if (handOff) handOff.environment = await cloudEnvironment(work, chooser, request);
+      const delegation = work.file.deployment?.delegation;
+      if (delegation) delegation.environment = await cloudEnvironment(work, chooser, request);
     },
     request.limits,
   );
@@ -201,13 +201,13 @@ async function cloudEnvironment(
 /** Chooses the engine by trying the Direct one. */
 function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
   const { engine = 'Auto' } = request;
-  if (engine === 'Radius') work.file.handOffReason = "the release's engine is Radius";
+  if (engine === 'Radius') work.file.delegationReason = "the release's engine is Radius";
   try {
     evaluateSteps(work, request, facts);
   } catch (error) {
     if (engine !== 'Auto' || !(error instanceof TemplateError) || error.problem !== 'unsupported')
       throw error;
-    work.file.handOffReason = `${locateUnsupported(work.compiled, work.bound, error.origin)} uses ${error.message}`;
+    work.file.delegationReason = `${locateUnsupported(work.compiled, work.bound, error.origin)} uses ${error.message}`;
     evaluateSteps(work, request, facts);
   }
 }
@@ -227,7 +227,7 @@ function evaluateSteps(work: Work, { group, now, newGuid, limits }: RenderReques
     work.bound,
     context,
     `flux-radius-${hash('sha256', file.path).slice(0, 12)}`,
-    file.handOffReason,
+    file.delegationReason,
   );
   work.steps = file.deployment.expand();
   for (const step of work.steps) {

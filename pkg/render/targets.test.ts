@@ -1,7 +1,7 @@
 import { describe, expect, test } from '@jest/globals';
 import { Unknown } from '../arm/value.ts';
 import { isEnvironmentId, parseResourceId, resourceId } from '../radius/ids.ts';
-import { failureOf } from '../runtime/testing/failure-of.ts';
+import { failureOf } from '../base/testing/failure-of.ts';
 import { TargetChooser } from './targets.ts';
 
 const env = (name, namespace = 'Applications.Core') =>

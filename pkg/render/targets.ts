@@ -1,6 +1,6 @@
 import type { Step } from '../arm/expand.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
-import { digString } from '../json/json.ts';
+import { digString } from '../base/json/json.ts';
 import {
   CORE_NAMESPACES,
   type CoreNamespace,
@@ -13,7 +13,7 @@ import {
   resourceId,
 } from '../radius/ids.ts';
 import type { Observer } from '../radius/observer.ts';
-import { asFailure, stalled, waiting } from '../runtime/failure.ts';
+import { asFailure, stalled, waiting } from '../base/failure.ts';
 import type { Deployment } from './deployment.ts';
 
 /** IDs, or in a request also names. */

@@ -1,6 +1,6 @@
 import { type Origin, TemplateError } from '../arm/template-error.ts';
 import { locate } from '../bicep/text-file.ts';
-import { asFailure, type Failure, stalled } from '../runtime/failure.ts';
+import { asFailure, type Failure, stalled } from '../base/failure.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
 

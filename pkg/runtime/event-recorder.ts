@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { EVENT, type ObjectMeta, type ResourceKind } from '../kube/objects.ts';
 import { shorten } from './conditions.ts';
-import { timestamp } from './time.ts';
+import { timestamp } from '../base/time.ts';
 
 export interface ObjectEvent {
   type: 'Normal' | 'Warning';

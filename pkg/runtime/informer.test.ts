@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { KubeError } from '../kube/client.ts';
 import { Informer } from './informer.ts';
-import { unlessAborted } from './time.ts';
+import { unlessAborted } from '../base/time.ts';
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());

@@ -1,6 +1,6 @@
 import { hasStatus, type KubeClient, type Selection } from '../kube/client.ts';
 import { type KubeObject, objectKey, type ObjectName, type ResourceKind } from '../kube/objects.ts';
-import { type Backoff, backoffDelay, DeadlineExceeded, jitter, sleep, withDeadline } from './time.ts';
+import { type Backoff, backoffDelay, DeadlineExceeded, jitter, sleep, withDeadline } from '../base/time.ts';
 
 /** `before` is absent for a new object, and `after` for a deleted one. */
 export type ChangeHandler<T> = (before: T | undefined, after: T | undefined) => void;

@@ -1,6 +1,6 @@
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import type { KubeObject, ObjectName, ResourceKind } from '../kube/objects.ts';
-import { jitter, sleep, withDeadline } from './time.ts';
+import { jitter, sleep, withDeadline } from '../base/time.ts';
 
 export const LEASE: ResourceKind = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', plural: 'leases' };
 
@@ -84,7 +84,9 @@ export class Election {
 
     const now = new Date().toISOString().replace('Z', '000Z');
     const spec = {
-      ...{ holderIdentity: identity, renewTime: now, leaseDurationSeconds: Math.ceil(durationMs / 1000) },
+      holderIdentity: identity,
+      renewTime: now,
+      leaseDurationSeconds: Math.ceil(durationMs / 1000),
       ...(holder !== identity && { acquireTime: now, leaseTransitions: leaseTransitions + 1 }),
     };
     await (lease

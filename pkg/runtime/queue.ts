@@ -1,5 +1,5 @@
 import { FairSet } from './fair-set.ts';
-import { type Backoff, backoffDelay, timerDelay } from './time.ts';
+import { type Backoff, backoffDelay, timerDelay } from '../base/time.ts';
 
 /** What should happen to a key after a run. */
 export type NextRun =
@@ -106,8 +106,11 @@ export class WorkQueue {
     this.#timers.delete(key);
     const name = this.#waitingIn.get(key)?.name ?? this.#options.laneOf?.(key) ?? '';
     const lane = this.#lanes.get(name) ?? {
-      ...{ name, changed: new FairSet(), due: new FairSet() },
-      ...{ workers: new Map(), lastRoutineStart: -Infinity },
+      name,
+      changed: new FairSet(),
+      due: new FairSet(),
+      workers: new Map(),
+      lastRoutineStart: -Infinity,
     };
     this.#lanes.set(name, lane);
     this.#waitingIn.set(key, lane);

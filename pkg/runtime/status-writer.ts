@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { childPointer } from '../json/pointer.ts';
+import { childPointer } from '../base/json/pointer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject, ResourceKind } from '../kube/objects.ts';
 

@@ -1,5 +1,5 @@
-import { digObject, isJsonObject, type JsonObject } from '../json/json.ts';
-import { childPointer, omitPointers, pointerSegments } from '../json/pointer.ts';
+import { digObject, isJsonObject, type JsonObject } from '../base/json/json.ts';
+import { childPointer, omitPointers, pointerSegments } from '../base/json/pointer.ts';
 
 const RADIUS_MANAGER = 'radius-rp';
 

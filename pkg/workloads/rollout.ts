@@ -1,4 +1,4 @@
-import { dig, digArray, digString, type Json } from '../json/json.ts';
+import { dig, digArray, digString, type Json } from '../base/json/json.ts';
 import type { Workload } from './workload.ts';
 
 /** What a workload's own status says is still missing, or undefined once it has rolled out. */

@@ -1,4 +1,4 @@
-import { digArray, digString, type JsonObject } from '../json/json.ts';
+import { digArray, digString, type JsonObject } from '../base/json/json.ts';
 import { DEPLOYMENT, type KubeObject, type ResourceKind } from '../kube/objects.ts';
 
 export const WORKLOAD_KINDS: ResourceKind[] = [

@@ -1,4 +1,4 @@
-import { digArray, digObject, isJsonObject, type JsonObject } from '../json/json.ts';
+import { digArray, digObject, isJsonObject, type JsonObject } from '../base/json/json.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { type KubeObject, POD, type ResourceKind } from '../kube/objects.ts';
 import { returnFieldsToRadius } from './field-owners.ts';

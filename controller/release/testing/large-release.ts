@@ -1,7 +1,7 @@
 import type { RadiusRelease } from '../../../api/release.ts';
-import { Inventory, type InventoryEntry } from '../../../pkg/plan/inventory.ts';
+import { Inventory, type InventoryEntry } from '../../../pkg/deploy/inventory/inventory.ts';
 import { resourceId } from '../../../pkg/radius/ids.ts';
-import { failed } from '../../../pkg/runtime/failure.ts';
+import { failed } from '../../../pkg/base/failure.ts';
 import { initialOutcome, type Outcome } from '../outcome.ts';
 
 /** Each character takes three or six bytes in etcd. */

@@ -1,6 +1,6 @@
 // Stands in for the kubelet: it runs nothing, and reports pods as started. Usage: kubelet.ts <health port>
 import { POD } from '../../../pkg/kube/objects.ts';
-import { timestamp } from '../../../pkg/runtime/time.ts';
+import { timestamp } from '../../../pkg/base/time.ts';
 import { isReported, startedStatus, type Pod } from './pod-status.ts';
 import { runStandIn } from './stand-in.ts';
 

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import type { Budget } from '../budget.ts';
 import { InputError, refusing } from '../functions/input-error.ts';
 import { inspect } from '../functions/inspect.ts';

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json, type JsonObject } from '../../json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import { Budget } from '../budget.ts';
 import { access } from '../functions/access.ts';
 import type { Lambda } from '../functions/arguments.ts';

@@ -1,4 +1,4 @@
-import { stringifyJson } from '../../json/json.ts';
+import { stringifyJson } from '../../base/json/json.ts';
 import { type Access, callsIn } from './parse.ts';
 
 const keys = new WeakMap<Access, string | undefined>();

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { integer } from '../../json/json.ts';
-import { propertyRuns } from '../../runtime/testing/property.ts';
+import { integer } from '../../base/json/json.ts';
+import { propertyRuns } from '../../base/testing/property.ts';
 import { EvaluationError } from './errors.ts';
 import { calledFunctions, parseExpression, parseTemplateString } from './parse.ts';
 

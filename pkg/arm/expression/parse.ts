@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { integer, isJsonObject, type Json } from '../../json/json.ts';
+import { integer, isJsonObject, type Json } from '../../base/json/json.ts';
 import { LimitError } from './errors.ts';
 import { Lexer, syntaxError, type Token } from './lexer.ts';
 

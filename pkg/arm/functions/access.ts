@@ -3,7 +3,7 @@ import { type Arguments, isInteger } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { InputError, kindOf, quote } from './input-error.ts';
 import { inspect, NOTHING, SURFACE } from './inspect.ts';
-import { findKey } from './letter-case.ts';
+import { findKey } from './dotnet/letter-case.ts';
 
 /** A property's name, or an item's index, which for `fromEnd` starts at 1. */
 interface Step {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { stringifyJson } from '../../json/json.ts';
-import { propertyRuns } from '../../runtime/testing/property.ts';
+import { stringifyJson } from '../../base/json/json.ts';
+import { propertyRuns } from '../../base/testing/property.ts';
 import { EvaluationError } from '../expression/errors.ts';
 import { evaluate } from '../expression/evaluate.ts';
 import { calledFunctions } from '../expression/parse.ts';

@@ -1,6 +1,13 @@
 import type { BuiltIns } from './built-in.ts';
-import { formatMoment } from './date-format.ts';
-import { checkYear, epochToTicks, parseDuration, parseMoment, ticksToEpoch, utcTicks } from './date-parse.ts';
+import { formatMoment } from './dotnet/date-format.ts';
+import {
+  checkYear,
+  epochToTicks,
+  parseDuration,
+  parseMoment,
+  ticksToEpoch,
+  utcTicks,
+} from './dotnet/date-parse.ts';
 import { toInteger } from './numbers.ts';
 
 // The Z is only a letter: ARM writes the local time before it, whatever the offset.

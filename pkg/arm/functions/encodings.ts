@@ -1,9 +1,9 @@
 import { isNumber } from './arguments.ts';
 import type { BuiltIns } from './built-in.ts';
 import { InputError, quote } from './input-error.ts';
-import { parseLenientJson } from './lenient-json.ts';
-import { formatNumber } from './number-format.ts';
-import { formDecode, percentEncode } from './percent-encoding.ts';
+import { parseLenientJson } from './dotnet/lenient-json.ts';
+import { formatNumber } from './dotnet/number-format.ts';
+import { formDecode, percentEncode } from './dotnet/percent-encoding.ts';
 import { toText } from './to-text.ts';
 
 function toBase64(text: string): string {

@@ -1,4 +1,4 @@
-import { canonicalJson, type Json } from '../../json/json.ts';
+import { canonicalJson, type Json } from '../../base/json/json.ts';
 import type { Value } from '../value.ts';
 
 /** The same text for two values that ARM calls equal. Nothing in the value may be unknown or secret. */

@@ -1,4 +1,4 @@
-import { isJsonObject, type Json } from '../../json/json.ts';
+import { isJsonObject, type Json } from '../../base/json/json.ts';
 import { isStackOverflow } from '../template-error.ts';
 import { conceal, isValueObject, Secret, Unknown, type Value } from '../value.ts';
 import { InputError } from './input-error.ts';

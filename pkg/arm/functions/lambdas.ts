@@ -3,7 +3,7 @@ import type { Arguments, Lambda } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { InputError, kindOf } from './input-error.ts';
 import { inspect, NOTHING, SURFACE } from './inspect.ts';
-import { foldKey } from './letter-case.ts';
+import { foldKey } from './dotnet/letter-case.ts';
 import { groupMembers, type Member, uniqueMembers } from './objects.ts';
 
 /** A function of a collection, whose items only its lambdas read. */

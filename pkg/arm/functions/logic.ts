@@ -1,9 +1,9 @@
 import { isNumber } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
-import { compareText } from './collation.ts';
+import { compareText } from './dotnet/collation.ts';
 import { equalTo } from './equality.ts';
 import { InputError, kindOf, quote } from './input-error.ts';
-import { trim } from './white-space.ts';
+import { trim } from './dotnet/white-space.ts';
 
 function comparison(holds: (order: number) => boolean): BuiltIn {
   return {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { propertyRuns } from '../../runtime/testing/property.ts';
+import { propertyRuns } from '../../base/testing/property.ts';
 import { inPieces, search, splitAt } from './long-text.ts';
 
 const text = (minLength, maxLength) =>

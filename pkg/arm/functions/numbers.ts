@@ -1,4 +1,4 @@
-import { integer } from '../../json/json.ts';
+import { integer } from '../../base/json/json.ts';
 import type { Value } from '../value.ts';
 import { type Arguments, isInteger, isNumber } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';

@@ -2,7 +2,7 @@ import { isValueObject, type Value, type ValueObject } from '../value.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { InputError, quote } from './input-error.ts';
 import { ITEMS, NOTHING, SURFACE } from './inspect.ts';
-import { foldKey } from './letter-case.ts';
+import { foldKey } from './dotnet/letter-case.ts';
 
 export type Member = [key: string, value: Value];
 

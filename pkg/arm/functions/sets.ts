@@ -3,7 +3,7 @@ import type { BuiltIns } from './built-in.ts';
 import { distinct, identity, equalTo } from './equality.ts';
 import { InputError, kindOf } from './input-error.ts';
 import { EVERYTHING, inspect, NOTHING, SURFACE } from './inspect.ts';
-import { foldKey } from './letter-case.ts';
+import { foldKey } from './dotnet/letter-case.ts';
 import type { Member } from './objects.ts';
 
 /** A property that is set again takes the later spelling, and moves to the end. */

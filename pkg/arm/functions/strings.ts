@@ -1,13 +1,13 @@
 import type { Budget } from '../budget.ts';
 import { isInteger } from './arguments.ts';
 import type { BuiltIns } from './built-in.ts';
-import { endsWithText, startsWithText } from './collation.ts';
-import { formatComposite } from './composite-format.ts';
+import { endsWithText, startsWithText } from './dotnet/collation.ts';
+import { formatComposite } from './dotnet/composite-format.ts';
 import { InputError } from './input-error.ts';
-import { foldKey, toLower, toUpper } from './letter-case.ts';
+import { foldKey, toLower, toUpper } from './dotnet/letter-case.ts';
 import { search, splitAt } from './long-text.ts';
 import { scalarText, toText } from './to-text.ts';
-import { trim, WHITE_SPACE } from './white-space.ts';
+import { trim, WHITE_SPACE } from './dotnet/white-space.ts';
 
 /** ARM's own limit for `padLeft`. */
 const MAX_PADDED = 16;

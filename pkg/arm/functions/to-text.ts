@@ -1,7 +1,7 @@
 import { isValueObject, type Value } from '../value.ts';
 import { isInteger, isNumber } from './arguments.ts';
 import { InputError, kindOf } from './input-error.ts';
-import { formatNumber } from './number-format.ts';
+import { formatNumber } from './dotnet/number-format.ts';
 
 /** A string, an integer or a boolean as .NET prints it. */
 export function scalarText(value: Value): string {

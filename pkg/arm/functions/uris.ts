@@ -2,11 +2,11 @@ import type { Budget } from '../budget.ts';
 import type { ValueObject } from '../value.ts';
 import type { BuiltIns } from './built-in.ts';
 import { InputError } from './input-error.ts';
-import { findKey } from './letter-case.ts';
+import { findKey } from './dotnet/letter-case.ts';
 import { BYTES_PER_PARSED_CHARACTER } from './long-text.ts';
-import { percentEncode } from './percent-encoding.ts';
+import { percentEncode } from './dotnet/percent-encoding.ts';
 import { scalarText } from './to-text.ts';
-import { formatUri, parseAbsolute, parseWellFormed, resolve } from './uri-reference.ts';
+import { formatUri, parseAbsolute, parseWellFormed, resolve } from './dotnet/uri-reference.ts';
 
 function buildUri(components: ValueObject, budget: Budget): string {
   budget.allocate(BYTES_PER_PARSED_CHARACTER * budget.measure(components).size);

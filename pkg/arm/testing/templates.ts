@@ -1,5 +1,5 @@
 // Compiled templates, written by hand.
-import type { Json, JsonObject } from '../../json/json.ts';
+import type { Json, JsonObject } from '../../base/json/json.ts';
 import { Facts } from '../facts.ts';
 import { type DeploymentContext, Scope } from '../scope.ts';
 import { MODULE_TYPE, type Template } from '../template.ts';

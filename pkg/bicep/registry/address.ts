@@ -1,4 +1,4 @@
-import { dig, digString, type JsonObject } from '../../json/json.ts';
+import { dig, digString, type JsonObject } from '../../base/json/json.ts';
 
 /** Where a module or extension is published. */
 export interface Address {

@@ -5,9 +5,9 @@ import type { Readable } from 'node:stream';
 import { createSecureContext, getCACertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import fetch, { type RequestInit } from 'node-fetch';
-import { digString, type Json } from '../../json/json.ts';
-import { errorCode } from '../../runtime/thrown.ts';
-import { DeadlineExceeded, withDeadline } from '../../runtime/time.ts';
+import { digString, type Json } from '../../base/json/json.ts';
+import { errorCode } from '../../base/thrown.ts';
+import { DeadlineExceeded, withDeadline } from '../../base/time.ts';
 import type { Address } from './address.ts';
 import { basicToken, type Credential, credentialFor, credentialForRealm } from './credentials.ts';
 
@@ -168,7 +168,10 @@ export class RegistryClient {
       const response = await fetch(url, {
         ...request,
         headers: { ...request.headers, ...(isHome && authorization !== undefined && { authorization }) },
-        ...{ agent: this.#agent, redirect: 'manual', compress: false, size: maxBytes },
+        agent: this.#agent,
+        redirect: 'manual',
+        compress: false,
+        size: maxBytes,
       });
       const { status, headers } = response;
       if (status === 200) return { status, body: Buffer.from(await response.arrayBuffer()) };

@@ -1,4 +1,4 @@
-import { dig, digString, isJsonObject, type Json } from '../../json/json.ts';
+import { dig, digString, isJsonObject, type Json } from '../../base/json/json.ts';
 import { isWithin, normalHost } from './address.ts';
 
 /** One entry of a Docker config. */

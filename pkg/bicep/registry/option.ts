@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { errorMessage } from '../../runtime/thrown.ts';
+import { errorMessage } from '../../base/thrown.ts';
 import { parseAllowList, PUBLIC_REGISTRIES } from './address.ts';
 
 /** The same flag for the controller and the CLI. */

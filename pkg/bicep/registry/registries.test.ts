@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
-import { LIMITS } from '../../runtime/limits.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { loopbackAgent } from '../testing/test-compiler.ts';
 import { parseAddress } from './address.ts';
 import { parseDockerConfig } from './credentials.ts';

@@ -1,10 +1,10 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
-import { LIMITS } from '../../runtime/limits.ts';
-import { createScratch } from '../../runtime/scratch.ts';
-import { memoryFile, memoryTree } from '../../source/memory-tree.ts';
-import type { Source } from '../../source/tree.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { createScratch } from '../../base/scratch.ts';
+import { memoryFile, memoryTree } from '../../base/source/memory-tree.ts';
+import type { Source } from '../../base/source/tree.ts';
 import type { Compiled, Compiler, CompileRequest } from '../compiler.ts';
 import { type CompilerSetup, openCompiler } from '../open-compiler.ts';
 

@@ -9,9 +9,19 @@ export function renderFiles(
   request: Partial<RenderRequest> = {},
 ): Promise<Rendering> {
   return render({
-    ...{ source: memorySource(files), path: './', templateSources: [], values: [], variables: new Map() },
-    ...{ releaseName: 'shop', group: 'g', named: {}, chosen: {}, observer: undefined },
-    ...{ compiler, attempt: '', signal: new AbortController().signal },
+    source: memorySource(files),
+    path: './',
+    templateSources: [],
+    values: [],
+    variables: new Map(),
+    releaseName: 'shop',
+    group: 'g',
+    named: {},
+    chosen: {},
+    observer: undefined,
+    compiler,
+    attempt: '',
+    signal: new AbortController().signal,
     ...request,
   });
 }

@@ -5,10 +5,10 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { plainTransport } from '../../../../pkg/http/transport.ts';
-import { type Json, type JsonObject, parseJson, stringifyJson } from '../../../../pkg/json/json.ts';
+import { type Json, type JsonObject, parseJson, stringifyJson } from '../../../../pkg/base/json/json.ts';
 import { RadiusClient } from '../../../../pkg/radius/client.ts';
 import { foldId } from '../../../../pkg/radius/ids.ts';
-import { errorMessage } from '../../../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../../../pkg/base/thrown.ts';
 import { type DeploymentRecord, Run } from './run.ts';
 
 interface Answer {

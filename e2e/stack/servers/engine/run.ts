@@ -4,12 +4,12 @@ import { Facts } from '../../../../pkg/arm/facts.ts';
 import { Scope } from '../../../../pkg/arm/scope.ts';
 import { nestedTemplate, type Template } from '../../../../pkg/arm/template.ts';
 import { revealKnown, Unknown, type Value } from '../../../../pkg/arm/value.ts';
-import { dig, digString, type Json, type JsonObject, stringifyJson } from '../../../../pkg/json/json.ts';
-import { Resolver } from '../../../../pkg/plan/resolver.ts';
+import { dig, digString, type Json, type JsonObject, stringifyJson } from '../../../../pkg/base/json/json.ts';
+import { Resolver } from '../../../../pkg/deploy/graph/resolver.ts';
 import type { RadiusApi } from '../../../../pkg/radius/api.ts';
 import { foldId } from '../../../../pkg/radius/ids.ts';
 import { Observer } from '../../../../pkg/radius/observer.ts';
-import { errorMessage } from '../../../../pkg/runtime/thrown.ts';
+import { errorMessage } from '../../../../pkg/base/thrown.ts';
 
 export interface DeploymentRecord {
   state: 'Running' | 'Succeeded' | 'Failed';
@@ -39,7 +39,7 @@ export class Run {
   constructor(submission: Submission) {
     const { group, body, radius } = submission;
     const facts = new Facts();
-    const context = { group, facts, newGuid: () => randomUUID(), now: new Date(), isHandedOff: true };
+    const context = { group, facts, newGuid: () => randomUUID(), now: new Date(), isDelegated: true };
     const argument = (name: string): Value | undefined => {
       const given = dig(body, 'properties', 'parameters', name);
       return dig(given, 'reference') ? new Unknown() : dig(given, 'value');

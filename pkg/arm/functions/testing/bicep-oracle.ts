@@ -3,7 +3,7 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { dig, type Json, parseJson } from '../../../json/json.ts';
+import { dig, type Json, parseJson } from '../../../base/json/json.ts';
 
 export interface Verdict {
   /** The Bicep expression. */

@@ -8,7 +8,7 @@ import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { promisify } from 'node:util';
-import { createScratch } from '../../../runtime/scratch.ts';
+import { createScratch } from '../../../base/scratch.ts';
 import { type ArtifactKind, LAYER_TYPES } from '../registries.ts';
 
 export interface KeyPair {

@@ -1,0 +1,37 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { KubeconfigPolicy } from '../../../pkg/kube/inline-kubeconfig.ts';
+import { type LabelSelector, parseLabelSelector } from '../../../pkg/kube/label-selector.ts';
+import { errorMessage } from '../../../pkg/base/thrown.ts';
+import { booleanOption } from './parsers.ts';
+
+/** Which objects the controller serves, and what they may ask of it. All are Flux's own flags. */
+export interface ScopeFlags extends KubeconfigPolicy {
+  watchAllNamespaces: boolean;
+  watchLabelSelector: LabelSelector;
+  noCrossNamespaceRefs: boolean;
+  defaultServiceAccount?: string;
+}
+
+export function addScopeFlags(command: Command): void {
+  command
+    .addOption(
+      booleanOption('--watch-all-namespaces', "serve every namespace, not only the controller's", true),
+    )
+    .addOption(
+      new Option('--watch-label-selector <selector>', 'serve only the objects with these labels')
+        .argParser(labelSelector)
+        .default(parseLabelSelector(''), 'all'),
+    )
+    .addOption(booleanOption('--no-cross-namespace-refs', 'refuse sources in other namespaces', false))
+    .option('--default-service-account <name>', 'the account of an object that names none')
+    .addOption(booleanOption('--insecure-kubeconfig-exec', 'let a kubeConfig run an exec plugin', false))
+    .addOption(booleanOption('--insecure-kubeconfig-tls', 'let a kubeConfig skip TLS checks', false));
+}
+
+function labelSelector(text: string): LabelSelector {
+  try {
+    return parseLabelSelector(text);
+  } catch (error) {
+    throw new InvalidArgumentError(errorMessage(error));
+  }
+}

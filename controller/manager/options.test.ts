@@ -1,0 +1,39 @@
+import { readFile } from 'node:fs/promises';
+import { expect, test } from '@jest/globals';
+import { spawnSync } from 'node:child_process';
+import { parseOptions } from './options.ts';
+
+const controller = (...args) =>
+  spawnSync(process.execPath, [new URL('../main.ts', import.meta.url).pathname, ...args], {
+    encoding: 'utf8',
+  });
+
+test("flags are read as Flux's controllers read them", () => {
+  const argv = ['node', 'main', '--metrics-addr=[::1]:1234', '--min-retry-delay=1m30s', '--events-addr='];
+  expect(parseOptions(argv, { RUNTIME_NAMESPACE: 'radius' })).toMatchObject({
+    metricsAddr: { host: '::1', port: 1234 },
+    healthAddr: { host: undefined, port: 9440 },
+    minRetryDelay: 90_000,
+    eventsAddr: '',
+    namespace: 'radius',
+  });
+});
+
+test('a bad flag is refused with a remedy', () => {
+  expect(controller('--min-retry-delay', '5')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('write it like 30s'),
+  });
+});
+
+test('the manual lists every flag', async () => {
+  const pages = ['controller', 'limits', 'bicep'].map((page) =>
+    readFile(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8'),
+  );
+  const manual = (await Promise.all(pages)).join('');
+  const flags = controller('--help')
+    .stdout.match(/^ {2}--[\w-]+/gm)
+    .map((flag) => flag.trim());
+  expect(flags.length).toBeGreaterThan(10);
+  expect(flags.filter((flag) => !manual.includes(`\`${flag}\``))).toEqual([]);
+});

@@ -1,0 +1,127 @@
+// What a version of the history holds: the files that a rendering reached, and the values that it was given.
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { describer, type Inputs, type OpenSource } from '../../../release/render.ts';
+import type { Values } from '../../../release/values.ts';
+import type { SourceArtifact } from '../../../release/world.ts';
+import type { ReleaseSpec } from '../../../api/release-spec.ts';
+import { type Json, parseJson, stringifyJson } from '../../../pkg/base/json/json.ts';
+import { keyedDigest } from '../../../pkg/deploy/inventory/digest.ts';
+import { memoryFile, memoryTree } from '../../../pkg/base/source/memory-tree.ts';
+import { recordingTree } from '../../../pkg/base/source/recording-tree.ts';
+import { joinPath, type SourceFile } from '../../../pkg/base/source/tree.ts';
+
+export const SNAPSHOT_FORMAT = 1;
+
+/** The fields that decide what is rendered. The others, such as `interval`, always come from the present spec. */
+const RENDERED_FIELDS = [
+  ...['sourceRef', 'path', 'include', 'exclude', 'templateSources', 'environment', 'application'],
+  ...['parameters', 'parametersFrom', 'env', 'envFrom', 'resourceTypes'],
+] as (keyof ReleaseSpec)[];
+
+/** It holds no value from a Secret, only the references to them. */
+export interface Snapshot {
+  format: number;
+  version: number;
+  spec: Partial<ReleaseSpec>;
+  configMaps: Values['configMaps'];
+  /** Each with its files in base64, by path. */
+  sources: (SourceArtifact & { files: Record<string, string> })[];
+  /** Those from registries in base64, by address, since a tag may move. */
+  modules?: Record<string, string>;
+}
+
+/** Inputs that note which files are read through them. */
+export class Recorder {
+  readonly inputs: Inputs;
+  readonly #reached: Map<string, SourceFile>[];
+  readonly #modules: Map<string, SourceFile>;
+  #files: [string, SourceFile][][] = [];
+
+  constructor(inputs: Inputs) {
+    const trees = inputs.sources.map(({ source }) => recordingTree(source.tree));
+    this.#reached = trees.map(({ reached }) => reached);
+    const sources = inputs.sources.map((each, index) => ({
+      ...each,
+      source: { ...each.source, tree: trees[index] ?? each.source.tree },
+    }));
+    this.#modules = new Map(inputs.modules);
+    this.inputs = { ...inputs, sources, modules: this.#modules };
+  }
+
+  /** Call it right after the rendering. Returns a digest that is equal for equal files and values. */
+  finish(key: Buffer): string {
+    this.#files = this.#reached.map(sorted);
+    const files = this.#files.map((list) => list.map(([path, { digest }]) => [path, digest]));
+    // Each comes after the rest, so a release without any keeps the digest that it had.
+    const modules = sorted(this.#modules).map(([address, { digest }]) => [address, digest]);
+    return keyedDigest(key, asJson([files, this.#spec, this.inputs.configMaps, ...modules]), 16);
+  }
+
+  async snapshot(version: number): Promise<Snapshot> {
+    const sources = this.inputs.sources.map(async ({ source, artifact, ...name }, index) => ({
+      ...name,
+      artifact,
+      files: await encode(this.#files[index] ?? []),
+    }));
+    return {
+      format: SNAPSHOT_FORMAT,
+      version,
+      spec: this.#spec,
+      configMaps: this.inputs.configMaps,
+      sources: await Promise.all(sources),
+      modules: await encode(sorted(this.#modules)),
+    };
+  }
+
+  get #spec(): Partial<ReleaseSpec> {
+    return Object.fromEntries(RENDERED_FIELDS.map((field) => [field, this.inputs.release.spec[field]]));
+  }
+}
+
+function sorted(files: Map<string, SourceFile>): [string, SourceFile][] {
+  return [...files].sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+async function encode(files: [string, SourceFile][]): Promise<Record<string, string>> {
+  const contents = files.map(async ([name, file]) => [name, (await file.read()).toString('base64')] as const);
+  return Object.fromEntries(await Promise.all(contents));
+}
+
+export function restoreModules({ modules = {} }: Snapshot): Map<string, SourceFile> {
+  return new Map(
+    Object.entries(modules).map(([address, base64]) => [address, memoryFile(Buffer.from(base64, 'base64'))]),
+  );
+}
+
+export function restoreSpec(present: ReleaseSpec, { spec }: Snapshot): ReleaseSpec {
+  return { ...present, ...Object.fromEntries(RENDERED_FIELDS.map((field) => [field, spec[field]])) };
+}
+
+export function restoreSources({ sources, spec }: Snapshot): OpenSource[] {
+  return sources.map(({ files, ...each }, index) => {
+    const contents = Object.entries(files).map(([path, base64]): [string, Buffer] => [
+      path,
+      Buffer.from(base64, 'base64'),
+    ]);
+    // The path existed, even if nothing in it was read.
+    if (index === 0) contents.push([joinPath(spec.path ?? '', '.gitkeep'), Buffer.alloc(0)]);
+    return {
+      ...each,
+      source: { tree: memoryTree(Object.fromEntries(contents)), describe: describer(each, index) },
+    };
+  });
+}
+
+export async function compress(snapshot: Snapshot): Promise<Buffer> {
+  return promisify(gzip)(stringifyJson(snapshot));
+}
+
+export async function decompress(bytes: Buffer): Promise<Snapshot> {
+  return parseJson((await promisify(gunzip)(bytes)).toString()) as unknown as Snapshot;
+}
+
+/** Without the members that are undefined. */
+export function asJson(value: unknown): Json {
+  return parseJson(stringifyJson(value));
+}

@@ -1,0 +1,192 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRolloutReport } from '../../api/config-map-source.ts';
+import { routeOf, routeSecrets } from '../../release/remotes.ts';
+import { SourceLabel } from '../../api/names.ts';
+import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
+import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
+import { UNCERTAIN } from '../../pkg/deploy/inventory/inventory.ts';
+import type { RetriedReason } from '../../pkg/base/failure.ts';
+import type { WorkQueue } from '../../pkg/runtime/queue.ts';
+import { rolloutGap } from '../../pkg/workloads/rollout.ts';
+import type { Workload } from '../../pkg/workloads/workload.ts';
+import { asksForRelease } from '../labelled-source/desired.ts';
+import type { Readers } from './readers.ts';
+import type { Watches } from './watches.ts';
+
+/** What a release with one of these reasons waits for may come from any other release. */
+const WAITS_FOR_OTHERS = new Set<string>([
+  'DependencyNotReady',
+  'OwnershipConflict',
+  'PruneHeld',
+] satisfies RetriedReason[]);
+
+/** Turns changes in the cluster into the keys of the releases that have to run. */
+export function connectTriggers(
+  watches: Watches,
+  queue: Pick<WorkQueue, 'add' | 'addRoutine' | 'cancel'>,
+  radiusReaders: Readers,
+): void {
+  const enqueue = (key: string, cause?: string): void => queue.add(key, cause);
+  /** The releases that read each source, Secret, ConfigMap and workload. */
+  const readers = new Map<string, Set<string>>();
+  const waiting = new Set<string>();
+
+  watches.releases.onChange((before, after) => {
+    const key = objectKey((after ?? before)?.metadata ?? { name: '' });
+    for (const input of before ? inputsOf(before) : []) {
+      if (readers.get(input)?.delete(key) && readers.get(input)?.size === 0) readers.delete(input);
+    }
+    const [wasOurs, isOurs] = [before, after].map((each) => each !== undefined && watches.serves(each));
+    for (const input of after && isOurs ? inputsOf(after) : [])
+      readers.set(input, (readers.get(input) ?? new Set<string>()).add(key));
+
+    const wasWaiting = waiting.delete(key);
+    if (!isDeepStrictEqual(offerOf(before), offerOf(after)))
+      for (const other of waiting) enqueue(other, 'waiting');
+    if (after && !isOurs) {
+      radiusReaders.notify(key, writtenIds(before, after));
+      if (wasOurs) queue.cancel(key, new Error('the release has moved to another shard'));
+      if (wasOurs) enqueue(key);
+      return;
+    }
+    const ready = after && readyCondition(after);
+    if (ready && (WAITS_FOR_OTHERS.has(ready.reason) || (wasWaiting && ready.status === 'Unknown')))
+      waiting.add(key);
+    // What it waits for may have come during its run, before it was known to be waiting.
+    const startsWaiting = waiting.has(key) && !wasWaiting;
+    if (after && !wasOurs && isUpToDate(after, watches)) queue.addRoutine(key);
+    else if (!wasOurs) enqueue(key, `new in ${after?.metadata.namespace ?? ''}`);
+    else if (startsWaiting || !isDeepStrictEqual(requestOf(before), requestOf(after))) enqueue(key);
+  });
+
+  watches.credentials.onChange((...versions) => {
+    const [before, after] = versions.map((each) => [
+      each && readyCondition(each)?.status,
+      each?.status?.observedGeneration,
+    ]);
+    if (!isDeepStrictEqual(before, after)) for (const key of waiting) enqueue(key, 'waiting');
+  });
+
+  const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
+    if (object === undefined) return;
+    const input = `${kind}/${objectKey(object.metadata)}`;
+    for (const key of readers.get(input) ?? []) enqueue(key, input);
+  };
+  // At a start every labelled source looks new. The first sight of its release tells whether it is urgent.
+  let followLabels = (key: string): void => queue.addRoutine(key);
+  void watches.releases.synced.then(() => (followLabels = enqueue));
+  for (const [kind, informer] of watches.sources) {
+    informer.onChange((before, after) => {
+      if (!isDeepStrictEqual(contentOf(before), contentOf(after))) notifyReaders(kind, after ?? before);
+      if (
+        after &&
+        [before, after].some(asksForRelease) &&
+        !isDeepStrictEqual(labellingOf(before), labellingOf(after))
+      ) {
+        followLabels(objectKey(after.metadata));
+      }
+      if (after && !before)
+        for (const { metadata } of sourcesWithTemplatesIn(after, watches)) followLabels(objectKey(metadata));
+    });
+  }
+  for (const [kind, informer] of watches.workloads) {
+    const stateOf = (workload: Workload | undefined): unknown[] => [
+      workload?.metadata.uid,
+      workload?.metadata.generation,
+      workload && !rolloutGap(kind, workload),
+    ];
+    informer.onChange((before, after) => {
+      if (!isDeepStrictEqual(stateOf(before), stateOf(after))) notifyReaders(kind, after ?? before);
+    });
+  }
+  for (const [kind, informer] of watches.data) {
+    informer.onChange((before, after) => {
+      if (!isRolloutReport(before, after)) notifyReaders(kind, after ?? before);
+    });
+  }
+}
+
+function inputsOf(release: RadiusRelease): string[] {
+  const { metadata, spec, status } = release;
+  const secrets = [spec.registrySecretRef?.name ?? [], routeSecrets(release)]
+    .flat()
+    .map((name) => ({ kind: 'Secret', name }));
+  const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...secrets];
+  return [
+    ...sourcesOf(release).map(sourceKey),
+    ...(routeOf(release) === '' ? (status?.inventory?.entries ?? []) : []).flatMap(({ workloads = [] }) =>
+      workloads.map(({ key }) => key),
+    ),
+    ...data.map(({ kind, name }) => `${kind}/${metadata.namespace}/${name}`),
+  ];
+}
+
+/** As far as its status tells. After a restart, such a release must not hold up a new commit. */
+function isUpToDate(release: RadiusRelease, watches: Watches): boolean {
+  const { metadata, status } = release;
+  return (
+    readyCondition(release)?.status === 'True' &&
+    status?.observedGeneration === metadata.generation &&
+    status?.lastHandledReconcileAt === metadata.annotations?.[RECONCILE_ANNOTATION] &&
+    metadata.deletionTimestamp === undefined &&
+    sourcesOf(release).every(
+      (name, index) =>
+        name.kind === 'ConfigMap' ||
+        watches.source(name)?.status?.artifact?.digest === status?.sources?.[index]?.digest,
+    )
+  );
+}
+
+/** What another shard has deployed between two states of its release. */
+function writtenIds(before: RadiusRelease | undefined, after: RadiusRelease): string[] {
+  const earlier = new Map(before?.status?.inventory?.entries.map(({ id, fingerprint }) => [id, fingerprint]));
+  return (after.status?.inventory?.entries ?? []).flatMap(({ id, fingerprint = UNCERTAIN }) =>
+    fingerprint === UNCERTAIN || fingerprint === earlier.get(id) ? [] : id,
+  );
+}
+
+/** All that a user can ask of an object. Its status is not part of it, so our own writes trigger nothing. */
+export function requestOf(object: KubeObject | undefined): unknown[] {
+  const { uid, generation, deletionTimestamp, annotations } = object?.metadata ?? {};
+  return [uid, generation, deletionTimestamp, annotations?.[RECONCILE_ANNOTATION]];
+}
+
+/** All that another release could be waiting for. A retry that fails again changes none of it. */
+function offerOf(release: RadiusRelease | undefined): unknown[] {
+  const { entries = [], claims, rendered } = release?.status?.inventory ?? {};
+  const resources = entries.map(({ id, departing, fingerprint }) => [id, departing, fingerprint]);
+  return [
+    release?.metadata.uid,
+    release?.metadata.deletionTimestamp,
+    release?.metadata.generation,
+    release && readyCondition(release)?.status === 'True',
+    resources,
+    claims,
+    rendered,
+  ];
+}
+
+/** With the reconcile request, so that `flux reconcile source` reaches the releases even if nothing is new. */
+function contentOf(source: FluxSource | undefined): unknown[] {
+  const { digest, revision } = source?.status?.artifact ?? {};
+  return [source?.metadata.uid, digest, revision, source?.status?.lastHandledReconcileAt];
+}
+
+function labellingOf(source: FluxSource | undefined): unknown[] {
+  const { uid, labels, annotations } = source?.metadata ?? {};
+  return [uid, labels, annotations?.[SourceLabel.path], source?.spec?.suspend];
+}
+
+/** A label gives only the name of a template source, whose kind is not known until it exists. */
+function sourcesWithTemplatesIn(
+  { metadata: { namespace, name } }: FluxSource,
+  watches: Watches,
+): Iterable<FluxSource> {
+  return watches.sources
+    .values()
+    .flatMap((informer) => informer.values())
+    .filter(
+      ({ metadata }) => metadata.labels?.[SourceLabel.templates] === name && metadata.namespace === namespace,
+    );
+}

@@ -1,0 +1,297 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { expect, test } from '@jest/globals';
+import { parse, stringify } from 'yaml';
+import { API_GROUP } from '../../../api/names.ts';
+import { compareUsing } from '../../../cli/diff/compare.ts';
+import { openCompiler } from '../../../pkg/bicep/open-compiler.ts';
+import { KubeClient } from '../../../pkg/kube/client.ts';
+import { KubeConnection } from '../../../pkg/kube/connection.ts';
+import { isGroupId, shortId } from '../../../pkg/radius/ids.ts';
+import { createScratch } from '../../../pkg/base/scratch.ts';
+import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
+import { TestCli } from '../../harness/cli.ts';
+import { writeFiles } from '../../harness/files.ts';
+import { outputOf } from '../../harness/program.ts';
+import { TestRelease } from '../../harness/release.ts';
+import { useStack } from '../../harness/suite.ts';
+
+const { cluster, inScenario } = useStack();
+
+const MARKER = 'marker-secret';
+const withCli = (body) => inScenario((s) => body(s, new TestCli(s)));
+
+/** The kubeconfig of a new account with these rights. */
+async function account(s, name, rules) {
+  const kubectl = (line, input) => outputOf('kubectl', line.split(' '), { env: cluster.stack.env, input });
+  const [apiVersion, metadata] = ['rbac.authorization.k8s.io/v1', { name: `${s.name}-${name}` }];
+  const subject = { name, namespace: s.name };
+  const items = [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: subject },
+    { apiVersion, kind: 'ClusterRole', metadata, rules },
+    {
+      apiVersion,
+      kind: 'ClusterRoleBinding',
+      metadata,
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', ...metadata },
+      subjects: [{ kind: 'ServiceAccount', ...subject }],
+    },
+  ];
+  await kubectl('apply -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const config = parse(await readFile(cluster.stack.env.KUBECONFIG, 'utf8'));
+  config.users[0].user = { token: await kubectl(`create token ${name} -n ${s.name}`) };
+  const { folder } = s.placeFor('accounts');
+  await writeFiles(folder, { [name]: stringify(config) });
+  return join(folder, name);
+}
+
+/** All that an account has asked of Radius, other than to read. */
+async function radiusWritesBy(s, name) {
+  const lines = (await readFile(join(cluster.stack.dir, 'audit.log'), 'utf8')).split('\n').slice(0, -1);
+  const own = lines.filter((line) => line.includes(`:${s.name}:${name}"`)).map((line) => JSON.parse(line));
+  expect(own).not.toEqual([]);
+  return own.filter(({ verb, requestURI }) => verb !== 'get' && !/\/listSecrets\?/.test(requestURI));
+}
+
+/** The same comparison in this process, which starts Bicep only once. */
+async function warmDiff(s, kubeconfig) {
+  const held = new AsyncDisposableStack();
+  const scratch = held.use(await createScratch('diff-test')).path;
+  const typesPath = cluster.stack.env.FLUX_RADIUS_TYPES;
+  const compiler = held.use(await openCompiler({ bicepPath: 'bicep', folder: scratch, typesPath }));
+  const connection = held.adopt(new KubeConnection({ kubeconfig }), (each) => each.close());
+  const user = {
+    connection,
+    kube: new KubeClient(connection, 'e2e'),
+    namespace: s.name,
+    signal: cluster.signal,
+  };
+  return {
+    diff: (name, path) =>
+      compareUsing({ compiler, scratch }, user, name, { path, fluxNamespace: 'flux-system' }),
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  };
+}
+
+const headline = ({ id, action, isUncertain }) =>
+  `${isUncertain ? 'may ' : ''}${action} ${isGroupId(id) ? 'the group' : id.replace(/.*\//, '')}`;
+
+const asWrite = ({ id, action }) =>
+  `${action === 'delete' ? 'DELETE' : 'PUT'} ${isGroupId(id) ? 'the group' : shortId(id)}`;
+
+/** A simulated environment runs no recipe, but Radius is asked to deploy all the same. */
+function shop(s, { image, password, queueRecipe, otherRecipe, port, isConnected, hasDb }) {
+  const recipe = (tag) =>
+    `{ default: { templateKind: 'bicep', templatePath: 'example.test/recipe:${tag}' } }`;
+  const recipes = `simulated: true
+    recipes: {
+      'Applications.Core/extenders': ${recipe(queueRecipe)}
+      'Applications.Datastores/redisCaches': ${recipe(otherRecipe)}
+    }`;
+  return {
+    ...environmentFiles(s.name, recipes),
+    'app.bicepparam': `using './app.bicep'\nparam password = '${MARKER}-${password}'\n`,
+    'app.bicep': application(
+      'shop',
+      '@secure()\nparam password string\n@secure()\nparam token string',
+      `resource queue 'Applications.Core/extenders@${CORE}' = {
+        name: 'queue'
+        properties: { environment: environment }
+      }`,
+      hasDb ? extender('db', `port: ${port}\nsecrets: { token: token }`) : '',
+      container(
+        'web',
+        `'example.test/web:${image}', ports: { http: { containerPort: 80 } }, env: { PASSWORD: { value: password }, TOKEN: { value: token } }`,
+        isConnected ? 'connections: { db: { source: db.id } }' : '',
+      ),
+    ),
+  };
+}
+
+test(
+  'what diff prints is what the controller then writes',
+  withCli(async (s, cli) => {
+    await s.setData('Secret', 'token', { token: `${MARKER}-token` });
+    const source = await s.git('shop', { README: '' });
+    const parametersFrom = [{ kind: 'Secret', name: 'token', key: 'token' }];
+    const release = await s.release('shop', { sourceRef: source.ref, parametersFrom });
+    // Neither may write to Kubernetes. Radius's listSecrets is a POST.
+    const reader = await account(s, 'reader', [
+      { apiGroups: ['*'], resources: ['*'], verbs: ['get', 'list'] },
+      { apiGroups: ['api.ucp.dev'], resources: ['*'], verbs: ['create'] },
+    ]);
+    const ci = await account(s, 'ci', [
+      { apiGroups: [API_GROUP, 'api.ucp.dev'], resources: ['*'], verbs: ['get', 'list'] },
+    ]);
+    await using withoutSecrets = await warmDiff(s, ci);
+    await release.ready();
+
+    const state = {
+      image: 1,
+      password: 1,
+      queueRecipe: 1,
+      otherRecipe: 1,
+      port: 1,
+      isConnected: false,
+      hasDb: true,
+    };
+    async function diff(format, code) {
+      const finished = await cli.run(
+        `diff shop --path ${source.place.folder} --kubeconfig ${reader} -o ${format}`,
+      );
+      expect(finished).toMatchObject({ code });
+      expect(finished.stdout + finished.stderr).not.toContain(MARKER);
+      return finished.stdout;
+    }
+    /** Previews a change with and without the Secrets, commits it, and returns the first preview. */
+    async function play(change, headlines, beforeCommit = async (_byRecord) => undefined) {
+      await writeFiles(source.place.folder, shop(s, Object.assign(state, change)));
+      const exact = JSON.parse(await diff('json', headlines.length > 0 ? 1 : 0));
+      const byRecord = await withoutSecrets.diff('shop', source.place.folder);
+      expect(JSON.stringify(byRecord)).not.toContain(MARKER);
+      expect(exact.changes.map(headline).sort()).toEqual(headlines);
+      expect(byRecord.changes.map(asWrite).sort()).toEqual(exact.changes.map(asWrite).sort());
+      await beforeCommit(byRecord);
+      const writes = await s.writesDuring(() => source.commit({}).then(() => release.ready()));
+      expect(writes.sort()).toEqual(exact.changes.map(asWrite).sort());
+      return Object.fromEntries(exact.changes.map((each) => [each.id.replace(/.*\//, ''), each]));
+    }
+
+    const all = ['db', 'prod', 'queue', 'shop', 'the group', 'web'].map((name) => `create ${name}`);
+    const created = await play({}, all);
+    expect(created.web.body.properties.container.env.PASSWORD).toEqual({ value: '(secure)' });
+
+    const updated = await play({ image: 2 }, ['update web']);
+    expect(updated.web.fields).toEqual([
+      { path: '/properties/container/image', before: 'example.test/web:1', after: 'example.test/web:2' },
+    ]);
+
+    await play({ password: 2 }, ['update web'], async () => {
+      for (const output of await Promise.all([diff('text', 1), diff('markdown', 1)]))
+        expect(output).toContain(
+          '! update Applications.Core/containers/web\n    /properties/container/env/PASSWORD/value: (secure) → (secure)\n',
+        );
+    });
+
+    const redeployed = await play({ queueRecipe: 2 }, ['redeploy queue', 'update prod']);
+    expect(redeployed.queue.causes).toEqual(['its recipe changed']);
+
+    await play({ isConnected: true }, ['update web']);
+    const rippled = await play({ port: 2 }, ['may redeploy web', 'update db']);
+    expect(rippled.web.causes).toEqual(['it connects to Applications.Core/extenders/db']);
+
+    await play({ otherRecipe: 2 }, ['update prod']);
+    await play({ isConnected: false, hasDb: false }, ['delete db', 'update web']);
+    await play({}, [], async ({ unseen, notes }) => {
+      expect(unseen.map(({ paths }) => paths)).toEqual([['/properties/container/env/TOKEN/value']]);
+      expect(notes.join()).toContain("compared with Radius's records");
+    });
+
+    expect([await radiusWritesBy(s, 'reader'), await radiusWritesBy(s, 'ci')]).toEqual([[], []]);
+  }),
+  // It starts Bicep a dozen times.
+  480_000,
+);
+
+test(
+  'diff takes templates from an artifact or a checkout, and tells deletes, hand-overs and errors apart',
+  withCli(async (s, cli) => {
+    const template = (...more) => deployment('db', extender('db'), ...more)['db.bicep'];
+    const environment = environmentFiles(s.name);
+    const templates = await s.git('templates', {
+      'env.bicep': environment['env.bicep'],
+      'db.bicep': template(extender('old'), extender('kept')),
+    });
+    const source = await s.git('params', {
+      'env.bicepparam': environment['env.bicepparam'],
+      'db.bicepparam': "using './db.bicep'\n",
+    });
+    const spec = { sourceRef: source.ref, templateSources: [templates.ref] };
+    const release = await s.release('shop', { ...spec, retain: ['*/*/kept'] });
+    await (await s.release('sibling', { ...spec, include: ['none'] })).ready();
+    await release.ready();
+    await release.patch({ spec: { suspend: true } });
+
+    const diff = `diff shop --path ${source.place.folder}`;
+    const checkout = `--template-source templates=${templates.place.folder}`;
+    await writeFiles(templates.place.folder, { 'db.bicep': template() });
+    const [published, local] = await Promise.all([cli.run(diff), cli.run(`${diff} ${checkout}`)]);
+    expect(published).toMatchObject({ code: 0, stdout: 'No changes.\n' });
+    expect(local).toMatchObject({
+      code: 1,
+      stdout: `# let go Applications.Core/extenders/kept: retain keeps it
+- delete Applications.Core/extenders/old: handed over instead, if its file has moved to the release ${s.name}/sibling
+# note: the release is suspended: nothing changes until it is resumed
+1 to delete, 1 to let go.
+`,
+    });
+
+    await writeFiles(templates.place.folder, { 'db.bicep': 'nonsense' });
+    const mistakes = {
+      [`${diff} ${checkout}`]: 'db.bicep:1:1',
+      [`${diff} --template-source typo=.`]: 'no template source "typo" (it has: templates)',
+      [`${diff}/none`]: 'is not a folder',
+      [`${diff} --timeout soon`]: '--timeout',
+      'diff shop': '--path',
+    };
+    for (const [line, message] of Object.entries(mistakes))
+      expect(await cli.run(line)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+  }),
+);
+
+test(
+  'plans are approved, and a release is rolled back through its history',
+  withCli(async (s, cli) => {
+    const files = (image) => ({
+      ...environmentFiles(s.name),
+      'app.bicep': application('shop', container('web', `'example.test/${image}'`)),
+      'app.bicepparam': "using './app.bicep'\n",
+    });
+    const running = async () =>
+      (await s.resource('Applications.Core/containers/web')).properties.container.image;
+    const source = await s.git('shop', files('web:1'));
+    const release = new TestRelease(cluster, s.name, 'shop');
+    const unapproved = {
+      code: 1,
+      stderr: expect.stringContaining(`run flux radius approve shop -n ${s.name}`),
+    };
+
+    expect(await cli.run(`create shop --source shop --group ${s.name} --approve-plan manual`)).toMatchObject(
+      unapproved,
+    );
+    expect(await cli.run('reconcile shop')).toMatchObject(unapproved);
+    await release.patch({ spec: { suspend: true } });
+    expect(await cli.run('resume shop')).toMatchObject(unapproved);
+    const { id } = (await release.get()).status.pendingPlan;
+    expect((await cli.ok('__complete approve shop ')).stdout).toBe(`${id}\n:4\n`);
+    expect(await cli.run('approve shop plan-0')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining(`the pending plan is ${id}, not plan-0`),
+    });
+    expect(await s.writes()).toEqual([]);
+    expect((await cli.ok(`approve shop ${id}`)).stdout).toContain(
+      'create Applications.Core/containers/web\n',
+    );
+    expect(await s.readyPods('shop')).toHaveLength(1);
+    expect((await cli.run('approve shop')).stderr).toContain('has no plan that waits');
+
+    await release.patch({ spec: { approvePlan: null } });
+    await source.push(files('web:2'));
+    await cli.ok('reconcile shop --with-source');
+    expect((await cli.ok('rollback shop')).stderr).toContain('back to version 1');
+    expect(await running()).toBe('example.test/web:1');
+    const [table, data, versions] = await Promise.all(
+      ['history shop', 'history shop -o json', '__complete rollback shop '].map((line) => cli.ok(line)),
+    );
+    expect(table.stdout).toMatch(/^VERSION\tREVISION.*\n2 *\tmain@sha1:\w{8}\t.*False\n1 .*True\n$/);
+    expect(JSON.parse(data.stdout)).toMatchObject([
+      { version: 2, held: false },
+      { version: 1, held: true },
+    ]);
+    expect(versions.stdout).toBe('2\n1\n:4\n');
+
+    await cli.ok('rollback shop --clear');
+    expect(await running()).toBe('example.test/web:2');
+    expect((await release.get()).spec.rollbackTo).toBeUndefined();
+  }),
+);

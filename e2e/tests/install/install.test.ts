@@ -1,0 +1,263 @@
+import { cp, readdir, readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { parseAllDocuments, stringify } from 'yaml';
+import { COMPONENTS } from '../../../cli/install/options.ts';
+import { useBareCluster } from '../../harness/bare-cluster.ts';
+import { eventually } from '../../harness/eventually.ts';
+import { writeFiles } from '../../harness/files.ts';
+import { repository } from '../../stack/toolchain.ts';
+
+const { run, output, path } = useBareCluster(['kube-controller-manager', 'kubelet']);
+
+const { version } = JSON.parse(await readFile(join(repository, 'package.json'), 'utf8'));
+const NAME = 'flux-radius-controller';
+const CRD = 'crd/radiusreleases.radius.contrib.fluxcd.io';
+const IMAGE_REPOSITORY = 'registry.example.test/controller';
+const IMAGE = `${IMAGE_REPOSITORY}:${version}`;
+const CHART = join(repository, 'deploy/chart');
+
+const kubectl = (line, input?) => output('kubectl', line.split(' '), input);
+const apply = (yaml, flags = '') => kubectl(`apply --server-side --warnings-as-errors${flags} -f -`, yaml);
+const install = (...args) => run('flux-radius', ['install', ...args]);
+const documents = (yaml) => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
+const byName = (yaml) =>
+  Object.fromEntries(documents(yaml).map((object) => [`${object.kind}/${object.metadata.name}`, object]));
+
+/** The overlay that docs/install.md shows. */
+async function kustomize(namespace, components) {
+  await writeFiles(path('overlay'), {
+    'controller/kustomization.yaml': stringify({
+      namespace,
+      resources: ['../../deploy/base'],
+      components: components.flatMap((name) =>
+        name === 'network-policy' ? [] : `../../deploy/components/${name}`,
+      ),
+      images: [{ name: NAME, newName: IMAGE_REPOSITORY, newTag: version }],
+    }),
+    'kustomization.yaml': stringify({
+      resources: ['controller'],
+      components: components.includes('network-policy') ? ['../deploy/components/network-policy'] : [],
+    }),
+  });
+  return output('kustomize', ['build', path('overlay')]);
+}
+
+function helmArguments(namespace, components = []) {
+  const enabled = components.map(
+    (name) => `--set=${name.replace(/-(.)/g, (_, first) => first.toUpperCase())}.enabled=true`,
+  );
+  return [
+    'flux-radius',
+    CHART,
+    `--namespace=${namespace}`,
+    `--set=image.repository=${IMAGE_REPOSITORY}`,
+    ...enabled,
+  ];
+}
+
+/** Stands in for one of the Prometheus Operator's CRDs, and checks no field. */
+const operatorCrd = (kind) => ({
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  metadata: { name: `${kind.toLowerCase()}s.monitoring.coreos.com` },
+  spec: {
+    group: 'monitoring.coreos.com',
+    scope: 'Namespaced',
+    names: { kind, plural: `${kind.toLowerCase()}s` },
+    versions: [
+      {
+        name: 'v1',
+        served: true,
+        storage: true,
+        schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
+      },
+    ],
+  },
+});
+
+beforeAll(async () => {
+  await cp(join(repository, 'deploy'), path('deploy'), { recursive: true });
+  const labels = Object.fromEntries(
+    ['enforce', 'warn'].map((mode) => [`pod-security.kubernetes.io/${mode}`, 'restricted']),
+  );
+  for (const name of ['flux-system', 'gitops']) {
+    await apply(stringify({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }));
+  }
+});
+
+describe('the manifests', () => {
+  test('every component is one that the plugin offers', async () => {
+    expect((await readdir(path('deploy/components'))).sort()).toEqual(COMPONENTS);
+  });
+
+  test.each([
+    ['flux-system', []],
+    ['gitops', COMPONENTS],
+  ])(
+    'Kustomize, the chart and the plugin give the same objects in %s with %j',
+    async (namespace, components) => {
+      const expected = byName(await kustomize(namespace, components));
+      const extra = components.map((name) => `--components-extra=${name}`);
+      const exported = await install('--export', `--namespace=${namespace}`, `--image=${IMAGE}`, ...extra);
+      expect(exported.stderr).toBe('');
+      expect(byName(exported.stdout)).toEqual(expected);
+
+      for (const { kind, metadata } of Object.values(expected)) {
+        if (kind === 'CustomResourceDefinition') {
+          metadata.annotations = { ...metadata.annotations, 'helm.sh/resource-policy': 'keep' };
+        }
+      }
+      expect(byName(await output('helm', ['template', ...helmArguments(namespace, components)]))).toEqual(
+        expected,
+      );
+    },
+  );
+
+  test('the NetworkPolicy stays with Flux, and only the Deployment is marked as part of Flux', async () => {
+    const objects = documents(await kustomize('gitops', COMPONENTS));
+    expect(objects.filter(({ metadata }) => metadata.namespace === 'flux-system')).toMatchObject([
+      {
+        kind: 'NetworkPolicy',
+        spec: {
+          ingress: [
+            { from: [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'gitops' } } }] },
+          ],
+        },
+      },
+    ]);
+    expect(objects.filter(({ metadata }) => metadata.labels?.['app.kubernetes.io/part-of'])).toMatchObject([
+      { kind: 'Deployment' },
+    ]);
+  });
+
+  test("the pod's arguments, ports and grace period fit the controller", async () => {
+    const pod = byName(await kustomize('flux-system', []))[`Deployment/${NAME}`].spec.template.spec;
+    const [{ args, ports }] = pod.containers;
+    // In a process of its own, since a flag that it does not know ends the process.
+    const script = `const { parseOptions } = await import(process.argv[1]);
+      console.log(JSON.stringify(parseOptions(${JSON.stringify(['node', NAME, ...args])}, {})));`;
+    const parser = join(repository, 'controller/manager/options.ts');
+    const options = JSON.parse(await output('node', ['--input-type=module', '-e', script, parser]));
+    expect(ports).toEqual([
+      { name: 'http-prom', containerPort: options.metricsAddr.port },
+      { name: 'healthz', containerPort: options.healthAddr.port },
+    ]);
+    expect(pod.terminationGracePeriodSeconds * 1000).toBeGreaterThan(options.gracefulShutdownTimeout);
+  });
+
+  test('the chart and the plugin ask for an image', async () => {
+    expect((await run('helm', ['template', CHART])).stderr).toContain('set image.repository');
+    expect(await install('--export')).toMatchObject({
+      code: 1,
+      stdout: '',
+      stderr: expect.stringContaining('pass --image'),
+    });
+  });
+});
+
+describe('in a namespace that enforces restricted Pod Security', () => {
+  afterEach(async () => {
+    await kubectl(`delete deployments --all --all-namespaces --cascade=foreground`);
+    await kubectl(`delete --ignore-not-found clusterrole,clusterrolebinding ${NAME}`);
+    await kubectl(`delete serviceaccounts --all-namespaces --field-selector=metadata.name=${NAME}`);
+    await kubectl(`delete crds --all`);
+  });
+
+  test('the base rolls out, and each component is accepted', async () => {
+    await apply(await kustomize('flux-system', []));
+    expect(await kubectl(`rollout status deployment/${NAME} -n flux-system`)).toContain('successfully');
+
+    for (const kind of ['PodMonitor', 'PrometheusRule']) await apply(stringify(operatorCrd(kind)));
+    await kubectl('wait crds --all --for=condition=Established');
+    for (const component of COMPONENTS) {
+      const yaml = await kustomize('flux-system', [component]);
+      expect((await apply(yaml, ' --dry-run=server')).split('\n')).toHaveLength(documents(yaml).length);
+    }
+  });
+
+  test('the chart rolls out with its values, and its CRD survives an uninstall', async () => {
+    const values = {
+      image: { digest: `sha256:${'a'.repeat(64)}` },
+      imagePullSecrets: [{ name: 'pull' }],
+      eventsAddr: '',
+      extraArgs: ['--concurrent=8'],
+      extraEnv: [{ name: 'SSL_CERT_DIR', value: '/ca' }],
+      extraVolumes: [{ name: 'ca', configMap: { name: 'ca' } }],
+      extraVolumeMounts: [{ name: 'ca', mountPath: '/ca' }],
+      tolerations: [{ key: 'dedicated', operator: 'Exists' }],
+      priorityClassName: 'system-cluster-critical',
+    };
+    const chart = helmArguments('gitops', ['network-policy', 'grafana-dashboard', 'flux-logs']);
+    await output('helm', ['install', ...chart, '--wait', '--values=-'], stringify(values));
+    const [{ spec }] = JSON.parse(await kubectl('get pods -n gitops -o json')).items;
+    expect(spec).toMatchObject({
+      imagePullSecrets: values.imagePullSecrets,
+      tolerations: expect.arrayContaining(values.tolerations),
+      priorityClassName: values.priorityClassName,
+      containers: [
+        {
+          image: `${IMAGE_REPOSITORY}@${values.image.digest}`,
+          args: ['--log-level=info', '--enable-leader-election', '--concurrent=8'],
+          env: [{ name: 'RUNTIME_NAMESPACE' }, ...values.extraEnv],
+          volumeMounts: [{ name: 'tmp' }, ...values.extraVolumeMounts],
+        },
+      ],
+    });
+
+    expect(await install('-n', 'gitops', `--image=${IMAGE}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('is managed by Helm: upgrade it there, or pass --force'),
+    });
+
+    await output('helm', ['uninstall', 'flux-radius', '--namespace=gitops']);
+    expect(await kubectl('get deployments -n gitops -o name')).toBe('');
+    expect(await kubectl(`get ${CRD} -o jsonpath={.spec.names.kind}`)).toBe('RadiusRelease');
+  });
+
+  test('the plugin installs, upgrades, and refuses a second controller', async () => {
+    const first = await install(`--image=${IMAGE}`);
+    expect(first.stderr).toContain(`✔ Deployment/flux-system/${NAME} created`);
+    expect(first).toMatchObject({ code: 0, stderr: expect.stringMatching(/✔ install finished\n$/) });
+
+    const changes = ['--log-level=debug', '--events-addr=', '--image-pull-secret=pull'];
+    const second = await install(`--image=${IMAGE_REPOSITORY}:next`, ...changes);
+    expect(second.stderr).toContain(`✔ ClusterRole/${NAME} unchanged`);
+    expect(second.stderr).toContain(`✔ Deployment/flux-system/${NAME} configured`);
+    const { items } = JSON.parse(await kubectl('get pods -n flux-system -o json'));
+    expect(items.filter(({ metadata }) => !metadata.deletionTimestamp)).toMatchObject([
+      {
+        spec: {
+          imagePullSecrets: [{ name: 'pull' }],
+          containers: [
+            { image: `${IMAGE_REPOSITORY}:next`, args: ['--log-level=debug', '--enable-leader-election'] },
+          ],
+        },
+        status: { phase: 'Running' },
+      },
+    ]);
+
+    expect(await install('-n', 'gitops', `--image=${IMAGE}`)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('is installed in flux-system, and a cluster can have only one'),
+    });
+  });
+
+  test('the plugin writes nothing if the cluster lacks the kind of a component', async () => {
+    expect(await install(`--image=${IMAGE}`, '--components-extra=pod-monitor')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('the cluster has no kind PodMonitor'),
+    });
+    expect(await kubectl('get crds -o name')).toBe('');
+  });
+
+  test('the plugin makes its namespace, and says what holds up the rollout', async () => {
+    const args = ['-n', 'fresh', '--image=example.test/does-not-exist'];
+    // Repeated, since a busy machine may not get as far as the pod within one timeout.
+    await eventually(async () => {
+      const { code, stderr } = await install(...args, '--timeout=3s');
+      expect(stderr).toMatch(/network-policy[^]*ErrImagePull: failed to pull[^]*✗ timed out after 3s/);
+      expect(code).toBe(1);
+    });
+  });
+});

@@ -1,0 +1,76 @@
+import { errorMessage } from './thrown.ts';
+
+/** Only a change of input can help. */
+export const STALLED_REASONS = [
+  'AccessDenied',
+  'AmbiguousTemplate',
+  'BuildFailed',
+  'DuplicateResource',
+  'InvalidParameters',
+  'LimitExceeded',
+  'PathNotFound',
+  'ReplacementRequired',
+  'RetriesExceeded',
+  'TemplateNotFound',
+  'VersionNotFound',
+] as const;
+
+/** Time can help. */
+export const RETRIED_REASONS = [
+  'ApprovalRequired',
+  'ArtifactFailed',
+  'CompilerUnavailable',
+  'DependencyNotReady',
+  'DeploymentFailed',
+  'HealthCheckFailed',
+  'InvalidCredentials',
+  'OperationInProgress',
+  'OwnershipConflict',
+  'PruneFailed',
+  'PruneHeld',
+  'RadiusUnavailable',
+  'ReconciliationFailed',
+  'RegistryUnavailable',
+] as const;
+
+export type StalledReason = (typeof STALLED_REASONS)[number];
+export type RetriedReason = (typeof RETRIED_REASONS)[number];
+
+/** `waiting`: something else has to happen first. `failed`: an attempt went wrong. */
+export type FailureKind = 'stalled' | 'failed' | 'waiting';
+
+/** What a stage throws. Its message says what failed, where, and what to do. */
+export class Failure extends Error {
+  readonly kind: FailureKind;
+  readonly reason: StalledReason | RetriedReason;
+
+  constructor(kind: FailureKind, reason: StalledReason | RetriedReason, message: string) {
+    super(message);
+    this.kind = kind;
+    this.reason = reason;
+  }
+}
+
+export function stalled(reason: StalledReason, message: string): Failure {
+  return new Failure('stalled', reason, message);
+}
+
+export function failed(reason: RetriedReason, message: string): Failure {
+  return new Failure('failed', reason, message);
+}
+
+export function waiting(reason: RetriedReason, message: string): Failure {
+  return new Failure('waiting', reason, message);
+}
+
+/** Anything unforeseen is retried. */
+export function asFailure(thrown: unknown, reason: RetriedReason = 'ReconciliationFailed'): Failure {
+  return thrown instanceof Failure ? thrown : failed(reason, errorMessage(thrown));
+}
+
+const SEVERITY: FailureKind[] = ['stalled', 'failed', 'waiting'];
+
+/** The gravest first, otherwise in the order given. */
+export function bySeverity(failures: Failure[]): Failure[] {
+  return failures.toSorted((a, b) => SEVERITY.indexOf(a.kind) - SEVERITY.indexOf(b.kind));
+}

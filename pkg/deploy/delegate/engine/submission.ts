@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { digArray, digString, type JsonObject } from '../../../base/json/json.ts';
+import type { Address, RadiusApi } from '../../../radius/api.ts';
+import { innermostError, RadiusError } from '../../../radius/errors.ts';
+import { isFinalState, poll, provisioningState } from '../../../radius/polling.ts';
+import { deploymentAddress, listOperations, type Operation } from './operations.ts';
+
+export interface EngineAccess {
+  radius: RadiusApi;
+  group: string;
+  signal: AbortSignal;
+  /** Told at each poll, and a last time when the deployment has ended. */
+  onProgress(operations: Operation[]): Promise<void>;
+}
+
+export type Ending =
+  | { kind: 'succeeded'; resources: string[] }
+  | { kind: 'failed'; message: string }
+  /** The engine keeps its work in memory, so a restart loses it. */
+  | { kind: 'forgotten' };
+
+const SUBMISSIONS = 3;
+
+/** Has Radius's engine deploy a request. Nothing is sent before `onSubmit` has resolved for its name. */
+export async function runDeployment(
+  request: JsonObject,
+  engine: EngineAccess,
+  onSubmit: (name: string) => Promise<void>,
+): Promise<Exclude<Ending, { kind: 'forgotten' }>> {
+  const { radius, group, signal } = engine;
+  for (let submitted = 0; submitted < SUBMISSIONS; submitted++) {
+    const name = `flux-radius-${randomUUID()}`;
+    await onSubmit(name);
+    let operation: Address | undefined;
+    try {
+      operation = await radius.submit(deploymentAddress(group, name), request, signal);
+    } catch (error) {
+      const isRefusal = error instanceof RadiusError && (error.status ?? 500) < 500;
+      if (isRefusal) return { kind: 'failed', message: error.message };
+      throw error;
+    }
+    const ending = await followDeployment(name, engine, operation);
+    if (ending.kind !== 'forgotten') return ending;
+  }
+  return { kind: 'failed', message: `it lost the deployment ${SUBMISSIONS} times: see why it restarts` };
+}
+
+/** Waits for a deployment to end. Without its operation, the deployment's own record tells. */
+export function followDeployment(name: string, engine: EngineAccess, operation?: Address): Promise<Ending> {
+  const { radius, group, signal } = engine;
+  const address = deploymentAddress(group, name);
+  return poll(async (): Promise<Ending | undefined> => {
+    const progress = (await radius.get(operation ?? address, signal))?.record;
+    if (progress === undefined) return { kind: 'forgotten' };
+    await engine.onProgress(await listOperations(radius, { group, name }, signal));
+
+    const state = digString(progress, 'status') ?? provisioningState(progress) ?? 'Running';
+    if (!isFinalState(state)) return undefined;
+    if (!/^Succeeded$/i.test(state)) {
+      const cause = innermostError(progress) ?? innermostError(progress.properties);
+      return { kind: 'failed', message: cause ?? `the deployment ended as ${state}` };
+    }
+    const result = operation ? (await radius.get(address, signal))?.record : progress;
+    return result ? success(result) : { kind: 'forgotten' };
+  }, signal);
+}
+
+function success({ properties }: JsonObject): Ending {
+  const resources = digArray(properties, 'outputResources');
+  return {
+    kind: 'succeeded',
+    resources: resources.flatMap((each) => digString(each, 'id') ?? []),
+  };
+}

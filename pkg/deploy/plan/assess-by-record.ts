@@ -1,0 +1,43 @@
+import type { Facts } from '../../arm/facts.ts';
+import { digObject } from '../../base/json/json.ts';
+import { assess, type Assessment, knownBody } from './assess.ts';
+import type { DeployContext } from './context.ts';
+import { changedParts, connectionSources, fingerprint, formatFingerprint } from './fingerprint.ts';
+import type { ResourceNode } from '../graph/graph.ts';
+import { UNCERTAIN } from '../inventory/inventory.ts';
+import { recordChanges } from './changes/record-changes.ts';
+
+/**
+ * Like `assess`, for a preview that cannot compute the stored fingerprints. It takes each resource to be
+ * deployed against what surrounds it now, and a field that it cannot see to be unchanged.
+ */
+export async function assessByRecord(
+  facts: Facts,
+  node: ResourceNode,
+  stored: string | undefined,
+  isPending: (id: string) => boolean,
+  context: DeployContext,
+): Promise<Assessment> {
+  const { step } = node;
+  const { observer, inventory, predicted, fingerprintKey } = context;
+  // With every source pending, no connection's secrets are asked for.
+  const declared = await assess(node, undefined, () => true, context);
+  const { value, live } = declared;
+  if (live === undefined || (stored ?? UNCERTAIN) === UNCERTAIN) return declared;
+
+  const fields = recordChanges(step.id, value, live.record, inventory.get(step.id));
+  if (fields.some(({ isUncertain }) => !isUncertain)) return { ...declared, changed: ['body'] };
+
+  const body = knownBody(declared);
+  const { connections, ...properties } = digObject(body, 'properties');
+  const [present, next] = await Promise.all([
+    fingerprint(fingerprintKey, step, { properties }, { observer, isPending: () => false }),
+    fingerprint(fingerprintKey, step, { properties }, { observer, isPending, predicted }),
+  ]);
+  const changed = changedParts(next, formatFingerprint(present));
+  const mayChange =
+    next.includes(undefined) ||
+    connectionSources(body).some(isPending) ||
+    facts.collect(() => step.body()).questions.some(({ id }) => isPending(id));
+  return { ...declared, changed, isDue: changed.length > 0 || mayChange };
+}

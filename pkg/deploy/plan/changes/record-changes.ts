@@ -1,0 +1,84 @@
+// What Radius adds to a record and leaves out of it, so that neither is taken for a change.
+import { isDeepStrictEqual } from 'node:util';
+import { isValueObject, mask, SECRET_MASK, type ValueObject } from '../../../arm/value.ts';
+import { dig, digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
+import { isObjectId } from '../../../kube/object-id.ts';
+import { foldedType } from '../../../radius/ids.ts';
+import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
+import { type FieldChange, fieldChanges } from './field-changes.ts';
+import { withoutDefaults } from '../fingerprint.ts';
+import type { InventoryEntry } from '../../inventory/inventory.ts';
+import { objectChanges } from './object-changes.ts';
+import { OWNER_TAG } from '../../inventory/ownership.ts';
+
+/** What a record has at a path under `/properties` where nothing was declared. */
+const DEFAULTS: [RegExp, Json][] = [
+  [/^resourceProvisioning$/, 'recipe'],
+  [/^resourceProvisioning$/, 'internal'],
+  [/^recipe$/, { name: 'default' }],
+  [/^recipe\/name$/, 'default'],
+  [/^recipePacks$/, [DEFAULT_PACK.id]],
+  [/^recipePacks\/0$/, DEFAULT_PACK.id],
+  [/^container\/ports\/[^/]+\/protocol$/, 'TCP'],
+  [/^connections\/[^/]+\/iam$/, { kind: 'azure' }],
+  [/^type$/, 'generic'],
+];
+
+const COMPUTED: Record<string, string> = {
+  'applications.core/gateways': 'url',
+  'applications.core/secretstores': 'resource',
+};
+
+/** How a declared body differs from its record. */
+export function recordChanges(
+  id: string,
+  value: ValueObject,
+  record: JsonObject,
+  entry: InventoryEntry | undefined,
+): FieldChange[] {
+  if (isObjectId(id)) return objectChanges(id, value, record, entry);
+  const { provisioningState, status, referencedBy, ...properties } = digObject(record, 'properties');
+  const { [OWNER_TAG]: owner, ...tags } = digObject(record, 'tags');
+  // A recipe adds its outputs to the properties of its resource.
+  const hasOutputs =
+    properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
+  const secrets = secretsProperty(id);
+  return fieldChanges(
+    { properties: value.properties ?? {}, tags: value.tags ?? {} },
+    { properties, tags },
+    {
+      // Without a fingerprint, someone else may have written the record.
+      secretFields: entry?.fingerprint === undefined ? undefined : (entry.secretFields ?? []),
+      writeOnly: secrets && `/properties/${secrets}`,
+      mayHaveBeenDeclared: (path, stored) =>
+        !isFilledIn(id, path, stored, properties) &&
+        !(hasOutputs && /^\/properties\/(?!recipe$)[^/]+$/.test(path)),
+    },
+  );
+}
+
+/** A body as a person may see it. What Radius keeps secret is masked, even if no secure parameter gave it. */
+export function shownBody(id: string, value: ValueObject): Json {
+  const [secrets, { properties }] = [secretsProperty(id), value];
+  return secrets !== undefined && isValueObject(properties) && Object.hasOwn(properties, secrets)
+    ? mask({ ...value, properties: { ...properties, [secrets]: SECRET_MASK } })
+    : mask(value);
+}
+
+function isFilledIn(id: string, path: string, stored: Json | undefined, properties: JsonObject): boolean {
+  const property = path.replace('/properties/', '');
+  const [, port] = /^container\/ports\/([^/]+)\/port$/.exec(property) ?? [];
+  if (port !== undefined) return stored === dig(properties, 'container', 'ports', port, 'containerPort');
+  return (
+    COMPUTED[foldedType(id)] === property ||
+    DEFAULTS.some(
+      ([where, value]) => where.test(property) && isDeepStrictEqual(withoutDefaults(stored ?? null), value),
+    )
+  );
+}
+
+function secretsProperty(id: string): string | undefined {
+  const type = foldedType(id);
+  if (type === 'applications.core/secretstores' || type === 'radius.security/secrets') return 'data';
+  return type.startsWith('applications.') ? 'secrets' : undefined;
+}

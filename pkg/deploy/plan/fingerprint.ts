@@ -1,0 +1,156 @@
+import { findMember } from '../../arm/template.ts';
+import {
+  dig,
+  digArray,
+  digObject,
+  digString,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+} from '../../base/json/json.ts';
+import type { Address } from '../../radius/api.ts';
+import { foldedType, foldId, parseResourceId } from '../../radius/ids.ts';
+import type { Observer } from '../../radius/observer.ts';
+import { DEFAULT_PACK } from '../../radius/default-pack.ts';
+import { keyedDigest } from '../inventory/digest.ts';
+import { missingDependency } from '../graph/resolver.ts';
+
+/** The types whose secrets Radius hands to a container that connects to them. */
+const HAS_SECRETS = /^applications\.(datastores\/|messaging\/|core\/extenders$)/;
+
+/** A body, and all that Radius reads when it deploys it. */
+export const PARTS = ['body', 'application', 'environment', 'recipe', 'connections'] as const;
+export type Part = (typeof PARTS)[number];
+
+/** A digest of each part, or undefined for one that waits for another resource's deployment. */
+export type Fingerprint = (string | undefined)[];
+
+export interface Surroundings {
+  observer: Observer;
+  /** Whether a resource is still to be written, so that its record says nothing yet. */
+  isPending: (id: string) => boolean;
+  /** The properties that a pending environment, application or recipe pack will have, by folded ID. */
+  predicted?: Map<string, JsonObject>;
+}
+
+class NotKnownYet extends Error {}
+
+export function fingerprint(
+  key: Buffer,
+  { id, apiVersion }: Address,
+  body: JsonObject,
+  surroundings: Surroundings,
+): Promise<Fingerprint> {
+  const application = (): Promise<JsonObject> =>
+    readSettings(dig(body, 'properties', 'application'), surroundings);
+  const environment = async (): Promise<JsonObject> =>
+    readSettings(dig(body, 'properties', 'environment') ?? (await application()).environment, surroundings);
+  const readers: Record<Part, () => Promise<Json>> = {
+    body: () => Promise.resolve([apiVersion, body]),
+    application,
+    // A change to another type's recipe must not redeploy this resource.
+    environment: () => environment().then(({ recipes, recipePacks, recipeParameters, ...rest }) => rest),
+    recipe: async () => (usesRecipe(body) ? readRecipe(id, body, await environment(), surroundings) : null),
+    connections: () => readConnections(body, surroundings),
+  };
+  return Promise.all(
+    PARTS.map(async (part) => {
+      try {
+        return keyedDigest(key, await readers[part](), part === 'body' ? 16 : 8);
+      } catch (error) {
+        if (error instanceof NotKnownYet) return undefined;
+        throw error;
+      }
+    }),
+  );
+}
+
+/** As it is stored, or undefined while a part is unknown. */
+export function formatFingerprint(parts: Fingerprint): string | undefined {
+  return parts.includes(undefined) ? undefined : parts.join('.');
+}
+
+/** The parts that are known to differ from a stored fingerprint. All do, if that is absent or uncertain. */
+export function changedParts(parts: Fingerprint, stored: string | undefined): Part[] {
+  const before = stored?.split('.') ?? [];
+  return before.length === PARTS.length
+    ? PARTS.filter((_part, index) => (parts[index] ?? before[index]) !== before[index])
+    : ['body'];
+}
+
+/** Radius takes nothing from a container's record, so a new image does not ripple through its callers. */
+export function connectionSources(body: JsonObject): string[] {
+  return Object.values(digObject(body, 'properties', 'connections'))
+    .flatMap((connection) => digString(connection, 'source') ?? [])
+    .filter((source) => parseResourceId(source) !== undefined && !foldedType(source).endsWith('/containers'))
+    .sort();
+}
+
+function usesRecipe(body: JsonObject): boolean {
+  return digString(body, 'properties', 'resourceProvisioning') !== 'manual';
+}
+
+async function readRecipe(
+  id: string,
+  body: JsonObject,
+  environment: JsonObject,
+  surroundings: Surroundings,
+): Promise<Json> {
+  const forType = (holder: JsonObject, field: string): Json | undefined =>
+    findMember(digObject(holder, field), foldedType(id))?.[1];
+  const packs = await Promise.all(
+    digArray(environment, 'recipePacks').map((pack) => readSettings(pack, surroundings)),
+  );
+  return [
+    dig(forType(environment, 'recipes'), digString(body, 'properties', 'recipe', 'name') ?? 'default') ??
+      null,
+    forType(environment, 'recipeParameters') ?? null,
+    ...packs.flatMap((pack) => forType(pack, 'recipes') ?? []),
+  ];
+}
+
+function readConnections(body: JsonObject, surroundings: Surroundings): Promise<Json[]> {
+  return Promise.all(
+    connectionSources(body).map(async (source) => {
+      const { provisioningState, status, ...properties } = await readProperties(source, surroundings);
+      const { outputResources, recipe, ...computed } = digObject(status);
+      const secrets = HAS_SECRETS.test(foldedType(source))
+        ? await surroundings.observer.secrets(source)
+        : null;
+      return [properties, computed, secrets];
+    }),
+  );
+}
+
+/** What the author of an environment, application or pack set, the same before and after Radius stores it. */
+async function readSettings(id: Json | undefined, surroundings: Surroundings): Promise<JsonObject> {
+  if (typeof id !== 'string' || parseResourceId(id) === undefined) return {};
+  const predicted = surroundings.isPending(id) ? surroundings.predicted?.get(foldId(id)) : undefined;
+  const { provisioningState, status, referencedBy, ...settings } =
+    predicted ?? (await readProperties(id, surroundings));
+  return digObject(withoutDefaults(settings));
+}
+
+async function readProperties(id: string, { observer, isPending }: Surroundings): Promise<JsonObject> {
+  if (isPending(id)) throw new NotKnownYet();
+  const record =
+    (await observer.read(id))?.record ??
+    (foldId(id) === foldId(DEFAULT_PACK.id) ? DEFAULT_PACK.body : undefined);
+  if (record === undefined) throw missingDependency(id);
+  return digObject(record, 'properties');
+}
+
+/** Radius fills in false and empty values. In a recipe's parameters they are the author's own. */
+export function withoutDefaults(value: Json): Json | undefined {
+  if (Array.isArray(value))
+    return value.length === 0 ? undefined : value.map((item) => withoutDefaults(item) ?? null);
+  if (!isJsonObject(value)) return value === false || value === '' || value === null ? undefined : value;
+  const members = Object.entries(value).flatMap(([key, member]): [string, Json][] => {
+    const kept =
+      /parameters$/i.test(key) && Object.keys(digObject(member)).length > 0
+        ? member
+        : withoutDefaults(member);
+    return kept === undefined ? [] : [[key, kept]];
+  });
+  return members.length === 0 ? undefined : Object.fromEntries(members);
+}

@@ -1,0 +1,139 @@
+// What other releases have to do with this one's resources.
+import { RADIUS_RELEASE } from '../api/names.ts';
+import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../api/release.ts';
+import { hasStatus } from '../pkg/kube/client.ts';
+import { type KubeObject, objectKey, parseObjectKey, type ResourceKind } from '../pkg/kube/objects.ts';
+import { usedNamespaces } from '../pkg/radius/namespaces.ts';
+import type { Ownership } from '../pkg/deploy/inventory/ownership.ts';
+import { foldId, isGroupId } from '../pkg/radius/ids.ts';
+import { type SourceArtifact, targetOf, type World } from './world.ts';
+
+const DEPLOYMENT_RESOURCE: ResourceKind = {
+  apiVersion: 'radapp.io/v1alpha3',
+  kind: 'DeploymentResource',
+  plural: 'deploymentresources',
+};
+
+export function ownershipOf(release: RadiusRelease, world: World, signal: AbortSignal): Ownership {
+  const { identity, kube } = world;
+  const { cluster } = targetOf(release, world);
+  const prefix = `${identity.clusterId}/`;
+  const holdings = new Map<string, Promise<(id: string) => boolean>>();
+  const owners = new Map<string, Promise<RadiusRelease | undefined>>();
+
+  /** The namespace and name of an owner in this cluster. */
+  function keyOf(owner: string): string | undefined {
+    const key = owner.slice(prefix.length);
+    return owner.startsWith(prefix) && /^[a-z0-9-]+\/[a-z0-9][a-z0-9.-]*$/.test(key) ? key : undefined;
+  }
+
+  // Not from the cache: taking over is only safe against the owner's latest inventory.
+  function readOwner(key: string): Promise<RadiusRelease | undefined> {
+    const other = owners.get(key) ?? kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
+    owners.set(key, other);
+    return other;
+  }
+
+  async function readHolding(key: string): Promise<(id: string) => boolean> {
+    const other = await readOwner(key);
+    if (other === undefined) return () => false;
+    const ids = new Set(declaredIds(other));
+    // One that has not rendered may have lost its status, and be about to find its resources again.
+    return (id) => other.status?.inventory?.rendered === undefined || ids.has(foldId(id));
+  }
+
+  let radiusHolders: Promise<Map<string, string>> | undefined;
+  async function readRadiusHolders(): Promise<Map<string, string>> {
+    if (cluster === undefined) return new Map();
+    try {
+      const { items } = await cluster.list<KubeObject & { spec?: { id?: string } }>(
+        DEPLOYMENT_RESOURCE,
+        {},
+        signal,
+      );
+      return new Map(
+        items.map(({ metadata, spec }) => [
+          foldId(spec?.id ?? ''),
+          `DeploymentResource ${objectKey(metadata)}`,
+        ]),
+      );
+    } catch (error) {
+      if (hasStatus(error, 404)) return new Map();
+      throw error;
+    }
+  }
+
+  return {
+    radiusHolder: async (id) => (await (radiusHolders ??= readRadiusHolders())).get(foldId(id)),
+    owner: prefix + objectKey(release.metadata),
+    takeOwnership: release.spec.takeOwnership ?? false,
+    async secretFields(owner, id) {
+      const key = keyOf(owner);
+      const entries = key === undefined ? [] : (await readOwner(key))?.status?.inventory?.entries;
+      return entries?.find((entry) => foldId(entry.id) === foldId(id))?.secretFields ?? [];
+    },
+    async standing(owner, id) {
+      const key = keyOf(owner);
+      if (key === undefined) return 'foreign';
+      const holds = holdings.get(key) ?? readHolding(key);
+      holdings.set(key, holds);
+      return (await holds)(id) ? 'holds' : 'dropped';
+    },
+  };
+}
+
+/** The other releases that declare each ID, by folded ID. A release declares its group and its objects' Namespaces too. */
+export function declaredElsewhere(
+  release: RadiusRelease,
+  all: RadiusRelease[],
+): (id: string) => string | undefined {
+  const others = all.filter(
+    (other) => other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp,
+  );
+  const declarers = new Map<string, string>();
+  for (const other of others) {
+    for (const id of [...declaredIds(other)].flatMap((each) => [each, ...usedNamespaces(each)]))
+      declarers.set(id, objectKey(other.metadata));
+  }
+  const groupUser = others.find((other) => isSameGroup(other, release));
+  return (id) => (isGroupId(id) ? groupUser && objectKey(groupUser.metadata) : declarers.get(foldId(id)));
+}
+
+/** A file may have moved to a release with the same source and group, which only its rendering can tell. */
+export function siblingHold(
+  release: RadiusRelease,
+  all: RadiusRelease[],
+  artifacts: SourceArtifact[],
+): string | undefined {
+  const sibling = all.find((other) => {
+    const { metadata, spec, status } = other;
+    if (
+      metadata.uid === release.metadata.uid ||
+      metadata.deletionTimestamp ||
+      spec.suspend ||
+      !isSameGroup(other, release)
+    )
+      return false;
+    const keys = sourcesOf(other).map(sourceKey);
+    const rendered = status?.inventory?.rendered;
+    return artifacts
+      .filter((source) => keys.includes(sourceKey(source)))
+      .some(
+        ({ artifact }) =>
+          rendered?.generation !== metadata.generation || !rendered?.digests.includes(artifact.digest),
+      );
+  });
+  return (
+    sibling &&
+    `the release ${objectKey(sibling.metadata)}, which may have taken over a file, has not rendered this revision: mend or suspend it`
+  );
+}
+
+function isSameGroup(one: RadiusRelease, other: RadiusRelease): boolean {
+  return foldId(groupOf(one)) === foldId(groupOf(other));
+}
+
+function declaredIds({ status }: RadiusRelease): string[] {
+  const { entries = [], claims = [] } = status?.inventory ?? {};
+  return [...entries.filter(({ departing }) => !departing).map(({ id }) => id), ...claims].map(foldId);
+}

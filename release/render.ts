@@ -1,0 +1,89 @@
+import { createHmac } from 'node:crypto';
+import { RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
+import { objectKey } from '../pkg/kube/objects.ts';
+import type { Observer } from '../pkg/radius/observer.ts';
+import { render, type Rendering, type RenderRequest } from '../pkg/render/render.ts';
+import type { Source, SourceFile } from '../pkg/base/source/tree.ts';
+import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../api/release.ts';
+import type { SourceReference } from '../api/release-spec.ts';
+import type { Values } from './values.ts';
+import type { SourceArtifact, World } from './world.ts';
+
+export interface OpenSource extends SourceArtifact {
+  source: Source;
+}
+
+/** All that a rendering is made from. */
+export interface Inputs extends Values {
+  release: RadiusRelease;
+  /** `sourceRef` first. */
+  sources: OpenSource[];
+  /** Modules from registries, by address. A rendering uses those that are here, and adds those that it pulls. */
+  modules?: Map<string, SourceFile>;
+}
+
+/** How a message names a file: those of `sourceRef` go by their path alone. */
+export function describer({ kind, name }: SourceName, index: number): Source['describe'] {
+  return (path) => (index === 0 ? path : `[${kind}/${name}] ${path}`);
+}
+
+export function sourceFor({ release, sources }: Inputs, reference: SourceReference): Source {
+  const key = sourceKey(sourceName(release, reference));
+  const found = sources.find((each) => sourceKey(each) === key);
+  if (found === undefined) throw new Error(`${key} is not a source of the release`);
+  return found.source;
+}
+
+export function renderRelease(
+  inputs: Inputs,
+  observer: Observer,
+  { compiler, identity, limits }: World,
+  overrides: Pick<RenderRequest, 'newGuid'> = {},
+): Promise<Rendering> {
+  const { release, sources, values, variables, secretVariables } = inputs;
+  const { metadata, spec, status } = release;
+  const digests = sources.map(({ artifact }) => artifact.digest);
+  return render({
+    compiler,
+    observer,
+    limits,
+    values,
+    variables,
+    secretVariables,
+    signal: observer.signal,
+    source: sourceFor(inputs, spec.sourceRef),
+    path: spec.path ?? '',
+    include: spec.include,
+    exclude: spec.exclude,
+    templateSources: (spec.templateSources ?? []).map((reference) => ({
+      source: sourceFor(inputs, reference),
+      alias: reference.alias ?? reference.name,
+      path: reference.path ?? '',
+    })),
+    engine: spec.engine,
+    releaseName: metadata.name,
+    group: groupOf(release),
+    named: { environment: spec.environment, application: spec.application },
+    chosen: { environment: status?.environment, application: status?.application },
+    registryAccess: {
+      credentials: inputs.registryCredentials,
+      modules: inputs.modules ?? new Map<string, SourceFile>(),
+    },
+    owner: objectKey(metadata),
+    attempt: JSON.stringify([
+      metadata.uid,
+      metadata.generation,
+      metadata.annotations?.[RECONCILE_ANNOTATION],
+      digests,
+    ]),
+    newGuid: (label) => steadyGuid(identity.key, `${objectKey(metadata)} ${label}`),
+    now: new Date(Math.max(...sources.map(({ artifact }) => Date.parse(artifact.lastUpdateTime ?? '') || 0))),
+    ...overrides,
+  });
+}
+
+/** Templates make passwords with `newGuid()`, so it must be unguessable, yet the same at each reconcile. */
+function steadyGuid(key: Buffer, label: string): string {
+  const hex = createHmac('sha256', key).update(`newGuid ${label}`).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+}
