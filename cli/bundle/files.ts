@@ -1,9 +1,9 @@
 // Which files go into a bundle. The controller's own scanner finds them, so no Bicep is needed.
 import type { ReleaseSpec } from '../../api/release-spec.ts';
-import { findConfig } from '../../pkg/bicep/config.ts';
-import { type Document, DocumentReader } from '../../pkg/bicep/document.ts';
-import { isParameterFile } from '../../pkg/bicep/paths.ts';
-import { planStage } from '../../pkg/bicep/stage.ts';
+import { findConfig } from '../../pkg/bicep/stage/config.ts';
+import { type Document, DocumentReader } from '../../pkg/bicep/scan/document.ts';
+import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
+import { planStage } from '../../pkg/bicep/stage/stage.ts';
 import { discover } from '../../pkg/render/discover.ts';
 import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/base/failure.ts';

@@ -1,6 +1,6 @@
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import { ReleaseSpec } from '../../api/release-spec.ts';
-import { refuseMishaps } from '../../pkg/bicep/mishaps.ts';
+import { refuseMishaps } from '../../pkg/bicep/scan/mishaps.ts';
 import { buildFailed, type TextFile } from '../../pkg/bicep/text-file.ts';
 import { decodeText, isMisencoded } from '../../pkg/bicep/text.ts';
 import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../../pkg/base/json/json.ts';

@@ -10,7 +10,7 @@ import { Recollections } from '../../controller/recollections.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
 import type { Services } from '../../controller/manager/services.ts';
 import type { Compiler, CompileRequest } from '../../pkg/bicep/compiler.ts';
-import { DocumentReader } from '../../pkg/bicep/document.ts';
+import { DocumentReader } from '../../pkg/bicep/scan/document.ts';
 import { parseJson, stringifyJson } from '../../pkg/base/json/json.ts';
 import type { Patch } from '../../pkg/kube/client.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';

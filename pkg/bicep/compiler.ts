@@ -2,7 +2,7 @@ import type { JsonObject } from '../base/json/json.ts';
 import { type Failure, stalled } from '../base/failure.ts';
 import { limitExceeded } from '../base/limits.ts';
 import { describePlace, type SourceFile } from '../base/source/tree.ts';
-import { tooDeep, tooMuchMemory } from './bounds.ts';
+import { tooDeep, tooMuchMemory } from './scan/bounds.ts';
 import {
   type Diagnostic,
   formatDiagnostic,
@@ -10,14 +10,14 @@ import {
   translateDiagnostics,
   withUserNames,
 } from './diagnostics.ts';
-import { type Document, DocumentReader } from './document.ts';
+import { type Document, DocumentReader } from './scan/document.ts';
 import { buildFailed } from './text-file.ts';
-import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './mend.ts';
-import { obtain } from './pull.ts';
+import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './stage/mend.ts';
+import { obtain } from './registry/pull.ts';
 import { Registries, type RegistryAccess, type RegistryOptions } from './registry/registries.ts';
-import { type RunnerOptions, StageRunner, type Turn } from './stage-runner.ts';
-import { planStage, type Stage } from './stage.ts';
-import type { Secrets } from './taint.ts';
+import { type RunnerOptions, StageRunner, type Turn } from './stage/stage-runner.ts';
+import { planStage, type Stage } from './stage/stage.ts';
+import type { Secrets } from './scan/taint.ts';
 
 export interface CompilerOptions extends RunnerOptions, RegistryOptions {
   /** Radius's types, as `bicep publish-extension` packs them. Without it they come from Radius's registry. */

@@ -1,8 +1,8 @@
-import type { Document } from './document.ts';
+import type { Document } from './scan/document.ts';
 import { locate } from './text-file.ts';
-import type { RawDiagnostic } from './process.ts';
-import type { Stage, StagedFile } from './stage.ts';
-import { declarationsOf, secretNames, type Secrets } from './taint.ts';
+import type { RawDiagnostic } from './process/process.ts';
+import type { Stage, StagedFile } from './stage/stage.ts';
+import { declarationsOf, secretNames, type Secrets } from './scan/taint.ts';
 import { applyEdits, offsetAt, offsetBeforeEdits } from './text.ts';
 
 /** A compiler's message, in terms of the user's files. */

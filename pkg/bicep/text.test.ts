@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { propertyRuns } from '../base/testing/property.ts';
-import { tokenize } from './lexer.ts';
+import { tokenize } from './scan/lexer.ts';
 import { applyEdits, describeOffset, offsetAt, offsetBeforeEdits, stringLiteral } from './text.ts';
 
 test.each(['\n', '\r\n', '\r'])('lines end at %j', (ending) => {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { nestedTemplate, resourceDefinitions, type Template } from '../arm/template.ts';
 import type { Compiled, Compiler, CompileRequest } from '../bicep/compiler.ts';
-import type { Document } from '../bicep/document.ts';
+import type { Document } from '../bicep/scan/document.ts';
 import { buildFailed, locate } from '../bicep/text-file.ts';
-import { refuseEmptyTemplate } from '../bicep/mishaps.ts';
-import { isParameterFile } from '../bicep/paths.ts';
+import { refuseEmptyTemplate } from '../bicep/scan/mishaps.ts';
+import { isParameterFile } from '../bicep/stage/paths.ts';
 import { isRegistryReference } from '../bicep/registry/address.ts';
-import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage.ts';
+import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage/stage.ts';
 import { stringLiteral } from '../bicep/text.ts';
 import { stalled } from '../base/failure.ts';
 import { errorMessage } from '../base/thrown.ts';

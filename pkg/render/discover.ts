@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { isParameterFile } from '../bicep/paths.ts';
+import { isParameterFile } from '../bicep/stage/paths.ts';
 import { stalled } from '../base/failure.ts';
 import { accentForms, caseHint } from '../base/source/find.ts';
 import { extensionOf, resolvePath, type Source } from '../base/source/tree.ts';

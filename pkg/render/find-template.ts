@@ -1,6 +1,6 @@
-import type { Document } from '../bicep/document.ts';
+import type { Document } from '../bicep/scan/document.ts';
 import { buildFailed, locate } from '../bicep/text-file.ts';
-import { checkPathSyntax } from '../bicep/paths.ts';
+import { checkPathSyntax } from '../bicep/stage/paths.ts';
 import { stalled } from '../base/failure.ts';
 import { explainAbsence, findFile } from '../base/source/find.ts';
 import {

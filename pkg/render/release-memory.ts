@@ -1,4 +1,4 @@
-import { maxReleaseBytes } from '../bicep/bounds.ts';
+import { maxReleaseBytes } from '../bicep/scan/bounds.ts';
 import { limitExceeded, type Limits } from '../base/limits.ts';
 import { describePlace } from '../base/source/tree.ts';
 import type { CompiledFile } from './compile-file.ts';

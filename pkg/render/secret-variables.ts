@@ -1,5 +1,5 @@
 import { conceal } from '../arm/value.ts';
-import { declarationsOf, secretNames } from '../bicep/taint.ts';
+import { declarationsOf, secretNames } from '../bicep/scan/taint.ts';
 import type { Arguments } from './bind.ts';
 import type { CompiledFile } from './compile-file.ts';
 

@@ -7,7 +7,7 @@ import { dig, digArray, digString, type Json } from '../../base/json/json.ts';
 import { limitExceeded, type Limits, MIB } from '../../base/limits.ts';
 import { memoryFile } from '../../base/source/memory-tree.ts';
 import type { SourceFile } from '../../base/source/tree.ts';
-import { maxReleaseBytes } from '../bounds.ts';
+import { maxReleaseBytes } from '../scan/bounds.ts';
 import { type Address, AddressError, formatAddress, isAllowed } from './address.ts';
 import { accessKey, type Layer, RegistryClient, RegistryError } from './client.ts';
 import type { Credential } from './credentials.ts';

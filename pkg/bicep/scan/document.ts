@@ -1,12 +1,12 @@
 import { LRUCache } from 'lru-cache';
-import { LIMITS, type Limits } from '../base/limits.ts';
-import { describePlace, type Place, type SourceFile } from '../base/source/tree.ts';
+import { LIMITS, type Limits } from '../../base/limits.ts';
+import { describePlace, type Place, type SourceFile } from '../../base/source/tree.ts';
 import { checkJsonBounds, heapFor, maxTokens, readBounded, tooDeep, tooMuchMemory } from './bounds.ts';
 import { BoundError, ScanError, type Token, tokenize } from './lexer.ts';
 import { refuseMishaps, refusePointer, refuseStrayMarker } from './mishaps.ts';
 import { type DataFormat, type Scan, scanTokens } from './scan.ts';
-import { buildFailed, locate, type TextFile } from './text-file.ts';
-import { decodeText, isMisencoded } from './text.ts';
+import { buildFailed, locate, type TextFile } from '../text-file.ts';
+import { decodeText, isMisencoded } from '../text.ts';
 
 /** A template or parameter file that the scanner has accepted. */
 export interface Document extends TextFile {

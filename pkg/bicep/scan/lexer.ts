@@ -1,4 +1,4 @@
-import type { Span } from './text.ts';
+import type { Span } from '../text.ts';
 
 export interface Token extends Span {
   /** A `string` is a plain one-line literal; `text` is a piece of any other string. */

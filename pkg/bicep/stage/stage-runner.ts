@@ -1,12 +1,12 @@
 import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { type JsonObject, parseJson, stringifyJson } from '../base/json/json.ts';
-import { unlessAborted } from '../base/time.ts';
-import { Pool } from './pool.ts';
-import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from './process.ts';
+import { type JsonObject, parseJson, stringifyJson } from '../../base/json/json.ts';
+import { unlessAborted } from '../../base/time.ts';
+import { Pool } from '../process/pool.ts';
+import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from '../process/process.ts';
 import { type Stage, stageKey } from './stage.ts';
-import { applyEdits } from './text.ts';
+import { applyEdits } from '../text.ts';
 
 export interface RunnerOptions extends ProcessOptions {
   /** How many Biceps may run at once. */

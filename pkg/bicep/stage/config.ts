@@ -1,12 +1,12 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
-import { LIMITS, type Limits } from '../base/limits.ts';
-import { foldersAbove, joinPath, type Place, type SourceFile } from '../base/source/tree.ts';
-import { checkJsonBounds, readBounded } from './bounds.ts';
-import { refuseMishaps } from './mishaps.ts';
-import { buildFailed, type TextFile } from './text-file.ts';
-import { decodeText } from './text.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
+import { LIMITS, type Limits } from '../../base/limits.ts';
+import { foldersAbove, joinPath, type Place, type SourceFile } from '../../base/source/tree.ts';
+import { checkJsonBounds, readBounded } from '../scan/bounds.ts';
+import { refuseMishaps } from '../scan/mishaps.ts';
+import { buildFailed, type TextFile } from '../text-file.ts';
+import { decodeText } from '../text.ts';
 
 /** In one folder, the first wins. On Windows and macOS, Bicep finds a config in any letter case. */
 const CONFIG_NAMES = [

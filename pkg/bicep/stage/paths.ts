@@ -1,6 +1,6 @@
-import { describePlace, folderOf, type Place, resolvePath, type SourceFile } from '../base/source/tree.ts';
-import { explainAbsence, findFile } from '../base/source/find.ts';
-import { buildFailed, type TextFile } from './text-file.ts';
+import { describePlace, folderOf, type Place, resolvePath, type SourceFile } from '../../base/source/tree.ts';
+import { explainAbsence, findFile } from '../../base/source/find.ts';
+import { buildFailed, type TextFile } from '../text-file.ts';
 
 export function isParameterFile(path: string): boolean {
   return /\.bicepparams?$/i.test(path);

@@ -1,9 +1,9 @@
-import { failed, Failure, stalled } from '../base/failure.ts';
-import type { SourceFile } from '../base/source/tree.ts';
-import type { Config } from './config.ts';
-import { AddressError, formatAddress, parseAddress, RADIUS_REGISTRY } from './registry/address.ts';
-import { RegistryError } from './registry/client.ts';
-import type { ArtifactKind, Registries, RegistryAccess } from './registry/registries.ts';
+import { failed, Failure, stalled } from '../../base/failure.ts';
+import type { SourceFile } from '../../base/source/tree.ts';
+import type { Config } from '../stage/config.ts';
+import { AddressError, formatAddress, parseAddress, RADIUS_REGISTRY } from './address.ts';
+import { RegistryError } from './client.ts';
+import type { ArtifactKind, Registries, RegistryAccess } from './registries.ts';
 
 export interface PullOptions {
   registries: Registries;

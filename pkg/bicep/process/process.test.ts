@@ -2,10 +2,10 @@ import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { LIMITS } from '../base/limits.ts';
-import { failureOf } from '../base/testing/failure-of.ts';
-import { openCompiler } from './open-compiler.ts';
-import { openTestCompiler } from './testing/test-compiler.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { failureOf } from '../../base/testing/failure-of.ts';
+import { openCompiler } from '../open-compiler.ts';
+import { openTestCompiler } from '../testing/test-compiler.ts';
 
 afterEach(() => void jest.useRealTimers());
 

@@ -1,4 +1,4 @@
-import { unlessAborted } from '../base/time.ts';
+import { unlessAborted } from '../../base/time.ts';
 
 export interface Worker {
   stop(): Promise<void>;

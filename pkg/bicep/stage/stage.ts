@@ -1,17 +1,17 @@
 import { hash } from 'node:crypto';
-import { digString, type JsonObject } from '../base/json/json.ts';
-import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
-import { describePlace, extensionOf, type Place, type SourceFile } from '../base/source/tree.ts';
-import { heapFor, tooMuchMemory } from './bounds.ts';
+import { digString, type JsonObject } from '../../base/json/json.ts';
+import { limitExceeded, LIMITS, type Limits } from '../../base/limits.ts';
+import { describePlace, extensionOf, type Place, type SourceFile } from '../../base/source/tree.ts';
+import { heapFor, tooMuchMemory } from '../scan/bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
-import type { Document, DocumentReader } from './document.ts';
-import { buildFailed, locate, type TextFile } from './text-file.ts';
+import type { Document, DocumentReader } from '../scan/document.ts';
+import { buildFailed, locate, type TextFile } from '../text-file.ts';
 import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
 import { findReferenced, isParameterFile } from './paths.ts';
-import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from './pull.ts';
-import { isRegistryReference, RADIUS_REGISTRY } from './registry/address.ts';
-import type { DataFormat, Reference } from './scan.ts';
-import { type Edit, stringLiteral } from './text.ts';
+import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from '../registry/pull.ts';
+import { isRegistryReference, RADIUS_REGISTRY } from '../registry/address.ts';
+import type { DataFormat, Reference } from '../scan/scan.ts';
+import { type Edit, stringLiteral } from '../text.ts';
 
 const DEFAULT_EXTENSIONS = new Map([
   ['radius', `br:${RADIUS_REGISTRY}/radius:0.60`],

@@ -1,6 +1,6 @@
 // Files that are not what their names say, because of something that happened on the way to Git.
 import type { Token } from './lexer.ts';
-import { buildFailed, type TextFile } from './text-file.ts';
+import { buildFailed, type TextFile } from '../text-file.ts';
 
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n/;
 /** In each format that SOPS writes. */

@@ -1,7 +1,7 @@
-import type { Document } from './document.ts';
-import { buildFailed, locate } from './text-file.ts';
-import { enclosingObject } from './scan.ts';
-import { type Edit, type Span, stringLiteral } from './text.ts';
+import type { Document } from '../scan/document.ts';
+import { buildFailed, locate } from '../text-file.ts';
+import { enclosingObject } from '../scan/scan.ts';
+import { type Edit, type Span, stringLiteral } from '../text.ts';
 
 /** Changes to the staged copy of one file, and what its author should be told about them. */
 export interface Mending {

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Bicep } from 'bicep-node';
-import { failed } from '../base/failure.ts';
-import type { Limits } from '../base/limits.ts';
-import { errorMessage } from '../base/thrown.ts';
-import { DeadlineExceeded, unlessAborted, withDeadline } from '../base/time.ts';
+import { failed } from '../../base/failure.ts';
+import type { Limits } from '../../base/limits.ts';
+import { errorMessage } from '../../base/thrown.ts';
+import { DeadlineExceeded, unlessAborted, withDeadline } from '../../base/time.ts';
 import { killLaunched, lastWords, writeLauncher } from './launcher.ts';
 
 export interface RawDiagnostic {

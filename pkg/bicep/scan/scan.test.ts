@@ -1,9 +1,9 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { propertyRuns } from '../base/testing/property.ts';
+import { propertyRuns } from '../../base/testing/property.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
-import { describeOffset } from './text.ts';
+import { describeOffset } from '../text.ts';
 
 const references = (text) => scan(text).references.map(({ kind, path }) => `${kind} ${path}`);
 

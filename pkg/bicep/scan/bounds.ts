@@ -1,9 +1,9 @@
 // What is refused before Bicep starts, because Bicep or this process could not survive it.
 import jsonc from 'jsonc-parser';
-import type { Failure } from '../base/failure.ts';
-import { limitExceeded, type Limits } from '../base/limits.ts';
-import { describePlace, type Place, type SourceFile } from '../base/source/tree.ts';
-import { locate, type TextFile } from './text-file.ts';
+import type { Failure } from '../../base/failure.ts';
+import { limitExceeded, type Limits } from '../../base/limits.ts';
+import { describePlace, type Place, type SourceFile } from '../../base/source/tree.ts';
+import { locate, type TextFile } from '../text-file.ts';
 
 // Each is less than Bicep needs, so nothing is refused that it could have compiled.
 const HEAP_PER_TOKEN = 512;

@@ -1,5 +1,5 @@
 import { ScanError, type Token, tokenize } from './lexer.ts';
-import type { Span } from './text.ts';
+import type { Span } from '../text.ts';
 
 /** How Bicep reads a file that is not Bicep. */
 export type DataFormat = 'json' | 'yaml' | 'text' | 'bytes' | 'archive';

@@ -1,7 +1,7 @@
 // Bicep gives only the results of a parameter file, so what holds a secret is followed by name.
 import type { Document } from './document.ts';
 import { tokenize } from './lexer.ts';
-import type { Span } from './text.ts';
+import type { Span } from '../text.ts';
 
 /** It runs from its name to the next one's. */
 export interface Declaration extends Span {

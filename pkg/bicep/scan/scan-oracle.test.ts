@@ -3,13 +3,13 @@ import { basename, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { Bicep } from 'bicep-node';
 import * as fc from 'fast-check';
-import { LIMITS } from '../base/limits.ts';
-import { createScratch } from '../base/scratch.ts';
-import { propertyRuns } from '../base/testing/property.ts';
-import { killLaunched, writeLauncher } from './launcher.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { createScratch } from '../../base/scratch.ts';
+import { propertyRuns } from '../../base/testing/property.ts';
+import { killLaunched, writeLauncher } from '../process/launcher.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
-import { stringLiteral } from './text.ts';
+import { stringLiteral } from '../text.ts';
 
 const scratch = await createScratch('scan-oracle');
 const launcher = join(scratch.path, 'launcher');
