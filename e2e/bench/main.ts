@@ -4,6 +4,7 @@ import { startTemporaryStack } from '../harness/temporary-stack.ts';
 import { benchManyApplications, benchOneApplication } from './changes.ts';
 import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
+import { benchMasking } from './masking.ts';
 import { benchScaling } from './scaling.ts';
 import { benchStartUp } from './start-up.ts';
 
@@ -15,8 +16,9 @@ async function onNewStack<T>(bench: (cluster: Cluster) => Promise<T>): Promise<T
 }
 
 /** Each may be given one word more. */
-const PARTS: Record<string, (word?: string) => Promise<void>> = {
+const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
   'start-up': benchStartUp,
+  masking: benchMasking,
   async scaling(only) {
     for await (const line of benchScaling(only)) console.log(line);
   },

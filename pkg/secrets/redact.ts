@@ -2,6 +2,7 @@ import { leaves, Secret, SECRET_MASK, type Value } from '../arm/value.ts';
 import { isJsonObject, type Json } from '../base/json/json.ts';
 import { childPointer } from '../base/json/pointer.ts';
 import { Failure } from '../base/failure.ts';
+import { StretchIndex } from './stretch-index.ts';
 
 /** Masking anything shorter would garble every message, and give the secret away by doing so. */
 const SHORTEST_SECRET = 4;
@@ -30,31 +31,65 @@ export function concealFields(record: Json, pointers: string[] = [], path = ''):
   return Object.fromEntries(Object.entries(record).map(([key, part]) => [key, conceal(part, key)]));
 }
 
-/** Radius and Bicep quote what they refuse, so their messages pass through here. */
-export function redact(message: string, secrets: Iterable<string>): string {
-  if (message.length < SHORTEST_SECRET) return message;
-  const folded = foldCase(message);
-  const isHidden = new Uint8Array(message.length);
-  let parts: Map<string, number[]> | undefined;
-  for (const form of new Set([...secrets].flatMap(formsOf))) {
-    for (let at = folded.indexOf(form); at >= 0; at = folded.indexOf(form, at + 1))
-      isHidden.fill(1, at, at + form.length);
-    for (let start = 0; start + SHORTEST_PART <= Math.min(form.length, SEARCHED_LENGTH); start++) {
-      const places = (parts ??= partsOf(folded)).get(form.slice(start, start + SHORTEST_PART)) ?? [];
-      for (const at of places.splice(0)) isHidden.fill(1, at, at + SHORTEST_PART);
+/**
+ * Radius and Bicep quote what they refuse, so their messages pass through the function that this returns.
+ * It indexes the secrets at the first message. Each later message costs only as much as it is long.
+ */
+export function redactor(secrets: Iterable<string>): (message: string) => string {
+  const texts = new Set(secrets);
+  let search: Search | undefined;
+  return (message) => {
+    if (message.length < SHORTEST_SECRET || texts.size === 0) return message;
+    const { indexes, longForms } = (search ??= prepareSearch(texts));
+    const folded = foldCase(message);
+    const isHidden = new Uint8Array(message.length);
+    for (const index of indexes) index.search(folded, (at) => isHidden.fill(1, at, at + index.length));
+    for (const form of longForms) {
+      for (let at = folded.indexOf(form); at >= 0; at = folded.indexOf(form, at + 1))
+        isHidden.fill(1, at, at + form.length);
     }
-  }
-  return message
-    .split('')
-    .map((unit, at) => (!isHidden[at] ? unit : isHidden[at - 1] ? '' : SECRET_MASK))
-    .join('');
+    return withMasks(message, isHidden);
+  };
+}
+
+/** Masks one message. For several, make one `redactor`. */
+export function redact(message: string, secrets: Iterable<string>): string {
+  return redactor(secrets)(message);
 }
 
 export function redactFailure({ kind, reason, message }: Failure, secrets: Iterable<string>): Failure {
   return new Failure(kind, reason, redact(message, secrets));
 }
 
-/** As it is, and as JSON, Go, URLs and Kubernetes write it. */
+interface Search {
+  /** One finds the stretches of all longer forms, and one for each length finds the short forms whole. */
+  indexes: StretchIndex[];
+  /** The forms of which only the start is indexed. */
+  longForms: string[];
+}
+
+function prepareSearch(secrets: Set<string>): Search {
+  const forms = [...new Set([...secrets].flatMap(formsOf))].map(foldCase);
+  const starts = forms.map((form) => form.slice(0, SEARCHED_LENGTH));
+  const byLength = Map.groupBy(starts, (start) => Math.min(start.length, SHORTEST_PART));
+  return {
+    indexes: [...byLength].map(([length, texts]) => new StretchIndex(texts, length)),
+    longForms: forms.filter((form) => form.length > SEARCHED_LENGTH),
+  };
+}
+
+/** Puts one mask in the place of each run of hidden characters. */
+function withMasks(message: string, isHidden: Uint8Array): string {
+  let [masked, shownFrom] = ['', 0];
+  for (let at = isHidden.indexOf(1); at >= 0; at = isHidden.indexOf(1, shownFrom)) {
+    masked += message.slice(shownFrom, at) + SECRET_MASK;
+    shownFrom = isHidden.indexOf(0, at);
+    if (shownFrom < 0) return masked;
+  }
+  return masked + message.slice(shownFrom);
+}
+
+/** A secret as it is, and as JSON, Go, URLs and Kubernetes write it. */
 function formsOf(secret: string): string[] {
   const plain = secret.trim().toWellFormed();
   if (plain.length < SHORTEST_SECRET) return [];
@@ -64,15 +99,10 @@ function formsOf(secret: string): string[] {
   );
   const base64 = [secret, plain].map((each) => Buffer.from(each).toString('base64'));
   const escaped = [encodeURIComponent(plain), new URLSearchParams({ '': plain }).toString().slice(1)];
-  return [secret, plain, ...quoted, ...forHtml, ...base64, ...escaped].map(foldCase);
+  return [secret, plain, ...quoted, ...forHtml, ...base64, ...escaped];
 }
 
-/** Only ASCII, so that positions stay as they are. Radius writes names in lower case. */
+/** Radius writes names in lower case. Only ASCII letters are folded, since others may change their length. */
 function foldCase(text: string): string {
-  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-}
-
-function partsOf(text: string): Map<string, number[]> {
-  const starts = Array.from({ length: Math.max(text.length - SHORTEST_PART + 1, 0) }, (_, at) => at);
-  return Map.groupBy(starts, (at) => text.slice(at, at + SHORTEST_PART));
+  return text.replace(/\p{ASCII}+/gu, (ascii) => ascii.toLowerCase());
 }
