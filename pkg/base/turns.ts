@@ -1,16 +1,18 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import { memo } from './memo.ts';
 import { unlessAborted } from './time.ts';
 
-/** Runs the work for one key in the order in which it was asked for, one at a time. */
+/** Runs the work for one key in the order in which it was asked for. Keys are never dropped, so they must be few. */
 export class Turns {
-  readonly #last = new Map<string, Promise<unknown>>();
+  readonly #queues = new Map<string, LimitFunction>();
 
+  /** An abort ends the wait at once. Work that has begun keeps its turn until it ends, so it must heed the signal too. */
   take<T>(key: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const before = this.#last.get(key) ?? Promise.resolve();
-    const result = unlessAborted(before, signal).then(work);
-    const done: Promise<unknown> = Promise.allSettled([before, result]).then(
-      () => this.#last.get(key) === done && this.#last.delete(key),
-    );
-    this.#last.set(key, done);
-    return result;
+    const queue = memo(this.#queues, key, () => pLimit(1));
+    const result = queue(() => {
+      signal.throwIfAborted();
+      return work();
+    });
+    return unlessAborted(result, signal);
   }
 }

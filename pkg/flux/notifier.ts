@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import fetch from 'node-fetch';
 import pLimit from 'p-limit';
+import pRetry, { AbortError } from 'p-retry';
 import { shorten } from '../runtime/conditions.ts';
 import type { ObjectReference } from '../runtime/event-recorder.ts';
-import { errorMessage } from '../base/thrown.ts';
-import { type Backoff, backoffDelay, sleep, timestamp, withDeadline } from '../base/time.ts';
+import { type Backoff, timestamp, withDeadline } from '../base/time.ts';
 
 /** A user's annotations with this prefix go into every alert about the object. */
 export const EVENT_PREFIX = 'event.toolkit.fluxcd.io/';
@@ -32,9 +32,9 @@ export interface NotifierOptions {
 const MAX_MESSAGE_LENGTH = 39_000;
 const MAX_BACKLOG = 1000;
 const TIMEOUT_MS = 5000;
-const TRIES = 5;
+const RETRIES = 4;
 
-/** Such as a time, an operation's ID or a pod's name. */
+/** Matches what differs between two reports of one failure, such as a time, an operation's ID or a pod's name. */
 const VOLATILE = /\w*\d\w*(-\w+)*/g;
 
 /** Posts in the background and in order, so that a commit's last status is the one that stays. */
@@ -90,19 +90,20 @@ export class Notifier {
 
   async #deliver(body: string): Promise<void> {
     const { url, signal, backoff = { minMs: 500, maxMs: 5000 } } = this.#options;
-    for (let tries = 1; ; tries++) {
-      const answer = await withDeadline(TIMEOUT_MS, signal, async (bounded) => {
-        const headers = { 'content-type': 'application/json' };
-        const response = await fetch(url, { method: 'POST', headers, body, signal: bounded });
-        await response.arrayBuffer();
-        return response.status;
-      }).catch(errorMessage);
+    const send = async (bounded: AbortSignal): Promise<void> => {
+      const headers = { 'content-type': 'application/json' };
+      const response = await fetch(url, { method: 'POST', headers, body, signal: bounded });
+      await response.arrayBuffer();
       // 429 is how Flux says that it has seen this event already.
-      if (typeof answer === 'number' && (answer < 300 || answer === 429)) return;
-      if (tries === TRIES || (typeof answer === 'number' && answer < 500)) {
-        throw new Error(typeof answer === 'number' ? `HTTP ${answer}` : answer);
-      }
-      await sleep(backoffDelay(backoff, tries - 1), signal);
-    }
+      if (response.ok || response.status === 429) return;
+      const error = new Error(`HTTP ${response.status}`);
+      throw response.status < 500 ? new AbortError(error) : error;
+    };
+    await pRetry(() => withDeadline(TIMEOUT_MS, signal, send), {
+      retries: RETRIES,
+      minTimeout: backoff.minMs,
+      maxTimeout: backoff.maxMs,
+      signal,
+    });
   }
 }

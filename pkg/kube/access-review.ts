@@ -1,3 +1,4 @@
+import { memo } from '../base/memo.ts';
 import type { KubeClient } from './client.ts';
 import type { ObjectName, ResourceKind } from './objects.ts';
 
@@ -40,15 +41,10 @@ export function reviewer(
     };
     return (await kube.create(SUBJECT_ACCESS_REVIEW, review, signal)).status?.allowed === true;
   }
-  return (permission) => {
-    const key = JSON.stringify(permission);
-    const answer = answers.get(key) ?? ask(permission);
-    answers.set(key, answer);
-    return answer;
-  };
+  return (permission) => memo(answers, JSON.stringify(permission), () => ask(permission));
 }
 
-/** As a message names it. */
+/** Words a permission for a message. */
 export function describePermission({ verb, group, resource, namespace, name }: Permission): string {
   const type = group === '' ? resource : `${resource}.${group}`;
   return `"${verb}" on ${name === undefined ? `all ${type}` : `${type}/${name}`}${namespace === undefined ? '' : ` in the namespace ${namespace}`}`;

@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
+import { v5 as nameBasedUuid } from 'uuid';
 import type { Arguments } from './arguments.ts';
 import type { BuiltIns } from './built-in.ts';
 import { joinTexts } from './strings.ts';
 
-const GUID_NAMESPACE = Buffer.from('11fb06fb712d4ddd98c7e71bbd588830', 'hex');
+const GUID_NAMESPACE = '11fb06fb-712d-4ddd-98c7-e71bbd588830';
 const BASE32 = 'abcdefghijklmnopqrstuvwxyz234567';
 
 const [C1, C2] = [0x239b961b, 0xab0e9789];
@@ -56,12 +56,6 @@ export const hashFunctions: BuiltIns = {
   },
   guid: {
     arity: [1, Infinity],
-    run(args) {
-      // A name-based UUID, version 5 of RFC 4122.
-      const bytes = createHash('sha1').update(GUID_NAMESPACE).update(seed(args)).digest();
-      bytes.writeUInt8((bytes.readUInt8(6) & 0x0f) | 0x50, 6);
-      bytes.writeUInt8((bytes.readUInt8(8) & 0x3f) | 0x80, 8);
-      return bytes.toString('hex', 0, 16).replace(/(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-');
-    },
+    run: (args) => nameBasedUuid(seed(args), GUID_NAMESPACE),
   },
 };
