@@ -71,13 +71,13 @@ export class Remotes {
     const options = this.#options;
     const cluster =
       kubeConfig &&
-      new SecretTransport({ namespace, name: kubeConfig.secretRef.name }, options, (data) =>
-        connectToCluster(data, kubeConfig.secretRef.key, options),
+      new SecretTransport({ namespace, name: kubeConfig.secretRef.name }, options, (secret) =>
+        connectToCluster(secret, kubeConfig.secretRef.key, options),
       );
     const guarded =
       radius?.secretRef &&
-      new SecretTransport({ namespace, ...radius.secretRef }, options, (data) =>
-        connectToUrl(radius.url, data),
+      new SecretTransport({ namespace, ...radius.secretRef }, options, (secret) =>
+        connectToUrl(radius.url, secret),
       );
     const transport = radius ? (guarded ?? plainTransport(radius.url)) : cluster;
     if (transport === undefined) throw new Error('a remote Radius needs kubeConfig or radius');

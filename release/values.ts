@@ -1,17 +1,18 @@
 import type { RadiusRelease } from '../api/release.ts';
 import type { DataReference } from '../api/release-spec.ts';
 import { type Credential, parseDockerConfig, secretsOf } from '../pkg/bicep/registry/credentials.ts';
-import { decodeText } from '../pkg/bicep/text.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
+import { configMapText, secretText } from '../pkg/kube/data.ts';
 import { CONFIG_MAP, type DataObject, objectKey, type ObjectName, SECRET } from '../pkg/kube/objects.ts';
 import type { ReleaseValue } from '../pkg/render/bind.ts';
-import { waiting } from '../pkg/base/failure.ts';
+import { stalled, waiting } from '../pkg/base/failure.ts';
+import { errorMessage } from '../pkg/base/thrown.ts';
 
 const DOCKER_CONFIG_KEY = '.dockerconfigjson';
 
 /** What a release adds to its files. */
 export interface Values {
-  /** Weakest first. */
+  /** A later value overrides an earlier one of the same name. */
   values: ReleaseValue[];
   variables: Map<string, string>;
   secretVariables: Set<string>;
@@ -45,7 +46,7 @@ export async function readValues(
         : await kube.get<DataObject>(kind === 'Secret' ? SECRET : CONFIG_MAP, { ...metadata, name }, signal);
     if (object && kind === 'ConfigMap')
       result.configMaps[name] = { metadata: { name }, data: object.data, binaryData: object.binaryData };
-    const entries = object ? dataOf(kind, object).filter(([each]) => (key ?? each) === each) : [];
+    const entries = object ? textsOf(kind, { namespace: metadata.namespace, name }, object, key) : [];
     if (!optional && (object === undefined || (key !== undefined && entries.length === 0))) {
       const problem = object ? `has no key "${key ?? ''}": add it` : 'does not exist: create it';
       throw waiting(
@@ -92,7 +93,7 @@ async function readRegistryCredentials(
   signal: AbortSignal,
 ): Promise<Credential[]> {
   const secret = await kube.get<DataObject>(SECRET, name, signal);
-  const text = new Map(secret && dataOf('Secret', secret)).get(DOCKER_CONFIG_KEY);
+  const text = secret && textsOf('Secret', name, secret, DOCKER_CONFIG_KEY)[0]?.[1];
   const credentials = text === undefined ? undefined : parseDockerConfig(text);
   if (credentials) return credentials;
   const problem = secret ? `has no Docker config under the key ${DOCKER_CONFIG_KEY}` : 'does not exist';
@@ -102,11 +103,18 @@ async function readRegistryCredentials(
   );
 }
 
-function dataOf(kind: DataReference['kind'], { data = {}, binaryData = {} }: DataObject): [string, string][] {
-  const encoded = Object.entries(kind === 'Secret' ? data : binaryData);
-  const decoded = encoded.map(([key, value]): [string, string] => [
-    key,
-    decodeText(Buffer.from(value, 'base64')),
-  ]);
-  return kind === 'Secret' ? decoded : [...decoded, ...Object.entries(data)];
+/** The text under each key, or only under `wanted`. */
+function textsOf(
+  kind: DataReference['kind'],
+  name: ObjectName,
+  object: DataObject,
+  wanted?: string,
+): [string, string][] {
+  const keys = Object.keys({ ...object.binaryData, ...object.data }).filter((key) => (wanted ?? key) === key);
+  const textOf = kind === 'Secret' ? secretText : configMapText;
+  try {
+    return keys.map((key) => [key, textOf(object, key) ?? '']);
+  } catch (error) {
+    throw stalled('InvalidParameters', `the ${kind} ${objectKey(name)} ${errorMessage(error)}`);
+  }
 }

@@ -1,11 +1,12 @@
 import type { RadiusCredential } from '../../api/credential.ts';
-import { decodeText } from '../../pkg/bicep/text.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
+import { secretText } from '../../pkg/kube/data.ts';
 import { type DataObject, SECRET } from '../../pkg/kube/objects.ts';
 import type { Address } from '../../pkg/radius/api.ts';
 import { CORE_API_VERSION } from '../../pkg/radius/ids.ts';
 import { waiting } from '../../pkg/base/failure.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
 
 export function cloudOf({ spec }: RadiusCredential): 'AWS' | 'Azure' {
   return spec.aws ? 'AWS' : 'Azure';
@@ -58,11 +59,14 @@ async function readKeys(
   const subject = `the Secret ${name.namespace}/${name.name}`;
   const secret = await kube.get<DataObject>(SECRET, name, signal);
   if (secret === undefined) throw waiting('DependencyNotReady', `${subject} does not exist: create it`);
-  // No cloud's key has white space in it, but a file's last line does.
-  const values = keys.map((key): [string, string] => [
-    key,
-    decodeText(Buffer.from(secret.data?.[key] ?? '', 'base64')).trim(),
-  ]);
+  const values = keys.map((key): [string, string] => {
+    try {
+      // No cloud's key has white space in it, but a key that came from a file may end in a line break.
+      return [key, secretText(secret, key)?.trim() ?? ''];
+    } catch (error) {
+      throw waiting('InvalidCredentials', `${subject} ${errorMessage(error)}`);
+    }
+  });
   const missing = values.flatMap(([key, value]) => (value === '' ? key : []));
   if (missing.length > 0)
     throw waiting('InvalidCredentials', `${subject} has no value for ${missing.join(' and ')}: add that`);

@@ -3,19 +3,24 @@ import { X509Certificate } from 'node:crypto';
 import { createSecureContext } from 'node:tls';
 import { plainTransport } from '../../http/transport.ts';
 import { KubeConnection } from '../../kube/connection.ts';
+import { secretText } from '../../kube/data.ts';
+import type { DataObject } from '../../kube/objects.ts';
 import { inlineKubeconfig, type KubeconfigPolicy } from '../../kube/inline-kubeconfig.ts';
 import { AGGREGATED_PATH } from '../paths.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import type { Connection } from './secret-transport.ts';
 
-/** Without `key`, it looks where Flux does. */
+/** Without `key`, the kubeconfig is taken from the keys that Flux reads. */
 export function connectToCluster(
-  data: Record<string, string>,
+  secret: DataObject,
   key: string | undefined,
   policy: KubeconfigPolicy,
 ): Connection {
-  const kubeconfig = key === undefined ? (data.value ?? data['value.yaml']) : data[key];
-  if (typeof kubeconfig !== 'string')
+  const kubeconfig =
+    key === undefined
+      ? (secretText(secret, 'value') ?? secretText(secret, 'value.yaml'))
+      : secretText(secret, key);
+  if (kubeconfig === undefined)
     throw new Error(`has no key "${key ?? 'value'}": put the kubeconfig there, or set secretRef.key`);
   try {
     const { text, server, secrets } = inlineKubeconfig(kubeconfig, policy);
@@ -25,9 +30,9 @@ export function connectToCluster(
   }
 }
 
-export function connectToUrl(url: string, data: Record<string, string>): Connection {
-  const token = (data.token ?? data.bearerToken)?.trim();
-  const { 'ca.crt': ca, 'tls.crt': cert, 'tls.key': key } = data;
+export function connectToUrl(url: string, secret: DataObject): Connection {
+  const token = (secretText(secret, 'token') ?? secretText(secret, 'bearerToken'))?.trim();
+  const [ca, cert, key] = ['ca.crt', 'tls.crt', 'tls.key'].map((each) => secretText(secret, each));
   if ([token, ca, cert, key].every((each) => each === undefined))
     throw new Error('has none of the keys token, ca.crt, tls.crt and tls.key: add those that Radius needs');
   if (token !== undefined && !/^[!-~]+$/.test(token))

@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { decodeText } from '../../bicep/text.ts';
 import type { HttpRequest, Transport } from '../../http/transport.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { type DataObject, objectKey, type ObjectName, SECRET } from '../../kube/objects.ts';
@@ -14,8 +13,8 @@ export interface Connection {
   secrets: string[];
 }
 
-/** Throws the rest of a sentence about the Secret, which must not quote it. */
-export type Connect = (data: Record<string, string>) => Connection;
+/** The message of what it throws continues "the Secret NAME", and must not quote any value. */
+export type Connect = (secret: DataObject) => Connection;
 
 export interface SecretReader {
   kube: KubeClient;
@@ -43,13 +42,9 @@ export class SecretTransport implements Transport {
     const subject = `the Secret ${objectKey(this.#name)}`;
     const secret = await this.#reader.kube.get<DataObject>(SECRET, this.#name, signal);
     if (secret === undefined) throw waiting('DependencyNotReady', `${subject} does not exist: create it`);
-    const data = Object.entries(secret.data ?? {}).map(([key, value]): [string, string] => [
-      key,
-      decodeText(Buffer.from(value, 'base64')),
-    ]);
     try {
       // The old connection may be in use. Its sockets close once they are idle.
-      this.#current = { ...this.#connect(Object.fromEntries(data)), version };
+      this.#current = { ...this.#connect(secret), version };
       return this.#current;
     } catch (error) {
       throw waiting('InvalidCredentials', `${subject} ${errorMessage(error)}`);
