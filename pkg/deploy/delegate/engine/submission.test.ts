@@ -48,3 +48,28 @@ test('the operations of modules count, but no read, and no cloud resource whose 
     { id: `${GROUP}/Radius.Data/things/slow`, isRunning: true },
   ]);
 });
+
+test.each([
+  ['has no list of resources', {}, ['bucket', 'thing']],
+  ['has an empty list', { outputResources: [] }, ['bucket', 'thing']],
+  [
+    'leaves out a cloud resource',
+    { outputResources: [{ id: `${GROUP}/A.B/things/Thing` }] },
+    ['Thing', 'bucket'],
+  ],
+])('a success that %s keeps what its operations wrote', async (_name, result, names) => {
+  const operations = ['/planes/aws/aws/bucket', `${GROUP}/A.B/things/thing`].map((id) => ({
+    properties: { targetResource: { id }, provisioningState: 'Succeeded', provisioningOperation: 'Create' },
+  }));
+  // The last list of operations is empty, as it is once the engine has forgotten them.
+  const [lists, states] = [
+    [operations, []],
+    ['Running', 'Succeeded'],
+  ];
+  const { ending } = await run({
+    submit: async () => undefined,
+    get: async () => ({ record: { properties: { provisioningState: states.shift(), ...result } } }),
+    items: async () => lists.shift(),
+  });
+  expect(ending.resources.map((id) => id.split('/').at(-1))).toEqual(names);
+});

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { digArray, digString, type JsonObject } from '../../../base/json/json.ts';
 import type { Address, RadiusApi } from '../../../radius/api.ts';
 import { innermostError, RadiusError } from '../../../radius/errors.ts';
+import { foldId, parseResourceId } from '../../../radius/ids.ts';
 import { isFinalState, poll, provisioningState } from '../../../radius/polling.ts';
 import { deploymentAddress, listOperations, type Operation } from './operations.ts';
 
@@ -9,7 +10,7 @@ export interface EngineAccess {
   radius: RadiusApi;
   group: string;
   signal: AbortSignal;
-  /** Told at each poll, and a last time when the deployment has ended. */
+  /** Is called at each poll, and a last time when the deployment has ended. */
   onProgress(operations: Operation[]): Promise<void>;
 }
 
@@ -45,14 +46,17 @@ export async function runDeployment(
   return { kind: 'failed', message: `it lost the deployment ${SUBMISSIONS} times: see why it restarts` };
 }
 
-/** Waits for a deployment to end. Without its operation, the deployment's own record tells. */
+/** Waits for a deployment to end. If no operation is given, it polls the deployment's own record. */
 export function followDeployment(name: string, engine: EngineAccess, operation?: Address): Promise<Ending> {
   const { radius, group, signal } = engine;
   const address = deploymentAddress(group, name);
+  const reported = new Set<string>();
   return poll(async (): Promise<Ending | undefined> => {
     const progress = (await radius.get(operation ?? address, signal))?.record;
     if (progress === undefined) return { kind: 'forgotten' };
-    await engine.onProgress(await listOperations(radius, { group, name }, signal));
+    const operations = await listOperations(radius, { group, name }, signal);
+    for (const { id } of operations) reported.add(id);
+    await engine.onProgress(operations);
 
     const state = digString(progress, 'status') ?? provisioningState(progress) ?? 'Running';
     if (!isFinalState(state)) return undefined;
@@ -61,14 +65,19 @@ export function followDeployment(name: string, engine: EngineAccess, operation?:
       return { kind: 'failed', message: cause ?? `the deployment ended as ${state}` };
     }
     const result = operation ? (await radius.get(address, signal))?.record : progress;
-    return result ? success(result) : { kind: 'forgotten' };
+    return result ? success(result, [...reported]) : { kind: 'forgotten' };
   }, signal);
 }
 
-function success({ properties }: JsonObject): Ending {
-  const resources = digArray(properties, 'outputResources');
-  return {
-    kind: 'succeeded',
-    resources: resources.flatMap((each) => digString(each, 'id') ?? []),
-  };
+/**
+ * What a file wrote before and lacks here is pruned, and no tag protects a cloud resource. So the deployment's
+ * operations stand in for a missing list, and a cloud resource that they wrote is kept whatever the list says.
+ */
+function success({ properties }: JsonObject, reported: string[]): Ending {
+  const listed = digArray(properties, 'outputResources').flatMap((each) => digString(each, 'id') ?? []);
+  const known = new Set(listed.map(foldId));
+  const unlisted = reported.filter(
+    (id) => !known.has(foldId(id)) && (listed.length === 0 || !parseResourceId(id)),
+  );
+  return { kind: 'succeeded', resources: [...listed, ...unlisted] };
 }
