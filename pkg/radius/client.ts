@@ -18,6 +18,7 @@ import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from './ids.ts';
 import { Operations } from './operations.ts';
+import { allPages } from './paging.ts';
 import { pathOf } from './paths.ts';
 import { isFailedState, isFinalState, provisioningState } from './polling.ts';
 import { type Progress, progressCheck } from './progress.ts';
@@ -46,8 +47,6 @@ const CONCURRENT_REQUESTS = 16;
 const REQUEST_TIMEOUT_MS = 60_000;
 const LIST_TIMEOUT_MS = 600_000;
 const THROTTLED_TRIES = 5;
-/** The most that Radius allows. Only its PostgreSQL store pages. */
-const PAGE_SIZE = 20;
 
 export class RadiusClient implements RadiusApi {
   readonly #options: RadiusClientOptions;
@@ -153,17 +152,11 @@ export class RadiusClient implements RadiusApi {
     });
   }
 
-  async items(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
-    const items: JsonObject[] = [];
-    for (let path = `${pathOf(collection)}&top=${PAGE_SIZE}`; ;) {
+  items(collection: Address, signal: AbortSignal): Promise<JsonObject[]> {
+    return allPages(pathOf(collection), async (path, isFirst) => {
       const reply = await this.#send({ method: 'GET', path, signal });
-      if (reply.status === 404) return items;
-      const { value, nextLink } = accept(reply);
-      if (Array.isArray(value)) items.push(...value.filter(isJsonObject));
-      if (typeof nextLink !== 'string' || nextLink === '') return items;
-      // The link names an inner host and lacks our prefix, so only its query is of use.
-      path = path.replace(/\?.*/, () => new URL(nextLink, 'http://radius').search);
-    }
+      return reply.status === 404 && isFirst ? {} : accept(reply);
+    });
   }
 
   hasBacklog(): boolean {

@@ -41,6 +41,12 @@ test("on Radius's PostgreSQL store, checks and prunes follow every page", async 
   const ofExtenders = (await check()).filter((line) => line.includes(EXTENDERS));
   expect(ofExtenders).toEqual(Array(3).fill(`GET ${EXTENDERS}`));
 
+  // Rows 19 to 23 get the same time of creation, so the first page ends among them.
+  const rows = `SELECT id, created_at FROM resources WHERE id LIKE '%/${s.name}/%/extenders/%' ORDER BY created_at LIMIT 5 OFFSET 18`;
+  await runSql(
+    StackState.read(cluster.stack.dir),
+    `WITH tied AS (${rows}) UPDATE resources SET created_at = (SELECT min(created_at) FROM tied) WHERE id IN (SELECT id FROM tied)`,
+  );
   const type = { type: EXTENDERS, apiVersion: CORE_API_VERSION };
   const listed = await cluster.radius.list(type, s.name, cluster.signal);
   expect(new Set(listed.map(({ name }) => name)).size).toBe(COUNT + 1);
