@@ -1,4 +1,4 @@
-import { decodeText } from '../pkg/bicep/text.ts';
+import { decodeFile } from '../pkg/base/text.ts';
 import { canonicalJson } from '../pkg/base/json/json.ts';
 import { foldId, shortId } from '../pkg/radius/ids.ts';
 import { parseManifest, type TypeDeclaration } from '../pkg/radius/resource-types/manifest.ts';
@@ -41,7 +41,7 @@ async function readManifest(written: string, inputs: Inputs): Promise<TypeDeclar
         'LimitExceeded',
         `${describePlace(place)} exceeds the limit of 1 MiB for a manifest: split it`,
       );
-    return parseManifest(decodeText(bytes), place.path, describePlace(place));
+    return parseManifest(decodeFile(bytes), place.path, describePlace(place));
   }
   const tried = places.map(describePlace).join(', ');
   throw stalled(

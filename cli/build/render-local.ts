@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { type Credential, parseDockerConfig } from '../../pkg/bicep/registry/credentials.ts';
-import { decodeText } from '../../pkg/bicep/text.ts';
+import { decodeFile } from '../../pkg/base/text.ts';
 import { isPathSegment } from '../../pkg/radius/ids.ts';
 import type { TemplateSource } from '../../pkg/render/find-template.ts';
 import { describeDelegation } from '../../pkg/render/delegation.ts';
@@ -35,7 +35,7 @@ export interface Built {
 
 async function readCredentials(file: string | undefined): Promise<Credential[]> {
   if (file === undefined) return [];
-  const credentials = parseDockerConfig(decodeText(await readFile(file)));
+  const credentials = parseDockerConfig(decodeFile(await readFile(file)));
   if (credentials) return credentials;
   throw new Error(`${file} is not a Docker config: name a file with "auths", such as ~/.docker/config.json`);
 }

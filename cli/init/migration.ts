@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import type { RadiusRelease } from '../../api/release.ts';
 import { scan } from '../../pkg/bicep/scan/scan.ts';
 import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
-import { decodeText } from '../../pkg/bicep/text.ts';
+import { decodeFile } from '../../pkg/base/text.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
 import { folderOf, resolvePath } from '../../pkg/base/source/tree.ts';
 import { releaseManifest } from '../release/manifest.ts';
@@ -19,7 +19,7 @@ interface Source {
 
 /** One release for each entry of a radius-gitops-config.yaml, from the GitRepository that serves it today. */
 export async function migration(file: string, source: Source): Promise<Scaffold> {
-  const { entries, warnings } = parseGitopsConfig(file, decodeText(await readFile(file)));
+  const { entries, warnings } = parseGitopsConfig(file, decodeFile(await readFile(file)));
   const releases: RadiusRelease[] = [];
   for (const entry of entries) {
     warnings.push(...(await checkFiles(dirname(file), entry)));
@@ -80,7 +80,7 @@ async function checkFiles(root: string, { name, params, locate }: ConfigEntry): 
 
   let target: string | undefined;
   try {
-    target = scan(decodeText(await readFile(join(root, params)))).usings[0]?.path;
+    target = scan(decodeFile(await readFile(join(root, params)))).usings[0]?.path;
   } catch (error) {
     throw new Error(`${locate('params')}: ${params} cannot be read: ${errorMessage(error)}`, {
       cause: error,

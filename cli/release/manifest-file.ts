@@ -2,7 +2,7 @@ import { RADIUS_RELEASE } from '../../api/names.ts';
 import { ReleaseSpec } from '../../api/release-spec.ts';
 import { refuseMishaps } from '../../pkg/bicep/scan/mishaps.ts';
 import { buildFailed, type TextFile } from '../../pkg/bicep/text-file.ts';
-import { decodeText, isMisencoded } from '../../pkg/bicep/text.ts';
+import { decodeFile, undecodedOffsets } from '../../pkg/base/text.ts';
 import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../../pkg/base/json/json.ts';
 import { fromYaml, type YamlDocument, YamlError } from '../../pkg/base/json/yaml.ts';
 import type { ObjectMeta } from '../../pkg/kube/objects.ts';
@@ -22,14 +22,11 @@ interface Schema {
 
 /** Reads a file that holds one release, however an editor saved it. Its spec may be incomplete. */
 export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
-  const file = textFile(label, decodeText(bytes).replace(/\r\n?/g, '\n'));
+  const file = textFile(label, decodeFile(bytes).replace(/\r\n?/g, '\n'));
   refuseMishaps(file);
-  if (isMisencoded(bytes))
-    throw buildFailed(
-      file,
-      file.text.indexOf('\ufffd'),
-      'this character is not UTF-8: save the file as UTF-8',
-    );
+  const [undecoded] = undecodedOffsets(bytes, file.text);
+  if (undecoded !== undefined)
+    throw buildFailed(file, undecoded, 'this character is not UTF-8: save the file as UTF-8');
   const [document, other] = documentsOf(file);
   const { kind } = RADIUS_RELEASE;
   if (document === undefined) throw buildFailed(file, 0, `the file is empty: write a ${kind} in it`);

@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+export { decodeFile as decodeText } from '../base/text.ts';
 
 export interface Span {
   start: number;
@@ -7,21 +7,6 @@ export interface Span {
 
 export interface Edit extends Span {
   text: string;
-}
-
-/** Decodes a file as editors save it: UTF-8, or UTF-16 with a byte order mark. */
-export function decodeText(bytes: Buffer): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
-}
-
-/** Whether decoding had to replace bytes, as in a file saved in a Windows code page. */
-export function isMisencoded(bytes: Buffer): boolean {
-  return encodingOf(bytes) === 'utf-8' && !isUtf8(bytes);
-}
-
-function encodingOf(bytes: Buffer): string {
-  const mark = bytes.length >= 2 ? bytes.readUInt16BE(0) : 0;
-  return mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8';
 }
 
 /** Counted from 0: the line `last`, or the text's last line if that comes first. */

@@ -6,7 +6,7 @@ import { BoundError, ScanError, type Token, tokenize } from './lexer.ts';
 import { refuseMishaps, refusePointer, refuseStrayMarker } from './mishaps.ts';
 import { type DataFormat, type Scan, scanTokens } from './scan.ts';
 import { buildFailed, locate, type TextFile } from '../text-file.ts';
-import { decodeText, isMisencoded } from '../text.ts';
+import { decodeFile, undecodedOffsets } from '../../base/text.ts';
 
 /** A template or parameter file that the scanner has accepted. */
 export interface Document extends TextFile {
@@ -18,10 +18,11 @@ export interface Document extends TextFile {
 
 /** Bicep would deploy a replacement character for each byte that it cannot read. In a comment that is harmless. */
 function checkEncoding(bytes: Buffer, text: string, tokens: Token[]): void {
-  if (!isMisencoded(bytes)) return;
-  for (const { start, end } of tokens) {
-    const at = text.slice(start, end).indexOf('\ufffd');
-    if (at >= 0) throw new ScanError(start + at, 'this character is not UTF-8: save the file as UTF-8');
+  let index = 0;
+  for (const offset of undecodedOffsets(bytes, text)) {
+    while ((tokens[index]?.end ?? Infinity) <= offset) index++;
+    if ((tokens[index]?.start ?? Infinity) <= offset)
+      throw new ScanError(offset, 'this character is not UTF-8: save the file as UTF-8');
   }
 }
 
@@ -62,7 +63,7 @@ export class DocumentReader {
 
   #checkData(place: Place, bytes: Buffer, format: DataFormat): number {
     const isText = format !== 'archive' && format !== 'bytes';
-    const file = { ...place, text: decodeText(isText ? bytes : bytes.subarray(0, 100)) };
+    const file = { ...place, text: decodeFile(isText ? bytes : bytes.subarray(0, 100)) };
     refusePointer(file);
     // loadTextContent can be told an encoding, which needs no byte order mark.
     if (isText && (format !== 'text' || !file.text.includes('\0'))) refuseMishaps(file);
@@ -77,7 +78,7 @@ export class DocumentReader {
     const limits = this.#limits;
     const bytes = await readBounded(place, content, limits);
     // Bicep keeps the line ends inside a multi-line string, which would then depend on the author's editor.
-    const text = decodeText(bytes).replace(/\r\n?/g, '\n');
+    const text = decodeFile(bytes).replace(/\r\n?/g, '\n');
     const file = { ...place, text };
     refuseMishaps(file);
     try {

@@ -6,7 +6,7 @@ import { foldersAbove, joinPath, type Place, type SourceFile } from '../../base/
 import { checkJsonBounds, readBounded } from '../scan/bounds.ts';
 import { refuseMishaps } from '../scan/mishaps.ts';
 import { buildFailed, type TextFile } from '../text-file.ts';
-import { decodeText } from '../text.ts';
+import { decodeFile } from '../../base/text.ts';
 
 /** In one folder, the first wins. On Windows and macOS, Bicep finds a config in any letter case. */
 const CONFIG_NAMES = [
@@ -59,7 +59,7 @@ async function readConfig(
   content: SourceFile,
   limits: Limits,
 ): Promise<Pick<Config, 'text' | 'settings'>> {
-  const file = { ...place, text: decodeText(await readBounded(place, content, limits)) };
+  const file = { ...place, text: decodeFile(await readBounded(place, content, limits)) };
   refuseMishaps(file);
   checkJsonBounds(file, limits);
   return { text: file.text, settings: parseSettings(file) };
