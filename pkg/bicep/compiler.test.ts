@@ -62,6 +62,8 @@ describe('references', () => {
   });
 
   test.each([
+    "var a = 'a' =~ 'A' && 'a' !~ 'b'",
+    'var a = [\n\t#disable-next-line BCP037 /* why */\n  1\n]',
     "var a = '${1 /* a\ncomment */}'",
     "var a = '${'''\nlines\n'''}'",
     "var a = [''''a'''', '$', '$${1}', '\\u{1F600}', 'a\u2028b']",
@@ -193,6 +195,19 @@ describe('readEnvironmentVariable', () => {
     const A = "it's ${x} \\ \r\n\0 😀 [a]";
     expect(await valueOf("readEnvironmentVariable('A', 'default')", { A })).toBe(A);
     expect(await valueOf("'<${sys.readEnvironmentVariable('A', 'default')}>'", { A: '' })).toBe('<>');
+  });
+
+  test('a value does not join the quotes beside its call', async () => {
+    const text = "using none\nvar s = ''readEnvironmentVariable('V')\nvar t = '''\nparam a = nothing\n// '''";
+    expect(await buildError({ 'a.bicepparam': text }, { V: 'v' })).toMatch(
+      /^a.bicepparam:2:11: BCP019[^\n]*$/,
+    );
+  });
+
+  test('needs no space around it, and neither does the path of using', async () => {
+    const text = "using'a.bicep'\nparam p = true?readEnvironmentVariable('V'):''";
+    const { output } = await bicep.compile({ 'a.bicepparam': text }, { V: 'v' });
+    expect(output.parameters).toEqual({ p: { value: 'v' } });
   });
 
   test('does not see even what Bicep itself is given', async () => {

@@ -40,18 +40,20 @@ interface OpenString {
   dollars?: number;
   /** Where a multi-line string's closing quotes are. */
   end?: number;
-  /** How many objects are open in its current interpolation. */
-  objects: number;
 }
 
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\', "'": "'", $: '$' };
-// Bicep drops a byte order mark, so a second one must not hide the statement behind it.
-const TRIVIA =
-  /[ \t\ufeff]+|\/\/[^\r\n]*|#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
+// Bicep drops one byte order mark at the start, so that one must not hide the statement behind it.
+const TRIVIA = /^\ufeff|[ \t]+|\/\/[^\r\n]*/y;
+const DIRECTIVE = /#(?:disable-next-line|disable-diagnostics|restore-diagnostics)[\w \t-]*/y;
+const AT_LINE_START = /(?<=(?:^\ufeff?|\n)[ \t]*)/y;
 const WORD = /[A-Za-z_]\w*/y;
 const NEWLINES = /[\r\n]+/y;
-/** Bicep reads on as if any other character were not there, so one could hide a statement. */
-const BEFORE_SYMBOL = /(?=[-\d'{}()[\]<>,.?:;+*/%!=|@]|&&(?!&)|(?<=(?<!&)&)&|(?<=\[[\s?]*)\^)/y;
+/**
+ * Bicep's operators and numbers, longest first. Bicep reads on after any other character as if it were not
+ * there, so such a character could hide a statement. Older Bicep does not know `^`, which only indexes.
+ */
+const SYMBOL = /\.\.\.|\?\?|::|[!<>=]=|[!=]~|=>|&&|\|\||\d+|[-{}()[\]<>,.?:;+*/%!=|@]|\^(?<=\[[\s?]*\^)/y;
 const DOLLARS = /\$*/y;
 const PLAIN_TEXT = /[^'\\$\r\n]+/y;
 const UNICODE_ESCAPE = /\\u\{([\da-fA-F]+)\}/y;
@@ -75,6 +77,7 @@ class Lexer {
   readonly #bounds: Bounds;
   #offset = 0;
   #depth = 0;
+  #isAfterDirective = false;
 
   constructor(text: string, bounds: Bounds) {
     this.#bounds = bounds;
@@ -91,32 +94,53 @@ class Lexer {
     const start = this.#offset;
     if (this.#take(TRIVIA)) return;
     if (this.#text.startsWith('/*', start)) return this.#blockComment();
+    if (this.#take(NEWLINES)) return this.#newline(start);
+    // Bicep reads the words of a misplaced directive as code, and so does a Bicep that does not know it.
+    if (this.#isAfterDirective) throw misplacedDirective(start);
+    if (this.#text[start] === '#') return this.#directive(start);
     if (this.#take(WORD)) return this.#push('word', start);
-    if (this.#take(NEWLINES)) {
-      const oneLine = this.#open.find((string) => string.dollars === undefined);
-      if (oneLine) throw unterminated(oneLine);
-      return this.#push('newline', start);
-    }
+
     const dollars = this.#take(DOLLARS)?.[0].length ?? 0;
     if (this.#text.startsWith(TRIPLE_QUOTE, this.#offset)) {
       this.#offset += TRIPLE_QUOTE.length;
       const end = this.#text.indexOf(TRIPLE_QUOTE, this.#offset);
-      return this.#multilinePiece({ start, dollars, end, objects: 0 }, start);
+      return this.#multilinePiece({ start, dollars, end }, start);
     }
-    if (dollars > 0 || !this.#take(BEFORE_SYMBOL)) throw strayCharacter(this.#text, start);
+    if (this.#text[start] === "'") {
+      this.#offset++;
+      return this.#piece({ start }, start);
+    }
+    const [symbol] = (dollars === 0 && this.#take(SYMBOL)) || [];
+    if (symbol === undefined) throw strayCharacter(this.#text, start);
+    this.#symbol(symbol, start);
+  }
 
-    const character = this.#text.charAt(this.#offset++);
-    if (character === "'") return this.#piece({ start, objects: 0 }, start);
-    if ('([{'.includes(character)) this.#descend(start);
-    if (')]}'.includes(character)) this.#depth = Math.max(this.#depth - 1, 0);
-    const enclosing = this.#open.at(-1);
-    if (character !== '}' || enclosing?.objects !== 0) {
-      if (enclosing && character === '{') enclosing.objects++;
-      if (enclosing && character === '}') enclosing.objects--;
-      return this.#push('symbol', start);
-    }
-    this.#open.pop();
-    if (enclosing.dollars === undefined) this.#piece(enclosing, start);
+  /** At a line break in an interpolation, Bicep gives up every open string and reads on as code. */
+  #newline(start: number): void {
+    const oneLine = this.#open.find((string) => string.dollars === undefined);
+    if (oneLine) throw unterminated(oneLine);
+    if (this.#open.length > 0)
+      throw new ScanError(start, 'Bicep allows no line break inside ${ }: close it with } on this line');
+    this.#isAfterDirective = false;
+    this.#push('newline', start);
+  }
+
+  #directive(start: number): void {
+    const startsLine = this.#take(AT_LINE_START) !== null;
+    if (!this.#take(DIRECTIVE)) throw strayCharacter(this.#text, start);
+    if (!startsLine) throw misplacedDirective(start);
+    this.#isAfterDirective = true;
+  }
+
+  #symbol(symbol: string, start: number): void {
+    // After a brace in an interpolation, Bicep finds no end to the string, whatever follows.
+    if (symbol === '{' && this.#open.length > 0)
+      throw new ScanError(start, 'Bicep allows no object inside ${ }: put it in a variable');
+    if ('([{'.includes(symbol)) this.#descend(start);
+    if (')]}'.includes(symbol)) this.#depth = Math.max(this.#depth - 1, 0);
+    const enclosing = symbol === '}' ? this.#open.pop() : undefined;
+    if (enclosing === undefined) this.#push('symbol', start);
+    else if (enclosing.dollars === undefined) this.#piece(enclosing, start);
     else this.#multilinePiece(enclosing, start);
   }
 
@@ -204,6 +228,10 @@ class Lexer {
 function unterminated(string: OpenString): ScanError {
   const quote = string.dollars === undefined ? "' on the same line" : TRIPLE_QUOTE;
   return new ScanError(string.start, `this string is never closed: add ${quote}`);
+}
+
+function misplacedDirective(offset: number): ScanError {
+  return new ScanError(offset, 'a directive must have its line to itself: move it to a line of its own');
 }
 
 function strayCharacter(text: string, offset: number): ScanError {

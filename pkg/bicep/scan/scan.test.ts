@@ -22,7 +22,7 @@ test.each([
   ["var a = loadTextContent('p')", 'data'],
   ["var a = sys.loadJsonContent(\n  'p',\n  '$.x'\n)", 'data'],
   ["var a = 'x${'y${loadYamlContent('p')}'}'", 'data'],
-  ["var a = '${string({ b: {}, c: loadFileAsBase64('p') })}'", 'data'],
+  ["var a = '${string([[], loadFileAsBase64('p')])}'", 'data'],
   ["var a = $'''\n${loadTextContent('p')}'''", 'data'],
   ["var a = $$'''${no} $${loadTextContent('p')}'''", 'data'],
   ["var a = ['//', '\\\\', '''b'''', loadTextContent('p')]", 'data'],
@@ -36,7 +36,7 @@ test.each([
   "/*\nmodule m 'p' = {}\n*/",
   "var a = '''\nmodule m 'p' = {}\n${loadTextContent('p')}'''",
   "var a = 'loadTextContent(\\'p\\') \\${loadTextContent(\\'p\\')}'",
-  "var a = '${string({})} loadTextContent(p)'",
+  "var a = '${string([])} loadTextContent(p)'",
   "var a = {\n  module: 'p'\n  from: 'p'\n  using: 'p'\n}",
   "param from 'p' | 'q'",
   "extension 'kubernetes@1.0.0'",
@@ -67,7 +67,16 @@ test('finds using, extensions, variables and declarations', () => {
 test.each([
   ["var a = 'b\n'", '1:9: this string is never closed'],
   ["var a = '${f(\n1)}'", '1:9: this string is never closed'],
-  ["var a = '${{}'", '1:14: this string is never closed'],
+  ["var a = '${{}}' /* '\nvar b = loadTextContent('p')\n// */", '1:12: Bicep allows no object inside'],
+  ["var a = $'''${{}}\nvar b = loadTextContent('p')\n// '''", '1:15: Bicep allows no object inside'],
+  ["var a = $'''${1\n}\nvar b = loadTextContent('p')\n// '''", '1:16: Bicep allows no line break inside'],
+  ["var a = $'''${1 // }\n}'''", '1:21: Bicep allows no line break inside'],
+  ["var a = [1, #disable-next-line loadTextContent('p')]", '1:13: a directive must have its line'],
+  ['/* a */ #disable-next-line b\nvar c = 1', '1:9: a directive must have its line'],
+  ["#disable-diagnostics module m /**/ 'p' = {}", '1:36: a directive must have its line'],
+  ['var a = 1\n\ufeffvar b = 2', '2:1: the character U+FEFF means nothing'],
+  ['var a = b ==~ c', '1:13: the character ~ means nothing'],
+  ['var a = b &&& c', '1:13: the character & means nothing'],
   ["\nvar a = '''b", '2:9: this string is never closed'],
   ["var a = $'''${'''b'''}'''", '1:9: this string is never closed'],
   ['/* a', '1:1: this comment is never closed'],
@@ -133,7 +142,9 @@ test.each(['`', '"', '#', '$', '&', '^', '~', '\\', 'é', '\u00a0'])(
 );
 
 test('the operators that are made of such characters pass', () => {
-  expect(scan("var a = b && c[^1] || d[?^2]\nmodule m 'm.bicep' = {}").references).toHaveLength(1);
+  expect(
+    scan("var a = b && c[^1] || d[?^2] || e =~ f || g !~ h\nmodule m 'm.bicep' = {}").references,
+  ).toHaveLength(1);
 });
 
 test.each([

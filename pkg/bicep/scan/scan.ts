@@ -194,7 +194,7 @@ function scanCall(callee: Token, tokens: Token[], firstArgument: number, result:
   result.variableReads.push({
     name: argument,
     hasDefault: isSymbol(after, ','),
-    start: namespace && isSymbol(dot, '.') ? namespace.start : callee.start,
+    start: namespace?.kind === 'word' && isSymbol(dot, '.') ? namespace.start : callee.start,
     end: closingBracket(tokens, firstArgument - 1, '()').end,
   });
 }

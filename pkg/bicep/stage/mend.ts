@@ -13,7 +13,7 @@ const RADIUS_TYPE = /^(Applications|Radius)\.\w+\//i;
 const OTHER_VENDORS = new Set(['az', 'sys', 'aws', 'kubernetes', 'microsoftGraph']);
 
 /** No process that runs Bicep has this variable. */
-const NEVER_SET = 'FLUX_RADIUS_NEVER_SET';
+export const NEVER_SET = 'FLUX_RADIUS_NEVER_SET';
 
 /** Without `extension radius`, Bicep compiles Radius's types as Azure resources and reports no error. */
 export function lacksRadiusExtension({ scan }: Document, implicit: string[]): boolean {
@@ -43,6 +43,16 @@ export function mendExtensions(document: Document, implicit: string[]): Mending 
   return mending;
 }
 
+/** The parameter file is compiled without its template. */
+export function dropTemplate({ scan }: Document): Edit[] {
+  return scan.usings.map(({ start, end }) => ({ start, end, text: spaced('none') }));
+}
+
+/** For a token that replaces one of another kind. Without the spaces it could join the token beside it. */
+function spaced(token: string): string {
+  return ` ${token} `;
+}
+
 /** Answers `readEnvironmentVariable` in the text, so that Bicep never reads the real environment. */
 export function answerVariableReads(document: Document, variables: ReadonlyMap<string, string>): Edit[] {
   // Many reads of one long value share its text.
@@ -50,7 +60,7 @@ export function answerVariableReads(document: Document, variables: ReadonlyMap<s
   return document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
     const value = variables.get(name.value);
     if (value !== undefined) {
-      const text = literals.get(name.value) ?? stringLiteral(value);
+      const text = literals.get(name.value) ?? spaced(stringLiteral(value));
       literals.set(name.value, text);
       return { start, end, text };
     }

@@ -6,7 +6,7 @@ import { unlessAborted } from '../../base/time.ts';
 import { Pool } from '../process/pool.ts';
 import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from '../process/process.ts';
 import { type Stage, stageKey } from './stage.ts';
-import { applyEdits } from '../text.ts';
+import { stagedText } from './staged-text.ts';
 
 export interface RunnerOptions extends ProcessOptions {
   /** How many Biceps may run at once. */
@@ -121,8 +121,12 @@ export class StageRunner {
         stringifyJson({ ...config, cacheRootDirectory }),
       );
     }
+    const names = new Set(files.map(({ name }) => name));
     for (const { name, document, edits, content } of files) {
-      await writeFile(join(folder, name), document ? applyEdits(document.text, edits) : await content.read());
+      await writeFile(
+        join(folder, name),
+        document ? stagedText(document, edits, names) : await content.read(),
+      );
     }
   }
 }

@@ -6,7 +6,13 @@ import { heapFor, tooMuchMemory } from '../scan/bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import type { Document, DocumentReader } from '../scan/document.ts';
 import { buildFailed, locate, type TextFile } from '../text-file.ts';
-import { answerVariableReads, blankVariableReads, lacksRadiusExtension, mendExtensions } from './mend.ts';
+import {
+  answerVariableReads,
+  blankVariableReads,
+  dropTemplate,
+  lacksRadiusExtension,
+  mendExtensions,
+} from './mend.ts';
 import { findReferenced, isParameterFile } from './paths.ts';
 import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from '../registry/pull.ts';
 import { isRegistryReference, RADIUS_REGISTRY } from '../registry/address.ts';
@@ -106,7 +112,7 @@ class Stager {
     });
 
     file.edits = [
-      ...document.scan.usings.map(({ start, end }) => ({ start, end, text: 'none' })),
+      ...dropTemplate(document),
       ...(isParameters
         ? answerVariableReads(document, this.#options.variables)
         : blankVariableReads(document)),
