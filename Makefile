@@ -4,7 +4,7 @@ STACK := e2e/toolchain/run stack
 E2E := e2e/toolchain/run e2e
 JEST := env NODE_OPTIONS=--experimental-vm-modules jest
 BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
-CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart
+CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
 .PHONY: help tools test e2e e2e-cluster up down demo bench chaos soak fuzz build generate format $(CHECKS)
@@ -47,8 +47,9 @@ fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10
 build: ## Bundle the plugin and the controller into dist/
 	@$(BASE) node scripts/bundle.ts
 
-generate: ## Write the CRDs from api/, and the chart's copies from deploy/
+generate: ## Write the CRDs and Argo CD's reasons from api/, and the chart's copies from deploy/
 	@$(BASE) node scripts/generate-crds.ts
+	@$(BASE) node scripts/generate-health.ts
 	@$(BASE) node scripts/generate-chart.ts
 
 format: ## Format every file
@@ -78,3 +79,6 @@ test-crds:
 
 test-chart:
 	$(BASE) node scripts/generate-chart.ts --check
+
+test-health:
+	$(BASE) node scripts/generate-health.ts --check

@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { CredentialSpec, CredentialStatus } from './credential.ts';
-import { Reason, RETRIED_REASONS, STALLED_REASONS } from './reasons.ts';
+import { FAILURE_REASONS, Reason } from './reasons.ts';
 import { ReleaseSpec } from './release-spec.ts';
 import { ReleaseStatus } from './release-status.ts';
 
@@ -27,7 +27,7 @@ test("the credential's page names every field", () => {
 test('the troubleshooting page has a row for every reason, and for no other', () => {
   const page = readFileSync(new URL('../docs/troubleshooting.md', import.meta.url), 'utf8');
   const rows = [...page.matchAll(/^\| `(\w+)`/gm)].map(([, reason]) => reason);
-  expect(rows.sort()).toEqual([...STALLED_REASONS, ...RETRIED_REASONS, ...Object.values(Reason)].sort());
+  expect(rows.sort()).toEqual([...Object.keys(FAILURE_REASONS), ...Object.values(Reason)].sort());
 });
 
 test('every path on the architecture page exists', () => {

@@ -42,7 +42,7 @@ const InventoryStatus = Type.Object(
         apiVersion: Type.String(),
         files: optionalList(Type.String(), 'The parameter files that declare it.'),
         fingerprint: optionalText('A keyed hash of what was last deployed.'),
-        attempt: optionalText('Keyed hashes of a write that may be under way, and of the record before it.'),
+        attempt: optionalText('A random text by which a write that may be under way can be recognised.'),
         record: optionalText("A keyed hash of Radius's record after that deployment."),
         workloads: optionalList(
           Type.Object({ key: Type.String(), digest: Type.String() }),
@@ -50,6 +50,11 @@ const InventoryStatus = Type.Object(
         ),
         secretFields: optionalList(Type.String(), 'JSON pointers of the fields that held secure values.'),
         departing: Optional(Type.Boolean({ description: 'No file declares it any more.' })),
+        formerOwner: optionalText('The owner tag that it still has, if it was taken over without a write.'),
+        addedVersions: optionalList(
+          Type.String(),
+          'For a resource type that the release created: the API versions that it added.',
+        ),
       }),
     ),
     handOffs: optionalList(

@@ -1,26 +1,16 @@
 // A bundle of templates has no release of its own, so nothing in its Argo CD Application would show a rollout.
 // The controller therefore notes on the ConfigMap how far the releases that read it are.
 import { BundleAnnotation } from '../api/config-map-source.ts';
+import { meaningOf } from '../api/reasons.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourceName, sourcesOf } from '../api/release.ts';
 import { hasStatus, type KubeClient } from '../pkg/kube/client.ts';
 import { CONFIG_MAP, objectKey, type ObjectName, parseObjectKey } from '../pkg/kube/objects.ts';
-import type { RetriedReason } from '../pkg/base/failure.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
 import { errorMessage } from '../pkg/base/thrown.ts';
 import type { Logger } from './manager/logger.ts';
 import type { Watches } from './watch/watches.ts';
 
 export type Rollout = 'Ready' | 'Progressing' | 'Failed';
-
-/** A release with one of these reasons has not failed. deploy/argocd/health.lua agrees. */
-const WAITS = new Set<string>([
-  'ApprovalRequired',
-  'ArtifactFailed',
-  'DependencyNotReady',
-  'OperationInProgress',
-  'PruneHeld',
-  'RadiusUnavailable',
-] satisfies RetriedReason[]);
 
 /** Start the queue once the caches are filled: before that, a bundle would seem to have no reader. */
 export function bundleRolloutQueue(watches: Watches, kube: KubeClient, log: Logger): WorkQueue {
@@ -83,5 +73,5 @@ function stateOf(release: RadiusRelease, key: string, digest: string): Rollout {
   if (!hasTried || ready === undefined || ready.observedGeneration !== release.metadata.generation)
     return 'Progressing';
   if (ready.status === 'True') return 'Ready';
-  return ready.status === 'False' && !WAITS.has(ready.reason) ? 'Failed' : 'Progressing';
+  return ready.status === 'False' && !meaningOf(ready.reason)?.waits ? 'Failed' : 'Progressing';
 }

@@ -1,12 +1,13 @@
 // What other releases have to do with this one's resources.
 import { RADIUS_RELEASE } from '../api/names.ts';
-import { groupOf, type RadiusRelease, sourceKey, sourcesOf } from '../api/release.ts';
+import { groupOf, type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../api/release.ts';
+import { memo } from '../pkg/base/memo.ts';
 import { hasStatus } from '../pkg/kube/client.ts';
 import { type KubeObject, objectKey, parseObjectKey, type ResourceKind } from '../pkg/kube/objects.ts';
 import { usedNamespaces } from '../pkg/radius/namespaces.ts';
 import type { Ownership } from '../pkg/deploy/inventory/ownership.ts';
 import { foldId, isGroupId } from '../pkg/radius/ids.ts';
-import { type SourceArtifact, targetOf, type World } from './world.ts';
+import { releasesBeside, type SourceArtifact, targetOf, type World } from './world.ts';
 
 const DEPLOYMENT_RESOURCE: ResourceKind = {
   apiVersion: 'radapp.io/v1alpha3',
@@ -29,9 +30,7 @@ export function ownershipOf(release: RadiusRelease, world: World, signal: AbortS
 
   // Not from the cache: taking over is only safe against the owner's latest inventory.
   function readOwner(key: string): Promise<RadiusRelease | undefined> {
-    const other = owners.get(key) ?? kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal);
-    owners.set(key, other);
-    return other;
+    return memo(owners, key, () => kube.get<RadiusRelease>(RADIUS_RELEASE, parseObjectKey(key), signal));
   }
 
   async function readHolding(key: string): Promise<(id: string) => boolean> {
@@ -75,28 +74,34 @@ export function ownershipOf(release: RadiusRelease, world: World, signal: AbortS
     async standing(owner, id) {
       const key = keyOf(owner);
       if (key === undefined) return 'foreign';
-      const holds = holdings.get(key) ?? readHolding(key);
-      holdings.set(key, holds);
-      return (await holds)(id) ? 'holds' : 'dropped';
+      const holds = await memo(holdings, key, () => readHolding(key));
+      return holds(id) ? 'holds' : 'dropped';
     },
+    // A release that has been waiting for a resource is its heir. Any other may have named it by mistake.
+    mayAdopt: (id) =>
+      (release.spec.takeOwnership ?? false) ||
+      (readyCondition(release)?.reason === 'OwnershipConflict' && declaredIds(release).includes(foldId(id))),
+    heir: async (id) => heirOf(id, release, await releasesBeside(release, world, signal)),
   };
 }
 
-/** The other releases that declare each ID, by folded ID. A release declares its group and its objects' Namespaces too. */
-export function declaredElsewhere(
-  release: RadiusRelease,
-  all: RadiusRelease[],
-): (id: string) => string | undefined {
-  const others = all.filter(
-    (other) => other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp,
+const declarations = new WeakMap<RadiusRelease, Set<string>>();
+
+/** Another release that declares a resource. A release declares its group and its objects' Namespaces too. */
+export function heirOf(id: string, release: RadiusRelease, all: RadiusRelease[]): string | undefined {
+  const declares = (other: RadiusRelease): boolean =>
+    isGroupId(id)
+      ? isSameGroup(other, release)
+      : memo(
+          declarations,
+          other,
+          () => new Set(declaredIds(other).flatMap((each) => [each, ...usedNamespaces(each)])),
+        ).has(foldId(id));
+  const heir = all.find(
+    (other) =>
+      other.metadata.uid !== release.metadata.uid && !other.metadata.deletionTimestamp && declares(other),
   );
-  const declarers = new Map<string, string>();
-  for (const other of others) {
-    for (const id of [...declaredIds(other)].flatMap((each) => [each, ...usedNamespaces(each)]))
-      declarers.set(id, objectKey(other.metadata));
-  }
-  const groupUser = others.find((other) => isSameGroup(other, release));
-  return (id) => (isGroupId(id) ? groupUser && objectKey(groupUser.metadata) : declarers.get(foldId(id)));
+  return heir && objectKey(heir.metadata);
 }
 
 /** A file may have moved to a release with the same source and group, which only its rendering can tell. */
@@ -106,14 +111,8 @@ export function siblingHold(
   artifacts: SourceArtifact[],
 ): string | undefined {
   const sibling = all.find((other) => {
-    const { metadata, spec, status } = other;
-    if (
-      metadata.uid === release.metadata.uid ||
-      metadata.deletionTimestamp ||
-      spec.suspend ||
-      !isSameGroup(other, release)
-    )
-      return false;
+    const { metadata, status } = other;
+    if (!isActiveInGroup(other, release)) return false;
     const keys = sourcesOf(other).map(sourceKey);
     const rendered = status?.inventory?.rendered;
     return artifacts
@@ -126,6 +125,44 @@ export function siblingHold(
   return (
     sibling &&
     `the release ${objectKey(sibling.metadata)}, which may have taken over a file, has not rendered this revision: mend or suspend it`
+  );
+}
+
+/**
+ * A new release of the group may be this one under another namespace or source, and nothing shows that until it renders.
+ * One that has tried and failed holds only the deletion of a whole release, so that its fault stops no ordinary prune.
+ */
+export function newcomerHold(
+  release: RadiusRelease,
+  all: RadiusRelease[],
+  isFinal: boolean,
+): string | undefined {
+  const newcomer = all.find(
+    (other) => isActiveInGroup(other, release) && isNewcomer(other) && (isFinal || isUntried(other)),
+  );
+  return (
+    newcomer &&
+    `the new release ${objectKey(newcomer.metadata)}, which may take over these resources, has not rendered: mend or suspend it`
+  );
+}
+
+function isNewcomer({ status }: RadiusRelease): boolean {
+  const { rendered, entries = [] } = status?.inventory ?? {};
+  return rendered === undefined && entries.length === 0 && !status?.history?.length;
+}
+
+/** No run of it has ended yet. */
+export function isUntried(release: RadiusRelease): boolean {
+  return (readyCondition(release)?.status ?? 'Unknown') === 'Unknown';
+}
+
+function isActiveInGroup(other: RadiusRelease, release: RadiusRelease): boolean {
+  const { metadata, spec } = other;
+  return (
+    metadata.uid !== release.metadata.uid &&
+    !metadata.deletionTimestamp &&
+    !spec.suspend &&
+    isSameGroup(other, release)
   );
 }
 

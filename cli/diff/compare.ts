@@ -1,6 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { siblingHold } from '../../release/neighbours.ts';
-import { authorizeRelease, contextOf, forecastRelease } from '../../release/plan.ts';
+import { authorizeRelease, connect } from '../../release/context.ts';
+import { prunePolicy, pruneScope } from '../../release/prune.ts';
+import { Planner } from '../../pkg/deploy/plan/planner.ts';
+import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { type Inputs, renderRelease } from '../../release/render.ts';
 import { readResourceTypes } from '../../release/resource-types.ts';
 import { targetOf, type World } from '../../release/world.ts';
@@ -95,11 +98,15 @@ export async function compareUsing(
     const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
     throw new Error(redact(errorMessage(error), values.secrets) + hint);
   });
-  const types = await readResourceTypes(inputs);
-  const forecast = await forecastRelease({ inputs, rendering, types, context }, world, {
-    byRecord: unread.length > 0,
-    isUnpublished: true,
-  });
+  const desired = { rendering, types: await readResourceTypes(inputs), isRollback: false };
+  const [planner, byRecord] = [new Planner(desired, context), unread.length > 0];
+  // The files are in no artifact yet, so no other release can have rendered them, and none holds a delete.
+  const policy = {
+    ...prunePolicy(release, pruneScope(inputs, desired), world, cluster.signal),
+    hold: () => Promise.resolve(undefined),
+  };
+  const plan = await planner.plan({ byRecord });
+  const planned = await preview(plan, { desired, round: planner.round, policy, byRecord });
   cluster.signal.throwIfAborted();
   values.secrets = values.secrets.concat(await secretsMet(context));
   const siblings = beside
@@ -111,7 +118,7 @@ export async function compareUsing(
       ),
     )
     .map(({ metadata }) => objectKey(metadata));
-  return reportOf({ release, rendering, forecast, values, siblings, unread, limits: [...limits] });
+  return reportOf({ release, rendering, preview: planned, values, siblings, unread, limits: [...limits] });
 }
 
 function visibleReleases(cluster: Cluster, limits: Set<string>): Promise<RadiusRelease[]> {
@@ -127,8 +134,8 @@ function visibleContext(
   signal: AbortSignal,
   limits: Set<string>,
 ): Context {
-  const inventory = new Inventory(release.status?.inventory?.entries, release.status?.inventory?.handOffs);
-  const { ownership, authority, ...context } = contextOf(release, world, { inventory, signal });
+  const inventory = new Inventory(release.status?.inventory);
+  const { ownership, authority, ...context } = connect(release, world, { inventory, signal }).context;
   const radiusHolder = (id: string): Promise<string | undefined> =>
     unlessForbidden(ownership.radiusHolder(id), () => {
       limits.add("DeploymentResources cannot be listed, so what Radius's own controller holds is not known");

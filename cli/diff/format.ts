@@ -1,7 +1,7 @@
 import { isJsonObject, type Json, stringifyJson } from '../../pkg/base/json/json.ts';
 import { childPointer } from '../../pkg/base/json/pointer.ts';
-import type { FieldChange } from '../../pkg/deploy/plan/changes/field-changes.ts';
-import type { PlannedChange } from '../../pkg/deploy/preview/preview.ts';
+import type { FieldChange } from '../../pkg/deploy/plan/compare/field-changes.ts';
+import type { PlannedChange } from '../../pkg/deploy/preview/describe.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
 import { SECRET_MASK, UNKNOWN_MASK } from '../../pkg/arm/value.ts';
 import { formatData } from '../data.ts';

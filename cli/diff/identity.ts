@@ -3,7 +3,7 @@ import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { isObjectId } from '../../pkg/kube/object-id.ts';
 import { type DataObject, NAMESPACE, objectKey, SECRET } from '../../pkg/kube/objects.ts';
-import { ownerOf } from '../../pkg/deploy/inventory/ownership.ts';
+import { ownerOf } from '../../pkg/radius/tags.ts';
 import type { RadiusApi } from '../../pkg/radius/api.ts';
 import type { Cluster } from '../cluster.ts';
 import { unlessForbidden } from './forbidden.ts';

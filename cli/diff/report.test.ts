@@ -1,5 +1,4 @@
 import { expect, test } from '@jest/globals';
-import { emptyLedger } from '../../pkg/deploy/apply/apply.ts';
 import { stalled, waiting } from '../../pkg/base/failure.ts';
 import { formatDiff } from './format.ts';
 import { reportOf } from './report.ts';
@@ -11,7 +10,7 @@ function report({ changes = [], failures = [], files = [], values = {} }) {
   return reportOf({
     release: { metadata: { namespace: 'apps', name: 'shop' }, spec: {} },
     rendering: { files, warnings: [] },
-    forecast: { changes, failures, drift: [], unseen: [], ledger: emptyLedger() },
+    preview: { changes, pruneFailures: failures, fileFailures: [], drift: [], unseen: [] },
     values: { secrets: [], lacksVariables: false, ...values },
     siblings: [],
     unread: [],

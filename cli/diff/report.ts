@@ -1,15 +1,15 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import { SECRET_MASK } from '../../pkg/arm/value.ts';
 import { canonicalJson, isJsonObject, type Json } from '../../pkg/base/json/json.ts';
-import type { Ledger } from '../../pkg/deploy/apply/apply.ts';
-import type { FieldChange } from '../../pkg/deploy/plan/changes/field-changes.ts';
-import type { Forecast, PlannedChange } from '../../pkg/deploy/preview/preview.ts';
+import type { FieldChange } from '../../pkg/deploy/plan/compare/field-changes.ts';
+import type { PlannedChange } from '../../pkg/deploy/preview/describe.ts';
+import type { Preview } from '../../pkg/deploy/preview/preview.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
 import type { VisibleValues } from './values.ts';
 
 /** What `diff` prints. Nothing in it is secret. */
-export interface Diff extends Pick<Forecast, 'changes' | 'unseen'> {
+export interface Diff extends Pick<Preview, 'changes' | 'unseen'> {
   namespace: string;
   name: string;
   /** What has to wait for something else. */
@@ -23,7 +23,7 @@ export interface Diff extends Pick<Forecast, 'changes' | 'unseen'> {
 export interface Findings {
   release: RadiusRelease;
   rendering: Pick<Rendering, 'files' | 'warnings'>;
-  forecast: Forecast & { ledger: Ledger };
+  preview: Preview;
   values: Pick<VisibleValues, 'secrets' | 'lacksVariables'>;
   /** The releases that a file may have moved to. */
   siblings: string[];
@@ -34,21 +34,18 @@ export interface Findings {
 }
 
 export function reportOf(findings: Findings): Diff {
-  const { release, rendering, forecast, values } = findings;
+  const { release, rendering, preview, values } = findings;
   const shown = (messages: string[]): string[] => [
     ...new Set(messages.map((each) => redact(each, values.secrets))),
   ];
-  const ofFiles = [
-    ...rendering.files.flatMap(({ failure }) => failure ?? []),
-    ...forecast.ledger.failures.values().flatMap((each) => each),
-  ];
-  const failures = [...ofFiles, ...forecast.failures];
+  const ofFiles = [...rendering.files.flatMap(({ failure }) => failure ?? []), ...preview.fileFailures];
+  const failures = [...ofFiles, ...preview.pruneFailures];
   return {
     namespace: release.metadata.namespace,
     name: release.metadata.name,
-    changes: forecast.changes.map((change) => shownChange(change, findings)),
+    changes: preview.changes.map((change) => shownChange(change, findings)),
     held: shown(failures.filter(({ kind }) => kind === 'waiting').map(({ message }) => message)),
-    unseen: forecast.unseen,
+    unseen: preview.unseen,
     notes: shown([
       ...(ofFiles.length > 0 ? ['nothing is deleted until every file deploys, so no delete is listed'] : []),
       ...notesOn(findings),
@@ -58,14 +55,14 @@ export function reportOf(findings: Findings): Diff {
   };
 }
 
-function notesOn({ release: { spec }, forecast, values, unread, limits }: Findings): string[] {
-  const notes = [...forecast.drift.map((drift) => `drift that is left as it is: ${drift}`), ...limits];
+function notesOn({ release: { spec }, preview, values, unread, limits }: Findings): string[] {
+  const notes = [...preview.drift.map((drift) => `drift that is left as it is: ${drift}`), ...limits];
   if (unread.length > 0)
     notes.push(
       `compared with Radius's records, because ${unread.length === 1 ? 'a Secret' : 'Secrets'} cannot be read (${unread.join(', ')}): changed secrets and drift in workloads may be missing`,
     );
   if (values.lacksVariables) notes.push('the variables from those Secrets count as unset');
-  if (forecast.changes.length === 0) return notes;
+  if (preview.changes.length === 0) return notes;
   if (spec.suspend) notes.push('the release is suspended: nothing changes until it is resumed');
   if (spec.rollbackTo !== undefined)
     notes.push(

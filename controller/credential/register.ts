@@ -4,7 +4,7 @@ import { targetOf } from '../../release/world.ts';
 import { digString } from '../../pkg/base/json/json.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
-import { OWNER_TAG, ownerOf } from '../../pkg/deploy/inventory/ownership.ts';
+import { OWNER_TAG, ownerOf } from '../../pkg/radius/tags.ts';
 import { Failure, waiting } from '../../pkg/base/failure.ts';
 import type { Services } from '../manager/services.ts';
 import { addressOf, cloudOf, desiredProperties } from './desired.ts';

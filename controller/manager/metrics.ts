@@ -4,7 +4,7 @@ import { RADIUS_RELEASE } from '../../api/names.ts';
 import { ConditionType } from '../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { ObjectName } from '../../pkg/kube/objects.ts';
-import type { Change } from '../../pkg/deploy/plan/context.ts';
+import type { Change } from '../../pkg/deploy/inventory/journal.ts';
 
 export type Stage = 'sources' | 'render' | 'deploy' | 'verify' | 'prune';
 
@@ -101,6 +101,10 @@ export class Metrics {
     this.#seconds.observe({ controller }, seconds);
     this.#reconciles.inc({ controller, result });
     this.#errors.inc({ controller }, result === 'error' ? 1 : 0);
+    this.changed(changes);
+  }
+
+  changed(changes: Change[]): void {
     for (const { action } of changes) this.#changes.inc({ action });
   }
 

@@ -27,7 +27,6 @@ import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import { Readers } from '../watch/readers.ts';
-import { Recollections } from '../recollections.ts';
 import { reconcileRelease } from '../release/reconcile.ts';
 import type { Services } from './services.ts';
 import { connectTriggers } from '../watch/triggers.ts';
@@ -134,7 +133,6 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
     rollouts: watches.rollouts,
-    recollections: new Recollections((key) => watches.workload(key)),
     defaultServiceAccount: options.defaultServiceAccount,
     remotes: new Remotes({
       ...options,

@@ -6,7 +6,6 @@ import type { Logger } from './logger.ts';
 import type { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import type { Readers } from '../watch/readers.ts';
-import type { Recollections } from '../recollections.ts';
 import type { Watches } from '../watch/watches.ts';
 
 /** What every reconcile works with. */
@@ -14,7 +13,6 @@ export interface Services extends World {
   options: Options;
   watches: Watches;
   readers: Readers;
-  recollections: Recollections;
   artifacts: ArtifactCache;
   events: EventRecorder;
   /** Absent without --events-addr. */

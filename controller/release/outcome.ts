@@ -1,8 +1,7 @@
 import type { SourceArtifact } from '../../release/world.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { INVENTORY_VERSION, type InventoryStatus, type ReleaseStatus } from '../../api/release-status.ts';
-import type { Change } from '../../pkg/deploy/plan/context.ts';
-import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
+import { type Change, Journal } from '../../pkg/deploy/inventory/journal.ts';
 import type { Targets } from '../../pkg/render/targets.ts';
 import type { Condition } from '../../pkg/runtime/conditions.ts';
 import type { Failure } from '../../pkg/base/failure.ts';
@@ -26,15 +25,12 @@ export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' |
   health?: Pick<Condition, 'status' | 'message'>;
   /** Drift that was left as it is. */
   drift?: string[];
-  /** It took what a commit left unchanged to be as last seen, so a full check is due. */
-  isPartial?: boolean;
+  /** The IDs that changed again after the run had written or read them. */
+  unsettled?: string[];
   /** The version that `rollbackTo` names. */
   heldAt?: { version: number; revision: string };
 
-  inventory: Inventory;
-  /** The IDs that the files declare, whether or not the inventory has them. */
-  declared: string[];
-  rendered: InventoryStatus['rendered'];
+  journal: Journal;
   changes: Change[];
   /** Those that concern no single file. */
   failures: Failure[];
@@ -42,16 +38,15 @@ export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' |
   secrets: string[];
 }
 
-export function initialOutcome({ status }: RadiusRelease): Outcome {
-  const { entries, handOffs, claims = [], rendered } = status?.inventory ?? {};
+/** `save` makes the inventory durable. */
+export function initialOutcome({ status }: RadiusRelease, save: () => Promise<void>): Outcome {
+  const journal = new Journal(status?.inventory, save);
   return {
     history: status?.history,
     pendingPlan: status?.pendingPlan,
     remediation: status?.remediation,
-    inventory: new Inventory(entries, handOffs),
-    declared: claims,
-    rendered,
-    changes: [],
+    journal,
+    changes: journal.changes,
     failures: [],
     secrets: [],
   };
@@ -61,13 +56,6 @@ export function allFailures({ failures, files = [] }: Outcome): Failure[] {
   return [...failures, ...files.flatMap((file) => file.failures)];
 }
 
-export function inventoryStatus({ inventory, declared, rendered }: Outcome): InventoryStatus {
-  const claims = [...new Set(declared.filter((id) => inventory.get(id) === undefined))].sort();
-  return {
-    version: INVENTORY_VERSION,
-    entries: inventory.entries(),
-    handOffs: inventory.handOffs.size > 0 ? [...inventory.handOffs.values()] : undefined,
-    claims: claims.length > 0 ? claims : undefined,
-    rendered,
-  };
+export function inventoryStatus({ journal }: Outcome): InventoryStatus {
+  return { version: INVENTORY_VERSION, ...journal.stored };
 }

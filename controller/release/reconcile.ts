@@ -6,7 +6,10 @@ import {
   type RadiusRelease,
   readyCondition,
 } from '../../api/release.ts';
-import { INVENTORY_VERSION, type ReleaseStatus } from '../../api/release-status.ts';
+import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { Superseded } from '../../pkg/deploy/access/permit.ts';
+import type { Change } from '../../pkg/deploy/inventory/journal.ts';
+import { redactor } from '../../pkg/secrets/redact.ts';
 import { FINALIZER } from '../../pkg/flux/sources.ts';
 import { objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
@@ -20,12 +23,13 @@ import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../manager/services.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
-import { allFailures, initialOutcome } from './outcome.ts';
+import { followInputs } from './inputs/currency.ts';
+import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
-import { finalStatus, hasNewInput, progressStatus, withProgress } from './status/report.ts';
+import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './status/report.ts';
 import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
-import { converge, dismantle } from './stages.ts';
+import { converge, finalize } from './stages.ts';
 
 /** Its signal aborts at a shutdown. */
 type Turn = Pick<Run, 'signal' | 'startWaiting'>;
@@ -34,7 +38,7 @@ const DONE: NextRun = { kind: 'none' };
 /** A run that writes its status sooner than this needs no write to say that it has begun. */
 const ANNOUNCE_AFTER_MS = 5000;
 
-/** Decides whether a release is deployed, dismantled or left alone. */
+/** Decides whether a release is deployed, finalized or left alone. */
 export async function reconcileRelease(
   name: Required<ObjectName>,
   services: Services,
@@ -72,15 +76,15 @@ export async function reconcileRelease(
 
   const hasBacklog = (): boolean => targetOf(release, services).radius.hasBacklog?.() ?? false;
   const next = await runOnce(release, services, { signal, startWaiting: () => startWaiting(hasBacklog) });
-  if (next === 'dismantled') await holdFinalizer(false);
-  return next === 'dismantled' ? DONE : next;
+  if (next === 'finalized') await holdFinalizer(false);
+  return next === 'finalized' ? DONE : next;
 }
 
 async function runOnce(
   release: RadiusRelease,
   services: Services,
   turn: Turn,
-): Promise<NextRun | 'dismantled'> {
+): Promise<NextRun | 'finalized'> {
   const started = performance.now();
   const writer = new StatusWriter(
     services.kube,
@@ -88,26 +92,47 @@ async function runOnce(
     release,
     services.options.watchLabelSelector.keys,
   );
-  const outcome = initialOutcome(release);
+  let announcement: NodeJS.Timeout | undefined;
+  const save = async (): Promise<void> => {
+    clearTimeout(announcement);
+    await writer.write(progressStatus(release, writer.latest, outcome, new Date()));
+  };
+  const outcome = initialOutcome(release, save);
+  // The announcement only tells watchers, and any later write repeats it, so its failure does no harm.
+  const onStart = (): void => {
+    if (hasNewInput(release, outcome))
+      announcement ??= setTimeout(() => void save().catch(() => undefined), ANNOUNCE_AFTER_MS);
+  };
 
   const key = objectKey(release.metadata);
-  const lastRead = services.readers.forget(key);
-  await runStages({ ...turn, release, services, outcome, lastRead }, writer);
+  const lastRead = services.readers.forget(key).filter((id) => id.startsWith('/'));
+  using currency = followInputs(release, services.watches);
+  const superseded = await runStages({ ...turn, release, services, outcome, lastRead, currency, onStart });
+  clearTimeout(announcement);
+  outcome.changes = maskedChanges(outcome);
   services.readers.notify(
     key,
     outcome.changes.map(({ id }) => id),
   );
+
   const failures = allFailures(outcome);
-  const isDismantled = release.metadata.deletionTimestamp !== undefined && failures.length === 0;
-  if (isDismantled || (turn.signal.aborted && failures.length > 0)) {
-    // What a shutdown cut short has not failed, and the next start takes it up.
-    if (!isDismantled) await writer.write(withProgress(writer.latest, outcome, release));
-    publish(release, outcome, changeEvents(outcome.changes), services);
-    loggerFor(release, services.log).info(
-      { changes: outcome.changes },
-      isDismantled ? 'Deleted the resources' : 'Interrupted by the shutdown',
+  const log = loggerFor(release, services.log);
+  const { changes } = outcome;
+  // What a shutdown or a newer input has cut short has not failed, and the next run takes it up.
+  if (superseded || (turn.signal.aborted && failures.length > 0)) {
+    await writer.write(interruptedStatus(release, writer.latest, outcome, new Date()));
+    publish(release, outcome, changeEvents(changes), services);
+    services.metrics.changed(changes);
+    log.info(
+      { changes },
+      superseded ? `Starting again, since ${superseded.message}` : 'Interrupted by the shutdown',
     );
-    return isDismantled ? 'dismantled' : DONE;
+    return superseded ? { kind: 'after', ms: 0 } : DONE;
+  }
+  if (release.metadata.deletionTimestamp && failures.length === 0) {
+    publish(release, outcome, changeEvents(changes), services);
+    log.info({ changes }, 'Deleted the resources');
+    return 'finalized';
   }
 
   const status = finalStatus(release, writer.latest, outcome, new Date());
@@ -117,31 +142,20 @@ async function runOnce(
   const reported = { ...release, status };
   logRun(reported, outcome, performance.now() - started, services);
   const isRollingOut = readyCondition(reported)?.status === 'Unknown';
-  return nextRun(release, failures, services.options, { isRollingOut, isPartial: outcome.isPartial });
+  const isUnsettled = Boolean(outcome.unsettled?.length);
+  return nextRun(release, failures, services.options, { isRollingOut, isUnsettled });
 }
 
-/** Never throws: whatever goes wrong ends up in the outcome. */
-async function runStages(
-  run: Omit<Run, 'onStart' | 'saveIntent'>,
-  writer: StatusWriter<ReleaseStatus>,
-): Promise<void> {
+/** Never throws: whatever goes wrong ends up in the outcome. If newer inputs have ended the run, it returns why. */
+async function runStages(run: Run): Promise<Superseded | undefined> {
   const { release, outcome, signal: shutdown } = run;
   const timeout = release.spec.timeout ?? DEFAULT_TIMEOUT;
-  let announcement: NodeJS.Timeout | undefined;
-  const saveIntent = async (): Promise<void> => {
-    clearTimeout(announcement);
-    await writer.write(progressStatus(release, writer.latest, outcome, new Date()));
-  };
-  // It only tells watchers, and any later write repeats it.
-  const onStart = (): void => {
-    if (hasNewInput(release, outcome))
-      announcement ??= setTimeout(() => void saveIntent().catch(() => undefined), ANNOUNCE_AFTER_MS);
-  };
   try {
     await withDeadline(parseDuration(timeout), shutdown, (signal) =>
-      (release.metadata.deletionTimestamp ? dismantle : converge)({ ...run, signal, onStart, saveIntent }),
+      (release.metadata.deletionTimestamp ? finalize : converge)({ ...run, signal }),
     );
   } catch (error) {
+    if (error instanceof Superseded) return error;
     const timedOut = failed(
       'ReconciliationFailed',
       `the reconcile did not finish within ${timeout}: raise the timeout`,
@@ -149,7 +163,12 @@ async function runStages(
     outcome.failures.push(
       error instanceof DeadlineExceeded && error.ms === parseDuration(timeout) ? timedOut : asFailure(error),
     );
-  } finally {
-    clearTimeout(announcement);
   }
+  return undefined;
+}
+
+/** A cause may name a workload, whose namespace can come from a secure value. */
+function maskedChanges({ changes, secrets }: Outcome): Change[] {
+  const mask = redactor(secrets);
+  return changes.map((change) => ({ ...change, cause: change.cause && mask(change.cause) }));
 }

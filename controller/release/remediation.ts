@@ -1,15 +1,13 @@
+import { FAILURE_REASONS } from '../../api/reasons.ts';
 import type { Inputs } from '../../release/render.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
 import { shorten } from '../../pkg/runtime/conditions.ts';
 import { type Failure, stalled } from '../../pkg/base/failure.ts';
-import { allFailures } from './outcome.ts';
+import { allFailures, type Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import { asJson } from './history/snapshot.ts';
-
-/** An outage or a wait says nothing about the revision, so only these use up retries. */
-const COUNTED = new Set(['DeploymentFailed', 'HealthCheckFailed']);
 
 /** Counts the failed attempts at one set of inputs. Any change of input starts again from nothing. */
 export class Remediation {
@@ -44,7 +42,7 @@ export class Remediation {
   /** `digest` is that of the attempted version. One that was ready before is not to blame when it fails later. */
   count(digest: string): void {
     const { release, outcome } = this.#run;
-    const failure = allFailures(outcome).find(({ reason }) => COUNTED.has(reason));
+    const failure = faultOfCommit(outcome);
     if (
       release.spec.remediation === undefined ||
       failure === undefined ||
@@ -74,4 +72,13 @@ export class Remediation {
     const summary = `gave up after ${attempts}${rollback}: commit a fix, or request a reconcile to try again`;
     return [summary, message].map((line) => stalled('RetriesExceeded', line));
   }
+}
+
+function faultOfCommit(outcome: Outcome): Failure | undefined {
+  const failures = allFailures(outcome);
+  const counted = failures.filter(({ reason }) => FAILURE_REASONS[reason].countsAsRetry);
+  // While a write is held up or has met an outage, an unhealthy workload may be the very one that it would mend.
+  const isAllWritten =
+    !outcome.unsettled?.length && failures.every((each) => each.kind === 'stalled' || counted.includes(each));
+  return counted.find(({ reason }) => reason !== 'HealthCheckFailed' || isAllWritten);
 }

@@ -1,5 +1,5 @@
 import type { RadiusRelease } from '../../api/release.ts';
-import type { SaveIntent } from '../../pkg/deploy/apply/apply.ts';
+import type { Currency } from '../../pkg/deploy/access/permit.ts';
 import type { Services } from '../manager/services.ts';
 import type { Outcome } from './outcome.ts';
 
@@ -10,11 +10,11 @@ export interface Run {
   outcome: Outcome;
   /** The IDs that its last run read from Radius. */
   lastRead: string[];
-  /** Aborts at the release's timeout. */
+  /** Aborts at the release's timeout, and at a shutdown. */
   signal: AbortSignal;
-  /** Told once the artifacts are known. */
+  currency: Currency;
+  /** To be called once the artifacts are known. */
   onStart: () => void;
-  saveIntent: SaveIntent;
-  /** Told when all that is left is to wait for Radius, so that a slow recipe holds no worker. */
+  /** To be called when all that is left is to wait for Radius, so that a slow recipe holds no worker. */
   startWaiting: () => void;
 }

@@ -1,3 +1,4 @@
+import { FAILURE_REASONS } from '../../api/reasons.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
 import type { Failure } from '../../pkg/base/failure.ts';
@@ -14,21 +15,20 @@ export function nextRun(
   { spec }: { spec: Pick<ReleaseSpec, 'interval' | 'retryInterval'> },
   failures: Failure[],
   timing: Timing,
-  { isRollingOut, isPartial }: { isRollingOut?: boolean; isPartial?: boolean } = {},
+  { isRollingOut, isUnsettled }: { isRollingOut?: boolean; isUnsettled?: boolean } = {},
 ): NextRun {
+  const interval = parseDuration(spec.interval);
+  // Someone may keep changing the resource, and each run would write it again.
+  if (isUnsettled) return { kind: 'backoff', maxMs: interval };
   // A pod that cannot start changes nothing that the workload's watch would see.
   if (isRollingOut) return { kind: 'backoff', maxMs: ROLLOUT_CHECK_MS };
-  const interval = parseDuration(spec.interval);
-  // An approval is a change of the spec, so asking again would only repeat the plan.
-  // A permission is an input too, but no watch tells of it.
-  const retried = failures.filter(({ kind, reason }) =>
-    kind === 'stalled' ? reason === 'AccessDenied' : reason !== 'ApprovalRequired',
-  );
+  const retried = failures.filter(({ reason }) => FAILURE_REASONS[reason].retry !== 'at the interval');
   if (retried.length === 0)
-    return { kind: 'after', ms: isPartial ? 0 : jitter(interval, timing.intervalJitterPercentage / 100) };
+    return { kind: 'after', ms: jitter(interval, timing.intervalJitterPercentage / 100) };
 
-  // Asking again whether something has arrived, or is back, is cheap and changes nothing.
-  const isWait = retried.every(({ kind, reason }) => kind !== 'failed' || reason === 'RadiusUnavailable');
+  const isWait = retried.every(
+    ({ kind, reason }) => kind === 'waiting' || FAILURE_REASONS[reason].retry === 'often',
+  );
   const retryInterval = spec.retryInterval === undefined ? undefined : parseDuration(spec.retryInterval);
   if (isWait)
     return { kind: 'backoff', maxMs: Math.min(timing.requeueDependency, retryInterval ?? interval) };

@@ -1,19 +1,26 @@
-import { pruneRelease } from '../../release/prune.ts';
-import { readValues } from '../../release/values.ts';
-import { closeDelegations } from '../../pkg/deploy/delegate/submissions.ts';
+// Chooses the inputs that a run deploys: the present ones, an earlier version, or none.
+import { isDeepStrictEqual } from 'node:util';
 import { asFailure } from '../../pkg/base/failure.ts';
-import { openContext } from './context.ts';
-import { checkDependencies } from './inputs/dependencies.ts';
+import { Superseded } from '../../pkg/deploy/access/permit.ts';
+import { closeDelegations } from '../../pkg/deploy/delegate/submissions.ts';
+import { Planner } from '../../pkg/deploy/plan/planner.ts';
+import { prunePolicy } from '../../release/prune.ts';
+import type { Inputs } from '../../release/render.ts';
+import { readValues } from '../../release/values.ts';
+import { openConnection } from './connection.ts';
 import { inputsOfVersion } from './history/history.ts';
-import { Remediation } from './remediation.ts';
-import { rollOut } from './rollout.ts';
-import type { Run } from './run.ts';
+import type { FoundArtifact } from './inputs/config-map-source.ts';
+import { unmetDependency } from './inputs/dependencies.ts';
 import {
   availableArtifacts,
   currentArtifacts,
   openSources,
   refuseOtherNamespaces,
 } from './inputs/sources.ts';
+import { deployInputs, pruneDeparted } from './pipeline.ts';
+import { Remediation } from './remediation.ts';
+import type { Run } from './run.ts';
+import { renderedInputs, renderVersion } from './version.ts';
 
 /** From the sources, or from the history, to Radius. */
 export async function converge(run: Run): Promise<void> {
@@ -23,17 +30,47 @@ export async function converge(run: Run): Promise<void> {
 
   const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));
   run.onStart();
-  checkDependencies(release, artifacts, services.watches);
+  const dependency = unmetDependency(release, artifacts, services.watches);
+  if (dependency) {
+    outcome.failures.push(dependency);
+    return publishDeclarations(run, 'declare');
+  }
 
   using leases = new DisposableStack();
+  const inputs = await readInputs(run, artifacts, leases);
+  const remediation = new Remediation(run, inputs);
+  if (remediation.isExhausted) await publishDeclarations(run, 'claim');
+  else remediation.count(await deployInputs(run, inputs, 'present'));
+  if (remediation.isExhausted) await giveUp(run, remediation);
+}
+
+async function readInputs(run: Run, artifacts: FoundArtifact[], leases: DisposableStack): Promise<Inputs> {
+  const { release, services, signal } = run;
   const sources = await services.metrics.stage('sources', () =>
     openSources(artifacts, leases, services, signal),
   );
-  const inputs = { release, sources, ...(await readValues(release, services.kube, signal)) };
+  return { release, sources, ...(await readValues(release, services.kube, signal)) };
+}
 
-  const remediation = new Remediation(run, inputs);
-  if (!remediation.isExhausted) remediation.count(await rollOut(run, inputs, 'present'));
-  if (remediation.isExhausted) await giveUp(run, remediation);
+/**
+ * Notes in the inventory what the present sources declare, for a release that may not deploy them. Its siblings
+ * delete nothing until they know that. With `claim`, the release also keeps all that it has, for an earlier version.
+ */
+async function publishDeclarations(run: Run, how: 'declare' | 'claim'): Promise<void> {
+  const { release, services, outcome, signal } = run;
+  try {
+    const artifacts = await currentArtifacts(release, services, signal);
+    const present = renderedInputs(run, artifacts);
+    if (isDeepStrictEqual(release.status?.inventory?.rendered, present)) return;
+    using leases = new DisposableStack();
+    const inputs = await readInputs(run, artifacts, leases);
+    await using connection = await openConnection(run);
+    const { desired } = await renderVersion(run, inputs, connection.context, false);
+    const { declarations } = await new Planner(desired, connection.context).plan();
+    outcome.journal[how](declarations, present);
+  } catch {
+    // What the release waits for may be the very cause. Its siblings go on holding their deletes, and name it.
+  }
 }
 
 /** It needs no source, since a source that has gone wrong may be the very reason for it. */
@@ -44,7 +81,8 @@ async function holdAtVersion(run: Run, version: number): Promise<void> {
   const revision = release.status?.history?.find((entry) => entry.version === version)?.revision;
   outcome.heldAt = revision === undefined ? undefined : { version, revision };
   run.onStart();
-  await rollOut(run, await inputsOfVersion(run, version), 'requested rollback');
+  await deployInputs(run, await inputsOfVersion(run, version), 'requested rollback');
+  await publishDeclarations(run, 'claim');
 }
 
 async function giveUp(run: Run, remediation: Remediation): Promise<void> {
@@ -53,8 +91,9 @@ async function giveUp(run: Run, remediation: Remediation): Promise<void> {
     // From here on the outcome is that of the rollback. The failure lives on in the verdict.
     Object.assign(outcome, { failures: [], files: undefined });
     try {
-      await rollOut(run, await inputsOfVersion(run, remediation.fallback), 'automatic rollback');
+      await deployInputs(run, await inputsOfVersion(run, remediation.fallback), 'automatic rollback');
     } catch (error) {
+      if (error instanceof Superseded) throw error;
       outcome.failures.push(asFailure(error));
     }
   }
@@ -62,23 +101,17 @@ async function giveUp(run: Run, remediation: Remediation): Promise<void> {
 }
 
 /** Deletes the resources of a release that is being deleted. It needs no source and no Secret. */
-export async function dismantle(run: Run): Promise<void> {
-  const { release, services, outcome, signal } = run;
-  const { inventory, changes } = outcome;
-  for (const { id } of inventory.entries()) inventory.update(id, { departing: true });
-  outcome.declared = [];
+export async function finalize(run: Run): Promise<void> {
+  const { release, services, outcome, signal, currency } = run;
+  const { journal } = outcome;
+  journal.declareNothing();
   // With nothing to delete, even a Radius that is gone for good must not hold the release.
-  if (inventory.entries().length === 0 && inventory.handOffs.size === 0) return;
+  if (journal.size === 0 && journal.delegations.size === 0) return;
   run.onStart();
-  await using context = await openContext(run);
+  await using connection = await openConnection(run);
   run.startWaiting();
-  const inputs = {
-    ...context,
-    artifacts: await availableArtifacts(release, services, signal),
-    changes,
-  };
-  await closeDelegations([], inputs);
-  outcome.failures.push(
-    ...(await services.metrics.stage('prune', () => pruneRelease(release, inputs, services))),
-  );
+  const artifacts = await availableArtifacts(release, services, signal);
+  await closeDelegations([], connection.context, journal, currency.signal);
+  const policy = prunePolicy(release, { artifacts }, services, signal);
+  await pruneDeparted(run, connection, policy, { allows: (kind) => kind === 'delete', currency });
 }

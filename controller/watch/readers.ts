@@ -1,6 +1,6 @@
 import { foldId } from '../../pkg/radius/ids.ts';
 
-/** Which release has read which Radius resource. Radius has no watch, so this is how a change reaches them. */
+/** Which release has read which Radius resource or workload, so that a change of one runs those releases again. */
 export class Readers {
   readonly #read = new Map<string, Map<string, string>>();
   readonly #enqueue: (key: string, cause: string) => void;

@@ -1,25 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRolloutReport } from '../../api/config-map-source.ts';
-import { routeOf, routeSecrets } from '../../release/remotes.ts';
+import { meaningOf } from '../../api/reasons.ts';
+import { isUntried } from '../../release/neighbours.ts';
+import { dataReadBy } from '../../release/values.ts';
 import { SourceLabel } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
 import { UNCERTAIN } from '../../pkg/deploy/inventory/inventory.ts';
-import type { RetriedReason } from '../../pkg/base/failure.ts';
 import type { WorkQueue } from '../../pkg/runtime/queue.ts';
 import { rolloutGap } from '../../pkg/workloads/rollout.ts';
 import type { Workload } from '../../pkg/workloads/workload.ts';
 import { asksForRelease } from '../labelled-source/desired.ts';
+import { servesDependents } from '../release/inputs/dependencies.ts';
 import type { Readers } from './readers.ts';
 import type { Watches } from './watches.ts';
-
-/** What a release with one of these reasons waits for may come from any other release. */
-const WAITS_FOR_OTHERS = new Set<string>([
-  'DependencyNotReady',
-  'OwnershipConflict',
-  'PruneHeld',
-] satisfies RetriedReason[]);
 
 /** Turns changes in the cluster into the keys of the releases that have to run. */
 export function connectTriggers(
@@ -28,7 +23,7 @@ export function connectTriggers(
   radiusReaders: Readers,
 ): void {
   const enqueue = (key: string, cause?: string): void => queue.add(key, cause);
-  /** The releases that read each source, Secret, ConfigMap and workload. */
+  /** The releases that read each source, Secret and ConfigMap. */
   const readers = new Map<string, Set<string>>();
   const waiting = new Set<string>();
 
@@ -51,7 +46,10 @@ export function connectTriggers(
       return;
     }
     const ready = after && readyCondition(after);
-    if (ready && (WAITS_FOR_OTHERS.has(ready.reason) || (wasWaiting && ready.status === 'Unknown')))
+    if (
+      ready &&
+      (meaningOf(ready.reason)?.followsOtherReleases || (wasWaiting && ready.status === 'Unknown'))
+    )
       waiting.add(key);
     // What it waits for may have come during its run, before it was known to be waiting.
     const startsWaiting = waiting.has(key) && !wasWaiting;
@@ -97,7 +95,9 @@ export function connectTriggers(
       workload && !rolloutGap(kind, workload),
     ];
     informer.onChange((before, after) => {
-      if (!isDeepStrictEqual(stateOf(before), stateOf(after))) notifyReaders(kind, after ?? before);
+      const workload = after ?? before;
+      if (workload && !isDeepStrictEqual(stateOf(before), stateOf(after)))
+        radiusReaders.notify('Kubernetes', [`${kind}/${objectKey(workload.metadata)}`]);
     });
   }
   for (const [kind, informer] of watches.data) {
@@ -108,18 +108,8 @@ export function connectTriggers(
 }
 
 function inputsOf(release: RadiusRelease): string[] {
-  const { metadata, spec, status } = release;
-  const secrets = [spec.registrySecretRef?.name ?? [], routeSecrets(release)]
-    .flat()
-    .map((name) => ({ kind: 'Secret', name }));
-  const data = [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...secrets];
-  return [
-    ...sourcesOf(release).map(sourceKey),
-    ...(routeOf(release) === '' ? (status?.inventory?.entries ?? []) : []).flatMap(({ workloads = [] }) =>
-      workloads.map(({ key }) => key),
-    ),
-    ...data.map(({ kind, name }) => `${kind}/${metadata.namespace}/${name}`),
-  ];
+  const data = dataReadBy(release).map((name) => `${name.kind}/${objectKey(name)}`);
+  return [...sourcesOf(release).map(sourceKey), ...data];
 }
 
 /** As far as its status tells. After a restart, such a release must not hold up a new commit. */
@@ -160,7 +150,8 @@ function offerOf(release: RadiusRelease | undefined): unknown[] {
     release?.metadata.uid,
     release?.metadata.deletionTimestamp,
     release?.metadata.generation,
-    release && readyCondition(release)?.status === 'True',
+    release && servesDependents(release),
+    release && isUntried(release) && rendered === undefined,
     resources,
     claims,
     rendered,

@@ -34,6 +34,7 @@ if ready.status ~= "False" then
 end
 
 -- These wait for something else. Degraded would fail a sync that is about to bring it.
+-- `make generate` writes this table from api/reasons.ts.
 local waits = {
   ApprovalRequired = "Suspended",
   ArtifactFailed = "Progressing",

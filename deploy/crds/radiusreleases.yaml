@@ -669,7 +669,7 @@ spec:
                             description: A keyed hash of what was last deployed.
                           attempt:
                             type: string
-                            description: Keyed hashes of a write that may be under way, and of the record before it.
+                            description: A random text by which a write that may be under way can be recognised.
                           record:
                             type: string
                             description: A keyed hash of Radius's record after that deployment.
@@ -694,6 +694,14 @@ spec:
                           departing:
                             type: boolean
                             description: No file declares it any more.
+                          formerOwner:
+                            type: string
+                            description: The owner tag that it still has, if it was taken over without a write.
+                          addedVersions:
+                            type: array
+                            items:
+                              type: string
+                            description: "For a resource type that the release created: the API versions that it added."
                     handOffs:
                       type: array
                       items:

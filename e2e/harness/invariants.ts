@@ -1,4 +1,4 @@
-import { RETRIED_REASONS, STALLED_REASONS } from '../../api/reasons.ts';
+import { meaningOf } from '../../api/reasons.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 
@@ -14,7 +14,7 @@ export function brokenInvariants({ metadata, status }: RadiusRelease): string[] 
   );
   const written = ready?.observedGeneration ?? 0;
   const isReady = ready?.status === 'True';
-  const among = (reasons: readonly string[]): boolean => reasons.includes(ready?.reason ?? '');
+  const stalls = meaningOf(ready?.reason)?.stalls;
 
   const invariants: Record<string, boolean> = {
     'Ready is present': ready !== undefined,
@@ -33,10 +33,10 @@ export function brokenInvariants({ metadata, status }: RadiusRelease): string[] 
     'Stalled means Ready=False, with its reason and message':
       !stalled ||
       (ready?.status === 'False' && ready.reason === stalled.reason && ready.message === stalled.message),
-    'Stalled has a reason that only a change of input can help': !stalled || among(STALLED_REASONS),
+    'Stalled has a reason that only a change of input can help': !stalled || stalls === true,
     'Ready=False with Reconciling is a retry':
       !(reconciling && ready?.status === 'False') ||
-      (reconciling.reason === 'ProgressingWithRetry' && among(RETRIED_REASONS)),
+      (reconciling.reason === 'ProgressingWithRetry' && stalls === false),
     'Ready=Unknown is Progressing': ready?.status !== 'Unknown' || reconciling?.reason === 'Progressing',
     'all conditions are of one generation': conditions.every(
       ({ observedGeneration }) => observedGeneration === written,

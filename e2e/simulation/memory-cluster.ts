@@ -6,7 +6,6 @@ import type { ReleaseStatus } from '../../api/release-status.ts';
 import { createLogger } from '../../controller/manager/logger.ts';
 import { parseOptions } from '../../controller/manager/options.ts';
 import { Readers } from '../../controller/watch/readers.ts';
-import { Recollections } from '../../controller/recollections.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
 import type { Services } from '../../controller/manager/services.ts';
 import type { Compiler, CompileRequest } from '../../pkg/bicep/compiler.ts';
@@ -56,12 +55,11 @@ export class MemoryCluster {
       log,
       compiler,
       readers: new Readers(ignore),
-      recollections: new Recollections(ignore),
       identity: { clusterId: 'cluster', key: Buffer.from('key') },
       kube: this.#kube(faults),
       radius: this.radius.through(faults),
       releases: () => Promise.resolve(structuredClone([...this.releases.values()])),
-      watches: { source: () => source, sources: new Map() },
+      watches: { source: () => source, sources: new Map(), data: new Map(), releases: { get: ignore } },
       artifacts: { open: () => Promise.resolve({ tree: memoryTree(this.files), [Symbol.dispose]: ignore }) },
       events: { record: ignore },
       metrics: { stage: (_name: string, work: () => unknown) => work(), reconciled: ignore, forget: ignore },

@@ -1,40 +1,35 @@
 import { errorMessage } from './thrown.ts';
 
-/** Only a change of input can help. */
-export const STALLED_REASONS = [
-  'AccessDenied',
-  'AmbiguousTemplate',
-  'BuildFailed',
-  'DuplicateResource',
-  'InvalidParameters',
-  'LimitExceeded',
-  'PathNotFound',
-  'ReplacementRequired',
-  'RetriesExceeded',
-  'TemplateNotFound',
-  'VersionNotFound',
-] as const;
+/** Only a change of input can help. The table in api/reasons.ts says what else each reason means. */
+export type StalledReason =
+  | 'AccessDenied'
+  | 'AmbiguousTemplate'
+  | 'BuildFailed'
+  | 'DuplicateResource'
+  | 'InvalidParameters'
+  | 'LimitExceeded'
+  | 'PathNotFound'
+  | 'ReplacementRequired'
+  | 'RetriesExceeded'
+  | 'TemplateNotFound'
+  | 'VersionNotFound';
 
 /** Time can help. */
-export const RETRIED_REASONS = [
-  'ApprovalRequired',
-  'ArtifactFailed',
-  'CompilerUnavailable',
-  'DependencyNotReady',
-  'DeploymentFailed',
-  'HealthCheckFailed',
-  'InvalidCredentials',
-  'OperationInProgress',
-  'OwnershipConflict',
-  'PruneFailed',
-  'PruneHeld',
-  'RadiusUnavailable',
-  'ReconciliationFailed',
-  'RegistryUnavailable',
-] as const;
-
-export type StalledReason = (typeof STALLED_REASONS)[number];
-export type RetriedReason = (typeof RETRIED_REASONS)[number];
+export type RetriedReason =
+  | 'ApprovalRequired'
+  | 'ArtifactFailed'
+  | 'CompilerUnavailable'
+  | 'DependencyNotReady'
+  | 'DeploymentFailed'
+  | 'HealthCheckFailed'
+  | 'InvalidCredentials'
+  | 'OperationInProgress'
+  | 'OwnershipConflict'
+  | 'PruneFailed'
+  | 'PruneHeld'
+  | 'RadiusUnavailable'
+  | 'ReconciliationFailed'
+  | 'RegistryUnavailable';
 
 /** `waiting`: something else has to happen first. `failed`: an attempt went wrong. */
 export type FailureKind = 'stalled' | 'failed' | 'waiting';

@@ -9,9 +9,11 @@ import {
   parseObjectId,
 } from '../kube/object-id.ts';
 import type { KubeObject, ResourceKind } from '../kube/objects.ts';
-import { ownerOf } from '../deploy/inventory/ownership.ts';
-import type { Address, LiveResource } from '../radius/api.ts';
+import { ownerOf } from '../radius/tags.ts';
+import type { Address, Following, LiveResource } from '../radius/api.ts';
 import { poll } from '../radius/polling.ts';
+import { failed } from '../base/failure.ts';
+import { errorMessage } from '../base/thrown.ts';
 import type { Account } from './account.ts';
 import { toManifest, toRecord } from './record.ts';
 
@@ -44,24 +46,32 @@ export class ObjectStore {
     return this.#use(address, signal, (target) => (typeof target === 'string' ? undefined : read(target)));
   }
 
-  async put(
+  put(
     address: Address,
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-  ): Promise<undefined> {
-    await this.#use(address, signal, (target) => {
-      if (typeof target === 'string') throw new Error(target);
+  ): Promise<LiveResource> {
+    const applied = this.#use(address, signal, (target) => {
+      if (typeof target === 'string') throw failed('DeploymentFailed', target);
       return change(target, expected, async (live) => {
         if (dig(live?.record, 'object', 'metadata', 'deletionTimestamp'))
           throw new Error('it is still being deleted: check its finalizers');
         const patch = { type: 'apply', body: toManifest(body, live?.etag) } as const;
-        await target.kube.patch(target.kind, target.name, patch, signal);
+        return toLive(target.id, await target.kube.patch(target.kind, target.name, patch, signal));
       });
+    });
+    return applied.catch((error: unknown) => {
+      throw refusesManifest(error) ? failed('DeploymentFailed', errorMessage(error)) : error;
     });
   }
 
-  delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+  delete(
+    address: Address,
+    expected: LiveResource,
+    signal: AbortSignal,
+    { until }: Following = {},
+  ): Promise<void> {
     return this.#use(address, signal, async (target) => {
       if (typeof target === 'string') return;
       await change(target, expected, async (live) => {
@@ -71,7 +81,10 @@ export class ObjectStore {
       });
       // Nothing comes after a Namespace, and it may be waiting for this very release to go.
       if (isNamespaceId(address.id)) return;
-      await poll(async () => (uidOf(await read(target)) === uidOf(expected) ? undefined : true), signal);
+      await poll(
+        async () => (uidOf(await read(target)) === uidOf(expected) ? undefined : true),
+        until ? AbortSignal.any([signal, until]) : signal,
+      );
     });
   }
 
@@ -130,22 +143,30 @@ export class ObjectStore {
 
 async function read({ id, kube, kind, name, signal }: Target): Promise<LiveResource | undefined> {
   const live = await kube.get<KubeObject & JsonObject>(kind, name, signal);
-  return live && { record: toRecord(id, live), etag: live.metadata.resourceVersion };
+  return live && toLive(id, live);
+}
+
+function toLive(id: string, object: KubeObject & JsonObject): LiveResource {
+  return { record: toRecord(id, object), etag: object.metadata.resourceVersion };
+}
+
+/** Kubernetes answers 404 for a missing Namespace, and 500 for a manifest that does not fit its schema. */
+function refusesManifest(error: unknown): boolean {
+  return hasStatus(error, 400, 403, 404, 413, 422) || errorMessage(error).includes('typed patch object');
 }
 
 /** An object's version moves with its status, so what must be as expected is its identity and its owner. */
-async function change(
+async function change<T>(
   target: Target,
   expected: LiveResource | undefined,
-  write: (live: LiveResource | undefined) => Promise<void>,
-): Promise<void> {
+  write: (live: LiveResource | undefined) => Promise<T>,
+): Promise<T> {
   for (let conflicts = 0; ; conflicts++) {
     const live = await read(target);
     if (live && (uidOf(live) !== uidOf(expected) || ownerOf(live.record) !== ownerOf(expected?.record ?? {})))
       throw new Error('someone else has just made it or taken it over');
     try {
-      await write(live);
-      return;
+      return await write(live);
     } catch (error) {
       if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
     }

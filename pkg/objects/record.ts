@@ -1,7 +1,7 @@
 // How a Kubernetes object passes for a Radius resource.
 import { digObject, digString, type Json, type JsonObject } from '../base/json/json.ts';
 import { childPointer, omitPointers } from '../base/json/pointer.ts';
-import { OWNER_TAG, ownerOf, PRUNE_TAG } from '../deploy/inventory/ownership.ts';
+import { OWNER_TAG, ownerOf, PRUNE_TAG } from '../radius/tags.ts';
 import { appliedFields } from './applied-fields.ts';
 
 /** Not the controller's own, which applies a release's outputs and history. */

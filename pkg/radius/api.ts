@@ -19,18 +19,33 @@ export interface ResourceType {
 /** Resolves when an operation is about to end, if ever. It only decides when to ask. */
 export type Cue = Promise<void>;
 
+/** How a caller follows the operation that its request starts. */
+export interface Following {
+  /** Told when Radius has taken the request, with the body of its reply. */
+  onAccepted?: (reply: JsonObject) => void;
+  cue?: Cue;
+  /** Ends the wait for the operation, which goes on in Radius. The request itself is always seen through. */
+  until?: AbortSignal;
+}
+
+/** The calls that change nothing. The methods of a resource, such as `listSecrets`, are among them. */
+export type RadiusReader = Omit<RadiusApi, 'put' | 'delete' | 'submit'>;
+
 /** What planning, applying and pruning need of Radius. A write resolves when its operation has succeeded. */
 export interface RadiusApi {
   get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined>;
-  /** Refused unless the resource is still `expected`: that version of it, or absent. It may give what a read would now. */
+  /**
+   * Refused unless the resource is still `expected`: that version of it, or absent.
+   * Returns the resource as written if that is known without another read.
+   */
   put(
     address: Address,
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-    cue?: Cue,
+    following?: Following,
   ): Promise<LiveResource | undefined>;
-  delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void>;
+  delete(address: Address, expected: LiveResource, signal: AbortSignal, following?: Following): Promise<void>;
   invoke(address: Address, method: string, input: JsonObject, signal: AbortSignal): Promise<JsonObject>;
   /** The resources of a type in one group or, without one, in all. */
   list(type: ResourceType, group: string | undefined, signal: AbortSignal): Promise<JsonObject[]>;

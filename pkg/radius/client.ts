@@ -14,7 +14,7 @@ import { Failure } from '../base/failure.ts';
 import { SharedReads } from '../base/shared-reads.ts';
 import { errorMessage } from '../base/thrown.ts';
 import { sleep, withDeadline } from '../base/time.ts';
-import type { Address, Cue, LiveResource, RadiusApi, ResourceType } from './api.ts';
+import type { Address, Following, LiveResource, RadiusApi, ResourceType } from './api.ts';
 import { innermostError, RadiusError, radiusUnavailable } from './errors.ts';
 import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from './ids.ts';
 import { Operations } from './operations.ts';
@@ -71,24 +71,30 @@ export class RadiusClient implements RadiusApi {
     body: JsonObject,
     expected: LiveResource | undefined,
     signal: AbortSignal,
-    cue?: Cue,
+    following: Following = {},
   ): Promise<LiveResource | undefined> {
     const headers = expected ? ifMatch(expected) : { 'if-none-match': '*' };
     const reply = await this.#send({ method: 'PUT', path: pathOf(address), headers, body, signal });
     const record = accept(reply);
-    if (operationPath(reply) !== undefined) return this.#finish('PUT', address, reply, signal, cue);
+    following.onAccepted?.(record);
+    if (operationPath(reply) !== undefined) return this.#finish('PUT', address, reply, signal, following);
     // For other types the reply can differ from a read, as by the secrets that it was sent.
     return isApplicationId(address.id) ? { record, etag: reply.headers.etag } : undefined;
   }
 
-  async delete(address: Address, expected: LiveResource, signal: AbortSignal): Promise<void> {
+  async delete(
+    address: Address,
+    expected: LiveResource,
+    signal: AbortSignal,
+    following: Following = {},
+  ): Promise<void> {
     const reply = await this.#send({
       method: 'DELETE',
       path: pathOf(address),
       headers: ifMatch(expected),
       signal,
     });
-    if (reply.status !== 404) await this.#finish('DELETE', address, reply, signal);
+    if (reply.status !== 404) await this.#finish('DELETE', address, reply, signal, following);
   }
 
   async submit(address: Address, body: JsonObject, signal: AbortSignal): Promise<Address | undefined> {
@@ -115,7 +121,7 @@ export class RadiusClient implements RadiusApi {
   ): Promise<JsonObject[]> {
     if (group !== undefined)
       return this.items({ id: `${groupId(group)}/providers/${type}`, apiVersion }, signal);
-    // Every prune lists every type across the plane, which is the costliest thing that Radius is asked.
+    // A list across the plane is the costliest thing that Radius is asked, so callers share it.
     const collection = { id: `${PLANE}/providers/${type}`, apiVersion };
     return this.#lists.get(
       pathOf(collection),
@@ -168,7 +174,7 @@ export class RadiusClient implements RadiusApi {
     address: Address,
     reply: Reply,
     signal: AbortSignal,
-    cue?: Cue,
+    { cue, until }: Following,
   ): Promise<LiveResource | undefined> {
     const [accepted, path] = [accept(reply), operationPath(reply)];
     if (path === undefined) return undefined;
@@ -180,7 +186,7 @@ export class RadiusClient implements RadiusApi {
     const { status, error, live } = await this.#operations.follow(
       `${method} ${foldedType(address.id)}`,
       check,
-      signal,
+      until ? AbortSignal.any([signal, until]) : signal,
       cue,
     );
     if (isFailedState(status)) throw new RadiusError(undefined, error ?? `the operation ended as ${status}`);

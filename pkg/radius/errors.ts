@@ -12,6 +12,18 @@ export class RadiusError extends Error {
   }
 }
 
+/** These answer a request that may well succeed when it is sent again. */
+const PASSING_STATUSES = [401, 403, 404, 408, 412, 429];
+
+/** Whether Radius has failed an operation or refused a request for what it asks, so that asking again will not help. */
+export function blamesRequest(error: unknown): boolean {
+  if (!(error instanceof RadiusError)) return false;
+  if (error.status === undefined) return true;
+  // Radius answers 409 both to a clash of namespaces and while another operation is in flight.
+  if (error.status === 409) return !/in progress/i.test(error.message);
+  return error.status < 500 && !PASSING_STATUSES.includes(error.status);
+}
+
 export function radiusUnavailable(cause: string, remedy = 'check that it is installed and running'): Failure {
   return failed('RadiusUnavailable', `Radius cannot be reached (${cause}): ${remedy}`);
 }

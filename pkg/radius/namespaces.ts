@@ -1,7 +1,6 @@
-import { digArray, digObject, digString, type Json, type JsonObject } from '../base/json/json.ts';
+import { digArray, digString, type Json, type JsonObject } from '../base/json/json.ts';
 import { namespaceId, parseObjectId } from '../kube/object-id.ts';
 import { foldId, isApplicationId, isEnvironmentId, parseResourceId } from './ids.ts';
-import type { DeployContext } from '../deploy/plan/context.ts';
 
 /** The folded IDs of the Namespaces that an object is in, or that an environment or application uses. */
 export function usedNamespaces(id: string, record: Json = null): string[] {
@@ -21,17 +20,14 @@ export function usedNamespaces(id: string, record: Json = null): string[] {
 export async function applicationNamespace(
   id: string,
   body: JsonObject,
-  { observer, resolver, predicted }: DeployContext,
+  propertiesOf: (id: string) => Promise<JsonObject | undefined>,
 ): Promise<string | undefined> {
   const own = digArray(body, 'properties', 'extensions').find(
     (each) => digString(each, 'kind') === 'kubernetesNamespace',
   );
   const environment = digString(body, 'properties', 'environment') ?? '';
   if (own !== undefined || parseResourceId(environment) === undefined) return digString(own, 'namespace');
-  const settings = resolver.isPending(environment)
-    ? predicted.get(foldId(environment))
-    : digObject((await observer.read(environment))?.record, 'properties');
-  const namespace = namespaceOf(settings);
+  const namespace = namespaceOf(await propertiesOf(environment));
   return namespace && `${namespace}-${parseResourceId(id)?.name ?? ''}`;
 }
 

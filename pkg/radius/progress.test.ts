@@ -18,5 +18,5 @@ test("another write's success does not hide the failure of an old operation", as
 
 test('an operation that never ends is given up once its resource is marked as failed', async () => {
   expect(await statusesWhenOld('Updating', 'Updating')).toEqual(Array(4).fill('Updating'));
-  expect(await statusesWhenOld('Failed', 'Updating')).toEqual([...Array(3).fill('Updating'), 'Failed']);
+  await expect(statusesWhenOld('Failed', 'Updating')).rejects.toThrow('Radius lost the operation');
 });

@@ -11,7 +11,7 @@ export interface Progress {
 
 export type ProgressCheck = (isYoung: boolean) => Promise<Progress>;
 
-interface Witnesses {
+interface ProgressSources {
   operation: () => Promise<Progress>;
   resource: () => Promise<LiveResource | undefined>;
   /** The resource's state is that of the operation, until the next one begins. */
@@ -19,9 +19,8 @@ interface Witnesses {
 }
 
 const POLLS_PER_LOOK_AT_RESOURCE = 4;
-const LOST: Progress = { status: 'Failed', error: 'Radius lost the operation, and it was marked as failed' };
 
-export function progressCheck({ operation, resource, showsProgress }: Witnesses): ProgressCheck {
+export function progressCheck({ operation, resource, showsProgress }: ProgressSources): ProgressCheck {
   // The resource shows the end sooner than the operation does, and that read is needed anyway.
   const whileYoung = async (): Promise<Progress> => {
     const live = showsProgress ? await resource() : undefined;
@@ -35,7 +34,10 @@ export function progressCheck({ operation, resource, showsProgress }: Witnesses)
   const whenOld = async (): Promise<Progress> => {
     const live = ++polls % POLLS_PER_LOOK_AT_RESOURCE === 0 ? await resource() : undefined;
     const progress = await operation();
-    return isFailedState(provisioningState(live?.record)) && !isFinalState(progress.status) ? LOST : progress;
+    // This is no `RadiusError`, since it says nothing about the request.
+    if (isFailedState(provisioningState(live?.record)) && !isFinalState(progress.status))
+      throw new Error('Radius lost the operation, and it was marked as failed');
+    return progress;
   };
   return (isYoung) => (isYoung ? whileYoung() : whenOld());
 }

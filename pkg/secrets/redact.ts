@@ -57,6 +57,15 @@ export function redact(message: string, secrets: Iterable<string>): string {
   return redactor(secrets)(message);
 }
 
+/** Whether a short text has a whole secret in it, in any letter case. It needs no index, unlike `redact`. */
+export function quotesSecret(text: string, secrets: Iterable<string>): boolean {
+  const folded = foldCase(text);
+  return [...secrets]
+    .map((secret) => secret.trim())
+    .filter(({ length }) => length >= SHORTEST_SECRET && length <= text.length)
+    .some((secret) => folded.includes(foldCase(secret)));
+}
+
 export function redactFailure({ kind, reason, message }: Failure, secrets: Iterable<string>): Failure {
   return new Failure(kind, reason, redact(message, secrets));
 }

@@ -1,7 +1,48 @@
-import { digObject, isJsonObject, type JsonObject } from '../base/json/json.ts';
+import { canonicalJson, dig, digArray, digObject, isJsonObject, type JsonObject } from '../base/json/json.ts';
 import { childPointer, omitPointers, pointerSegments } from '../base/json/pointer.ts';
+import type { Workload } from './workload.ts';
 
 const RADIUS_MANAGER = 'radius-rp';
+
+export function managersOf(workload: Workload | undefined): JsonObject[] {
+  return digArray(workload?.metadata as JsonObject | undefined, 'managedFields').filter(isJsonObject);
+}
+
+/**
+ * Whether someone other than the workload's maker has changed its spec between two states of it.
+ * The maker is whoever owns the selector, which nobody can change later. Ignored fields do not count.
+ */
+export function wasEdited(before: Workload | undefined, after: Workload, ignored: string[]): boolean {
+  const isMaker = (entry: JsonObject): boolean =>
+    entry.manager === RADIUS_MANAGER || dig(entry, 'fieldsV1', 'f:spec', 'f:selector') !== undefined;
+  const earlier = new Set(managersOf(before).map((entry) => canonicalJson(entry)));
+  const editors = managersOf(after).filter(
+    (entry) =>
+      'f:spec' in digObject(entry, 'fieldsV1') && !isMaker(entry) && !earlier.has(canonicalJson(entry)),
+  );
+  if (editors.length > 0)
+    return editors.some((entry) => ownsAnyBut(digObject(entry, 'fieldsV1', 'f:spec'), '/spec', ignored));
+
+  // Removing a field leaves no owner behind. But Radius applies once, so a second new generation is someone else's.
+  const isSameObject = before !== undefined && before.metadata.uid === after.metadata.uid;
+  const generations = (after.metadata.generation ?? 0) - (before?.metadata.generation ?? 0);
+  return (
+    isSameObject && generations > 1 && managersOf(after).some(({ manager }) => manager === RADIUS_MANAGER)
+  );
+}
+
+/** An item of a list goes by its key here and by its index in a pointer, so an ignored pointer stands for any item. */
+function ownsAnyBut(fields: JsonObject, path: string, ignored: string[]): boolean {
+  const anyItem = (pointer: string): string => pointer.replace(/\/\d+(?=\/|$)/g, '/0');
+  if (ignored.some((pointer) => anyItem(pointer) === anyItem(path))) return false;
+  const members = Object.entries(fields).filter(([key]) => key !== '.');
+  return (
+    members.length === 0 ||
+    members.some(([key, member]) =>
+      ownsAnyBut(digObject(member), childPointer(path, key.startsWith('f:') ? key.slice(2) : 0), ignored),
+    )
+  );
+}
 
 /**
  * Radius applies without force, so a field that someone else has set fails each redeploy. This hands

@@ -1,39 +1,50 @@
-import { digArray, digObject, isJsonObject, type JsonObject } from '../base/json/json.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { type KubeObject, POD, type ResourceKind } from '../kube/objects.ts';
-import { returnFieldsToRadius } from './field-owners.ts';
+import { digObject } from '../base/json/json.ts';
+import { memo } from '../base/memo.ts';
+import { hasStatus, type KubeClient } from '../kube/client.ts';
+import { type KubeObject, NAMESPACE, POD, type ResourceKind } from '../kube/objects.ts';
+import { managersOf, returnFieldsToRadius } from './field-owners.ts';
 import { type PodTrouble, podTrouble, rolloutGap } from './rollout.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey } from './workload.ts';
 
 const REPLICA_SET: ResourceKind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
 const REVISION = 'deployment.kubernetes.io/revision';
 
+const MAX_CONFLICTS = 5;
+
 /** One reconcile's view of the workloads. It reads from the API server, since a cache may predate a write. */
 export class Workloads {
-  /** The last state that was read of each. */
-  readonly lastRead = new Map<WorkloadKey, Workload>();
   readonly #kube: KubeClient;
   readonly #signal: AbortSignal;
+  readonly #onRead: ((key: WorkloadKey) => void) | undefined;
   readonly #read = new Map<WorkloadKey, Promise<Workload | undefined>>();
 
-  constructor(kube: KubeClient, signal: AbortSignal) {
+  constructor(kube: KubeClient, signal: AbortSignal, onRead?: (key: WorkloadKey) => void) {
     this.#kube = kube;
     this.#signal = signal;
+    this.#onRead = onRead;
   }
 
+  /** Asks once, until the workload is forgotten. */
   read(key: WorkloadKey): Promise<Workload | undefined> {
-    const reading = this.#read.get(key) ?? this.#fetch(key);
-    this.#read.set(key, reading);
-    return reading;
-  }
-
-  /** Spares a read, until `forget`. */
-  assume(key: WorkloadKey, workload: Workload): void {
-    this.#read.set(key, Promise.resolve(workload));
+    return memo(this.#read, key, () => {
+      const { kind, ...name } = parseWorkloadKey(key);
+      this.#onRead?.(key);
+      return this.#kube.get<Workload>(kind, name, this.#signal);
+    });
   }
 
   forget(key: WorkloadKey): void {
     this.#read.delete(key);
+  }
+
+  forgetAll(): void {
+    this.#read.clear();
+  }
+
+  /** A workload whose namespace does not exist here must be in another cluster. */
+  async couldBeHere(key: WorkloadKey): Promise<boolean> {
+    const name = parseWorkloadKey(key).namespace;
+    return (await this.#kube.get(NAMESPACE, { name }, this.#signal)) !== undefined;
   }
 
   /** Why the workload is not healthy, if it is not. */
@@ -50,29 +61,22 @@ export class Workloads {
       : { message: worst ? `${gap}; ${worst.message}` : gap, isHopeless: false };
   }
 
-  /** See `returnFieldsToRadius`. */
-  async reclaim(key: WorkloadKey, ignored: string[]): Promise<void> {
-    this.forget(key);
-    const workload = await this.read(key);
-    const owners = digArray(workload?.metadata as JsonObject | undefined, 'managedFields').filter(
-      isJsonObject,
-    );
-    const managedFields = returnFieldsToRadius(owners, ignored);
-    if (managedFields === undefined) return;
+  /** See `returnFieldsToRadius`. Returns the workload as it is afterwards. */
+  async reclaim(key: WorkloadKey, ignored: string[]): Promise<Workload | undefined> {
     const { kind, ...name } = parseWorkloadKey(key);
-    await this.#kube.patch(
-      kind,
-      name,
-      { type: 'merge', body: { metadata: { managedFields } } },
-      this.#signal,
-    );
-  }
-
-  async #fetch(key: WorkloadKey): Promise<Workload | undefined> {
-    const { kind, ...name } = parseWorkloadKey(key);
-    const workload = await this.#kube.get<Workload>(kind, name, this.#signal);
-    if (workload) this.lastRead.set(key, workload);
-    return workload;
+    for (let conflicts = 0; ; conflicts++) {
+      this.forget(key);
+      const workload = await this.read(key);
+      const managedFields = workload && returnFieldsToRadius(managersOf(workload), ignored);
+      if (workload === undefined || managedFields === undefined) return workload;
+      // The list is replaced as a whole, so without the version it would erase a write made since the read.
+      const body = { metadata: { managedFields, resourceVersion: workload.metadata.resourceVersion } };
+      try {
+        return await this.#kube.patch<Workload>(kind, name, { type: 'merge', body }, this.#signal);
+      } catch (error) {
+        if (!hasStatus(error, 409) || conflicts === MAX_CONFLICTS) throw error;
+      }
+    }
   }
 
   /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */

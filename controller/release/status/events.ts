@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ConditionType, Reason } from '../../../api/reasons.ts';
+import { ConditionType, FAILURE_REASONS, Reason } from '../../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import type { ReleaseStatus } from '../../../api/release-status.ts';
-import type { Change } from '../../../pkg/deploy/plan/context.ts';
+import type { Change } from '../../../pkg/deploy/inventory/journal.ts';
 import { shortId } from '../../../pkg/radius/ids.ts';
 import { describeDelegation } from '../../../pkg/render/delegation.ts';
 import { findCondition } from '../../../pkg/runtime/conditions.ts';
@@ -15,14 +15,6 @@ export interface ReleaseEvent extends ObjectEvent {
   /** The verdict on a commit. Flux takes every error for one, and keeps a success from chat. */
   verdict?: 'success' | 'failure';
 }
-
-/** These pass by themselves, so they are no cause for alarm. */
-const ORDINARY_WAITS = new Set([
-  'ApprovalRequired',
-  'ArtifactFailed',
-  'DependencyNotReady',
-  'OperationInProgress',
-]);
 
 /** What a run tells people. A run that finds nothing new says nothing, even if it was asked for. */
 export function eventsOf(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): ReleaseEvent[] {
@@ -97,7 +89,7 @@ function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseS
 }
 
 export function failureEvent({ kind, reason }: Failure, message: string): ReleaseEvent {
-  const isCalm = kind === 'waiting' && ORDINARY_WAITS.has(reason);
+  const isCalm = kind === 'waiting' && !FAILURE_REASONS[reason].alerts;
   return isCalm
     ? { type: 'Normal', reason, message }
     : { type: 'Warning', reason, message, verdict: 'failure' };

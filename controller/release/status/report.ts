@@ -4,7 +4,8 @@ import { ConditionType, Reason } from '../../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import type { DeploymentStatus, ReleaseStatus, SourceStatus } from '../../../api/release-status.ts';
 import { RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
-import { redact } from '../../../pkg/secrets/redact.ts';
+import { shortId } from '../../../pkg/radius/ids.ts';
+import { redactor } from '../../../pkg/secrets/redact.ts';
 import { type ConditionState, nextConditions } from '../../../pkg/runtime/conditions.ts';
 import { bySeverity, type Failure } from '../../../pkg/base/failure.ts';
 import { timestamp } from '../../../pkg/base/time.ts';
@@ -25,6 +26,8 @@ const MESSAGES_IN_CONDITION = 5;
 const DETAIL_BUDGET = 100_000;
 const MAX_DETAIL_BYTES = 2000;
 const MAX_MESSAGE_BYTES = 8000;
+type Mask = (message: string) => string;
+
 const STATES = { stalled: 'Stalled', failed: 'Failed', waiting: 'Waiting' } as const;
 
 /** Whether this run answers something that a person did, rather than a timer. */
@@ -52,6 +55,23 @@ export function progressStatus(
   if (refusal) throw refusal;
   if (!hasNewInput(release, outcome) && readyCondition(release)?.status === 'False')
     return fitStatus(status, statusRoom(release));
+  return reconciling(release, status, now);
+}
+
+/** The status after a run that was cut short. An earlier verdict must not stand beside inputs that it was not about. */
+export function interruptedStatus(
+  release: RadiusRelease,
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  now: Date,
+): ReleaseStatus {
+  const { status } = progressOf(latest, outcome, release);
+  return hasNewInput(release, outcome)
+    ? reconciling(release, status, now)
+    : fitStatus(status, statusRoom(release));
+}
+
+function reconciling(release: RadiusRelease, status: ReleaseStatus, now: Date): ReleaseStatus {
   const message = release.metadata.deletionTimestamp
     ? 'Deleting the resources'
     : `Reconciling revision: ${status.lastAttemptedRevision ?? ''}`;
@@ -59,7 +79,7 @@ export function progressStatus(
   return withConditions(
     release,
     status,
-    [...progressing(message), ...kept(latest, ConditionType.Drifted)],
+    [...progressing(message), ...kept(status, ConditionType.Drifted)],
     now,
   );
 }
@@ -73,17 +93,18 @@ export function finalStatus(
 ): ReleaseStatus {
   const { generation, annotations } = release.metadata;
   const { status: progress, refusal } = progressOf(latest, outcome, release);
+  const mask = redactor(outcome.secrets);
   const status: ReleaseStatus = {
     ...progress,
     lastHandledReconcileAt: annotations?.[RECONCILE_ANNOTATION] ?? latest.lastHandledReconcileAt,
-    deployments: outcome.files ? deploymentStatuses(outcome.files, outcome.secrets) : latest.deployments,
+    deployments: outcome.files ? deploymentStatuses(outcome.files, mask) : latest.deployments,
     warnings: outcome.warnings
-      ? nonEmpty(outcome.warnings.flatMap(affording(MAX_MESSAGE_BYTES, outcome.secrets)))
+      ? nonEmpty(outcome.warnings.flatMap(affording(MAX_MESSAGE_BYTES, mask)))
       : latest.warnings,
   };
 
   const failures = refusal ? [refusal, ...outcome.failures] : outcome.failures;
-  const summary = summaryConditions(release, status, { ...outcome, failures });
+  const summary = summaryConditions(release, status, { ...outcome, failures }, mask);
   const isReady = summary.some(({ type, status: value }) => type === ConditionType.Ready && value === 'True');
   // kstatus only believes Stalled for the generation that has been observed.
   if (isReady || summary.some(({ type }) => type === ConditionType.Stalled))
@@ -92,7 +113,7 @@ export function finalStatus(
   return withConditions(
     release,
     status,
-    [...summary, ...healthy(latest, outcome), ...drifted(latest, outcome)],
+    [...summary, ...healthy(latest, outcome, mask), ...drifted(latest, outcome, mask)],
     now,
   );
 }
@@ -102,6 +123,7 @@ function summaryConditions(
   { metadata }: RadiusRelease,
   status: ReleaseStatus,
   outcome: Outcome,
+  mask: Mask,
 ): ConditionState[] {
   const failures = bySeverity(allFailures(outcome));
   const [gravest] = failures;
@@ -109,11 +131,16 @@ function summaryConditions(
     const escape = metadata.deletionTimestamp
       ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'
       : '';
-    const message = summarise(failures, MESSAGES_IN_CONDITION, outcome.secrets) + escape;
+    const message = summarise(failures, MESSAGES_IN_CONDITION, mask) + escape;
     return failureConditions(gravest, message);
   }
-  if (outcome.health?.status === 'Unknown')
-    return progressing(`Waiting for ${redact(outcome.health.message, outcome.secrets)}`);
+  if (outcome.unsettled?.length) {
+    const lines = outcome.unsettled.map(
+      (id) => `${shortId(id)} changed during the reconcile, so it is checked again`,
+    );
+    return progressing(mask(listing(lines, MESSAGES_IN_CONDITION)));
+  }
+  if (outcome.health?.status === 'Unknown') return progressing(`Waiting for ${mask(outcome.health.message)}`);
   const held = outcome.heldAt ? `, held at version ${outcome.heldAt.version} by rollbackTo` : '';
   const message = `Applied revision: ${status.lastAttemptedRevision ?? ''}${held}`;
   return [{ type: ConditionType.Ready, status: 'True', reason: Reason.ReconciliationSucceeded, message }];
@@ -126,7 +153,7 @@ function progressing(message: string): ConditionState[] {
   ];
 }
 
-function healthy(latest: ReleaseStatus, { health, secrets }: Outcome): ConditionState[] {
+function healthy(latest: ReleaseStatus, { health }: Outcome, mask: Mask): ConditionState[] {
   if (health === undefined) return kept(latest, ConditionType.Healthy);
   const reason = { True: Reason.Succeeded, Unknown: Reason.Progressing, False: 'HealthCheckFailed' }[
     health.status
@@ -136,14 +163,14 @@ function healthy(latest: ReleaseStatus, { health, secrets }: Outcome): Condition
       type: ConditionType.Healthy,
       status: health.status,
       reason,
-      message: redact(health.message, secrets) || 'All workloads have rolled out',
+      message: mask(health.message) || 'All workloads have rolled out',
     },
   ];
 }
 
-function drifted(latest: ReleaseStatus, { drift }: Outcome): ConditionState[] {
+function drifted(latest: ReleaseStatus, { drift }: Outcome, mask: Mask): ConditionState[] {
   if (drift === undefined) return kept(latest, ConditionType.Drifted);
-  const message = drift.toSorted().join('\n');
+  const message = mask(drift.toSorted().join('\n'));
   return message === ''
     ? []
     : [{ type: ConditionType.Drifted, status: 'True', reason: Reason.DriftDetected, message }];
@@ -151,11 +178,6 @@ function drifted(latest: ReleaseStatus, { drift }: Outcome): ConditionState[] {
 
 function kept({ conditions = [] }: ReleaseStatus, type: string): ConditionState[] {
   return conditions.filter((condition) => condition.type === type);
-}
-
-/** What must be stored even if the run goes no further. */
-export function withProgress(latest: ReleaseStatus, outcome: Outcome, release: RadiusRelease): ReleaseStatus {
-  return fitStatus(progressOf(latest, outcome, release).status, statusRoom(release));
 }
 
 function progressOf(
@@ -217,20 +239,20 @@ function sourceStatuses({ artifacts = [] }: Outcome): SourceStatus[] {
 }
 
 /** Gives each text as it may be stored, until the bytes are spent. */
-function affording(bytes: number, secrets: string[]): (text: string) => string[] {
+function affording(bytes: number, mask: Mask): (text: string) => string[] {
   let left = bytes;
   return (text) => {
     if (left <= 0) return [];
-    const detail = shortenStored(redact(text, secrets), MAX_DETAIL_BYTES);
+    const detail = shortenStored(mask(text), MAX_DETAIL_BYTES);
     return (left -= storedBytes(detail)) > 0 ? [detail] : [];
   };
 }
 
-function deploymentStatuses(files: FileOutcome[], secrets: string[]): DeploymentStatus[] {
-  const afford = affording(DETAIL_BUDGET, secrets);
+function deploymentStatuses(files: FileOutcome[], mask: Mask): DeploymentStatus[] {
+  const afford = affording(DETAIL_BUDGET, mask);
   // Messages are paid for before warnings.
   const messages = files.map(({ failures }) =>
-    failures.length > 0 ? afford(summarise(bySeverity(failures), 3, secrets))[0] : undefined,
+    failures.length > 0 ? afford(summarise(bySeverity(failures), 3, mask))[0] : undefined,
   );
   return files.map(({ path, template, source, delegationReason, warnings, failures }, index) => {
     const [gravest] = bySeverity(failures);
@@ -248,9 +270,9 @@ function deploymentStatuses(files: FileOutcome[], secrets: string[]): Deployment
   });
 }
 
-function summarise(failures: Failure[], most: number, secrets: string[]): string {
+function summarise(failures: Failure[], most: number, mask: Mask): string {
   const messages = [...new Set(failures.map(({ message }) => message))];
-  return redact(listing(messages, most), secrets);
+  return mask(listing(messages, most));
 }
 
 function nonEmpty<T>(list: T[]): T[] | undefined {

@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { Inventory } from '../../../pkg/deploy/inventory/inventory.ts';
+import { Journal } from '../../../pkg/deploy/inventory/journal.ts';
 import { initialOutcome } from '../outcome.ts';
 import { finalStatus, progressStatus } from './report.ts';
 import { ETCD_BYTES, shortenStored, storedBytes } from './status-size.ts';
@@ -9,14 +9,12 @@ const now = new Date('2026-01-01T00:00:00Z');
 const fresh = { metadata: { name: 'shop', generation: 1 }, spec: {}, status: { observedGeneration: -1 } };
 const holding = (entries) => ({ ...fresh, status: { inventory: { version: 1, entries } } });
 const intent = ({ id, apiVersion, files }) => ({ id, apiVersion, files });
-const sorted = (entries) => new Inventory(entries).entries();
+const sorted = (entries) => new Journal({ entries }).entries();
 
 function outcomeWith(release, entries, claims = []) {
   return {
     ...initialOutcome(release),
-    inventory: new Inventory(entries),
-    declared: claims,
-    rendered: { generation: 1, digests: [] },
+    journal: new Journal({ entries, claims }),
   };
 }
 const during = (release, outcome) => progressStatus(release, release.status, outcome, now);
@@ -48,7 +46,7 @@ test('2,000 long-named containers that all fail keep their whole inventory, and 
 test('an inventory is refused by the size that it will have, and nothing of it is stored', () => {
   const old = longEntries(3, 'old');
   const outcome = outcomeWith(holding(old), [...old, ...longEntries(3000).map(intent)]);
-  expect(storedBytes(outcome.inventory.entries())).toBeLessThan(1_200_000);
+  expect(storedBytes(outcome.journal.entries())).toBeLessThan(1_200_000);
   expect(() => during(holding(old), outcome)).toThrow(/3003 resources needs \d+ KiB.*split the release/);
 
   const status = after(holding(old), outcome);

@@ -1,5 +1,6 @@
 import type { RadiusRelease } from '../../../api/release.ts';
-import { Inventory, type InventoryEntry } from '../../../pkg/deploy/inventory/inventory.ts';
+import { Journal } from '../../../pkg/deploy/inventory/journal.ts';
+import type { InventoryEntry } from '../../../pkg/deploy/inventory/inventory.ts';
 import { resourceId } from '../../../pkg/radius/ids.ts';
 import { failed } from '../../../pkg/base/failure.ts';
 import { initialOutcome, type Outcome } from '../outcome.ts';
@@ -31,11 +32,13 @@ export function worstOutcome(
   claims: string[] = [],
 ): Outcome {
   const revision = `${long('branch', 250)}@sha1:${long('', 40)}`;
+  const save = (): Promise<void> => Promise.resolve();
   return {
-    ...initialOutcome(release),
-    inventory: new Inventory(entries),
-    declared: [...entries.map(({ id }) => id), ...claims],
-    rendered: { generation: 1, digests: [`sha256:${long('', 64)}`] },
+    ...initialOutcome(release, save),
+    journal: new Journal(
+      { entries, claims, rendered: { generation: 1, digests: [`sha256:${long('', 64)}`] } },
+      save,
+    ),
     files: entries.map(({ files: [path = ''] = [] }) => ({
       path,
       template: long('templates/', 100),

@@ -15,7 +15,6 @@ import {
   shortId,
 } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
-import type { DeployContext } from '../plan/context.ts';
 import { applicationNamespace, usedNamespaces } from '../../radius/namespaces.ts';
 
 export type GroupVerb = 'deploy' | 'use' | 'administer';
@@ -30,7 +29,17 @@ export interface Authority {
   namespaceMaker(name: string): Promise<'nobody' | 'Radius' | 'someone else'>;
 }
 
-type Checking = Pick<DeployContext, 'authority' | 'group'>;
+interface Checking {
+  /** Absent for a release that may do anything. */
+  authority?: Authority;
+  group: string;
+}
+
+interface CheckingResource extends Checking {
+  observer: Observer;
+  /** The properties that another resource will have when this one is written, as far as they are known. */
+  propertiesOf: (id: string) => Promise<JsonObject | undefined>;
+}
 
 /** These decide what runs with Radius's own rights. */
 const ADMINISTERED =
@@ -71,7 +80,7 @@ export async function authorizeResource(
   step: ResourceStep,
   value: Value,
   exists: boolean,
-  context: DeployContext,
+  context: CheckingResource,
 ): Promise<void> {
   const { authority, group } = context;
   if (authority === undefined) return;
@@ -101,11 +110,13 @@ async function claimedNamespaces(
   id: string,
   body: JsonObject,
   exists: boolean,
-  context: DeployContext,
+  context: CheckingResource,
 ): Promise<string[]> {
   const named = usedNamespaces(id, body).flatMap((each) => parseObjectId(each)?.name ?? []);
   const isNew = !exists && foldedType(id) === 'applications.core/applications';
-  const derived = isNew ? (await applicationNamespace(id, body, context))?.toLowerCase() : undefined;
+  const derived = isNew
+    ? (await applicationNamespace(id, body, context.propertiesOf))?.toLowerCase()
+    : undefined;
   const maker = derived && !named.includes(derived) && (await context.authority?.namespaceMaker(derived));
   const isTaken =
     maker === 'someone else' ||

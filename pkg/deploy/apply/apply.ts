@@ -1,216 +1,217 @@
 import pLimit from 'p-limit';
-import { foldId } from '../../radius/ids.ts';
+import type { Failure } from '../../base/failure.ts';
+import { DEFAULT_PACK, usesDefaultPack } from '../../radius/default-pack.ts';
 import type { Deployment } from '../../render/deployment.ts';
-import { type Failure, waiting } from '../../base/failure.ts';
-import { attemptOf, hasArrived } from './attempt.ts';
-import { type Change, type DeployContext, stepFailure } from '../plan/context.ts';
-import {
-  declaringFiles,
-  isDelegationNode,
-  isResourceNode,
-  type Node,
-  type ResourceNode,
-  walk,
-} from '../graph/graph.ts';
-import { createGroup, isInOthersGroup, recordGroup } from '../plan/group.ts';
-import { delegation } from '../delegate/delegate.ts';
-import { delegationKey } from '../plan/delegation.ts';
-import { UNCERTAIN } from '../inventory/inventory.ts';
-import { checkAgreement, isWriter, type Plan } from '../plan/plan.ts';
-import { type WriteRequest, writeResource } from './write.ts';
+import { type Permit, Superseded } from '../access/permit.ts';
+import { finishSubmission } from '../delegate/submissions.ts';
+import { declaringFiles, isResourceNode, type Node, walk } from '../graph/graph.ts';
+import type { Drift } from '../plan/compare/drift.ts';
+import { secretPointers } from '../plan/compare/field-changes.ts';
+import { assessDelegation, settleDelegation } from '../plan/delegation.ts';
+import { addFailure, addWait, type FileFailures, stepFailure } from '../plan/failures.ts';
+import type { Action, Delegate, Plan, Write } from '../plan/plan.ts';
+import { isUndecided, isWriter, type Planner, writeKey } from '../plan/planner.ts';
+import { groupAddress } from '../plan/prerequisites.ts';
+import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
+import { createShared, registerType } from './shared-resources.ts';
+import { submitFile } from './submit.ts';
+import { type Applying, writeResource } from './write.ts';
 
-/** What a run has done so far. It is filled as things happen, so it is whole even if the run is cut short. */
-export interface Ledger {
-  changes: Change[];
-  /** The folded IDs of the resources that failed, which a later round does not try again. */
-  failedResources: Set<string>;
-  failures: Map<Deployment, Failure[]>;
+export interface ApplyOptions {
+  planner: Planner;
+  writer: Writer;
+  /** What earlier rounds have written, by `writeKey`. It is not written again. */
+  written: ReadonlySet<string>;
 }
 
-/** Makes the inventory durable. No resource is written before this resolves. */
-export type SaveIntent = () => Promise<void>;
+/** What happened to a plan. */
+export interface Applied {
+  /** By `writeKey`, as is `failed`. */
+  written: string[];
+  failed: Map<string, Failure>;
+  /** Those of the plan too. */
+  failures: FileFailures;
+  /** Drift that was left as it is. */
+  drift: string[];
+  /** The IDs that an earlier round has written, and that are due again. */
+  changedAgain: string[];
+  /** The nodes that still cannot be evaluated. */
+  undecided: Node[];
+  /** The permit lacked an action. */
+  isWithheld: boolean;
+}
 
-/** `later`: it needs a value that another round may bring. Otherwise the deployment whose failure blocks it. */
+/** `later`: it has to wait for another round or run. Otherwise the file whose failure blocks it. */
 type Progress = 'done' | 'later' | Deployment;
 
-export const CONCURRENT_OPERATIONS = 20;
-/** How many entries a run may store again for attempts alone. One that is not saved costs a repeated write after a crash. */
-const RESAVED_ENTRIES = 10_000;
-
-export function emptyLedger(changes: Change[] = []): Ledger {
-  return { changes, failedResources: new Set(), failures: new Map() };
+/** Carries out those actions of a plan that the permit allows, and no others. Throws `Superseded` if it was cut short. */
+export function applyPlan(plan: Plan, permit: Permit, options: ApplyOptions): Promise<Applied> {
+  return new Applier(plan, permit, options).run();
 }
 
-export function recordFailure({ failures }: Ledger, deployment: Deployment, failure: Failure): void {
-  const known = failures.get(deployment) ?? [];
-  if (!known.some(({ message }) => message === failure.message))
-    failures.set(deployment, [...known, failure]);
-}
-
-/** Carries out a plan. Returns the nodes that could not be evaluated yet. */
-export function applyPlan(
-  plan: Plan,
-  context: DeployContext,
-  ledger: Ledger,
-  saveIntent: SaveIntent,
-): Promise<Node[]> {
-  return new Application(plan, context, ledger).run(saveIntent);
-}
-
-class Application {
+class Applier {
   readonly #plan: Plan;
-  readonly #context: DeployContext;
-  readonly #ledger: Ledger;
+  readonly #options: ApplyOptions;
+  readonly #applying: Applying;
   readonly #limit = pLimit(CONCURRENT_OPERATIONS);
-  readonly #failed: Set<Node>;
-  /** The resources that are due and not attempted yet, each with the fingerprint that it had. */
-  readonly #due = new Map<ResourceNode, string | undefined>();
-  readonly #undecided: Node[] = [];
-  #resaved = 0;
+  readonly #actions = new Map<Node, Write | Delegate>();
+  readonly #result: Applied;
+  #superseded: Superseded | undefined;
 
-  constructor(plan: Plan, context: DeployContext, ledger: Ledger) {
+  constructor(plan: Plan, permit: Permit, options: ApplyOptions) {
     this.#plan = plan;
-    this.#context = context;
-    this.#ledger = ledger;
-    this.#failed = failedNodes(plan, ledger);
-    const blocked = blockedNodes(plan, context, ledger);
-    for (const [node, { isDue }] of plan.assessments) {
-      if (isDue && !blocked.has(node)) this.#due.set(node, context.inventory.get(node.step.id)?.fingerprint);
-    }
+    this.#options = options;
+    this.#applying = { round: options.planner.round, writer: options.writer, currency: permit.currency };
+    for (const action of plan.actions) if ('node' in action) this.#actions.set(action.node, action);
+    this.#result = {
+      written: [],
+      failed: new Map(),
+      failures: new Map(plan.failures),
+      drift: [],
+      changedAgain: [],
+      undecided: [],
+      // The actions rest on each other, so a plan is carried out as a whole or not at all.
+      isWithheld: plan.actions.some(({ id }) => !permit.allows('write', id)),
+    };
   }
 
-  async run(saveIntent: SaveIntent): Promise<Node[]> {
+  async run(): Promise<Applied> {
+    const { actions, graph, drift, outdated } = this.#plan;
+    const { journal } = this.#options.writer;
+    this.#leave(drift);
+    if (this.#result.isWithheld || outdated.length > 0) return this.#result;
+    if (actions.length > 0) this.#applying.currency.check();
+    // Radius knows nothing of a resource until its type is registered, so the rest is planned again afterwards.
+    if (actions.some(({ kind }) => kind === 'register')) return this.#registerTypes();
     try {
-      if (this.#due.size > 0) await this.#recordIntent(saveIntent);
-      await walk<Progress>(this.#plan.graph.nodes, (node, earlier) => this.#visit(node, earlier, saveIntent));
-      return this.#undecided;
+      await this.#recordIntent();
+      for (const action of actions) if (action.kind === 'prepare') await createShared(action, this.#applying);
+      await walk<Progress>(graph.nodes, (node, earlier) => this.#visit(node, earlier));
     } finally {
-      for (const [{ step }, fingerprint] of this.#due) {
-        const isCertain = (fingerprint ?? UNCERTAIN) !== UNCERTAIN;
-        this.#context.inventory.update(step.id, { fingerprint, ...(isCertain && { attempt: undefined }) });
-      }
+      journal.withdrawIntents();
     }
+    if (this.#superseded) throw this.#superseded;
+    return this.#result;
   }
 
-  async #recordIntent(saveIntent: SaveIntent): Promise<void> {
-    const { inventory } = this.#context;
-    const isNew = (node: ResourceNode): boolean =>
-      !this.#plan.assessments.get(node)?.live || !inventory.get(node.step.id);
-    const isGroupMissing =
-      this.#due.keys().some(isNew) && !isInOthersGroup(this.#context) && (await recordGroup(this.#context));
-
-    for (const [node, fingerprint] of this.#due) {
-      const { id, apiVersion } = node.step;
-      const files = [
-        ...new Set([...(inventory.get(id)?.files ?? []), ...declaringFiles(this.#plan.graph, id)]),
-      ];
-      inventory.set({
-        ...inventory.get(id),
-        id,
-        apiVersion,
-        files,
-        fingerprint: fingerprint === undefined ? undefined : UNCERTAIN,
-        attempt: this.#attempt(node),
-      });
+  async #registerTypes(): Promise<Applied> {
+    for (const action of this.#plan.actions) {
+      if (action.kind !== 'register' || this.#isChangedAgain(action, action.id)) continue;
+      await registerType(action, this.#applying);
+      this.#result.written.push(action.id);
     }
-    await saveIntent();
-    if (isGroupMissing) await createGroup(this.#context);
+    return this.#result;
   }
 
-  /** Noted here where it is known, so that most writes need no saving of their own. */
-  #attempt(node: ResourceNode): string | undefined {
-    const [{ id }, assessment] = [node.step, this.#plan.assessments.get(node)];
-    const earlier = this.#context.inventory.get(id)?.attempt;
-    if (assessment?.fingerprint === undefined || hasArrived(id, assessment, assessment.live, this.#context))
-      return earlier;
-    return attemptOf(id, assessment.fingerprint, assessment.live, this.#context);
+  async #recordIntent(): Promise<void> {
+    const { actions, graph, ownsGroup } = this.#plan;
+    const { journal } = this.#options.writer;
+    const group = groupAddress(this.#applying.round.group);
+    if (ownsGroup) journal.enter(group);
+    else if (ownsGroup === false) journal.forget(group.id);
+
+    const writes = actions.filter(
+      (action): action is Write =>
+        (action.kind === 'write' || action.kind === 'deferred') && !this.#options.written.has(keyOf(action)),
+    );
+    for (const { id, node, assessment } of writes) {
+      const [files, secretFields] = [declaringFiles(graph, id), secretPointers(assessment.value)];
+      journal.intendWrite({ id, apiVersion: node.step.apiVersion, files, secretFields });
+    }
+    if (writes.length > 0 || ownsGroup) await journal.save();
   }
 
-  async #visit(node: Node, earlier: Progress[], saveIntent: SaveIntent): Promise<Progress> {
+  async #visit(node: Node, earlier: Progress[]): Promise<Progress> {
     const { deployment } = node;
-    if (isSettled(node, this.#plan, this.#context)) return 'done';
-    if (this.#failed.has(node)) return deployment;
-    const blocker = earlier.find((progress) => typeof progress !== 'string');
+    const { failures, failed } = this.#result;
+    if (this.#options.planner.isSettled(node, this.#plan.graph)) return 'done';
+    const blocker = this.#plan.blocked.get(node) ?? earlier.find((progress) => typeof progress !== 'string');
     if (blocker) {
-      const failure = waiting('DependencyNotReady', `${nameOf(deployment)} waits for ${nameOf(blocker)}`);
-      if (blocker !== deployment) recordFailure(this.#ledger, deployment, failure);
+      addWait(failures, deployment, blocker);
       return blocker;
     }
-    if (earlier.includes('later')) return 'later';
+    if (earlier.includes('later') || this.#superseded) return 'later';
 
+    const action = this.#actions.get(node);
     try {
-      if (await this.#perform(node, saveIntent)) return 'done';
-      this.#undecided.push(node);
-      return 'later';
+      if (action === undefined) return await this.#pass(node);
+      return await (action.kind === 'delegate'
+        ? this.#delegate(action)
+        : this.#limit(() => this.#write(action)));
     } catch (error) {
-      const key = writeKey(node);
-      if (key !== undefined) this.#ledger.failedResources.add(key);
-      recordFailure(this.#ledger, deployment, stepFailure(node, error, this.#context.observer.signal));
+      if (error instanceof Superseded) {
+        this.#superseded = error;
+        return 'later';
+      }
+      const failure = stepFailure(node, error, this.#applying.round.observer.signal);
+      if (action) failed.set(keyOf(action), failure);
+      addFailure(failures, deployment, failure);
       return deployment;
     }
   }
 
-  /** False if the node cannot be evaluated yet. */
-  async #perform(node: Node, saveIntent: SaveIntent): Promise<boolean> {
-    if (isDelegationNode(node) && this.#plan.handOffs.has(node))
-      this.#ledger.changes.push(...(await delegation(node, this.#plan.graph, this.#context, saveIntent)));
-    if (!isResourceNode(node)) return node.step.kind === 'order';
-    if (!isWriter(node, this.#plan.graph)) {
-      await checkAgreement(node, this.#plan.graph, this.#context);
-      return true;
-    }
-    if (node.deployment.delegation) {
-      // The engine has written it, though its name was not known then.
-      this.#context.resolver.settle(node.step.id);
-      return true;
-    }
-    const request: WriteRequest = {
-      node,
-      stored: this.#due.get(node),
-      saveAttempt: async (replacesOne) => {
-        this.#resaved += this.#context.inventory.size;
-        if (replacesOne || this.#resaved <= RESAVED_ENTRIES) await saveIntent();
-      },
-      onAttempt: () => this.#due.delete(node),
-      onChange: (change) => this.#ledger.changes.push(change),
-    };
-    return this.#limit(writeResource, request, this.#context);
+  /** For a node without an action. What was written before it may have made more of it known. */
+  async #pass(node: Node): Promise<Progress> {
+    const { planner } = this.#options;
+    const { graph, skipped } = this.#plan;
+    if (skipped.has(node)) return 'later';
+    await planner.check(node, graph);
+    if (isUndecided(node)) return this.#postpone(node);
+    // Radius's engine has written it, although its name was not known then.
+    if (isResourceNode(node) && isWriter(node, graph)) planner.round.resolver.settle(node.step.id);
+    return 'done';
+  }
+
+  async #write(planned: Write): Promise<Progress> {
+    const { round } = this.#applying;
+    const action = planned.kind === 'deferred' ? await this.#options.planner.planAgain(planned) : planned;
+    const { body, isDue, drift } = action.assessment;
+    if (body === undefined) return this.#postpone(action.node);
+    if (isDue) {
+      if (this.#isChangedAgain(action, keyOf(action))) return 'later';
+      // Only a plan that knows the body can include the default pack, and the next one will.
+      if (usesDefaultPack(body) && !(await round.observer.read(DEFAULT_PACK.id)))
+        return this.#postpone(action.node);
+      await writeResource(action, body, this.#applying);
+      this.#result.written.push(keyOf(action));
+    } else this.#leave(drift);
+    round.resolver.settle(action.id);
+    return 'done';
+  }
+
+  async #delegate(action: Delegate): Promise<Progress> {
+    const { round, writer, currency } = this.#applying;
+    const { graph } = this.#plan;
+    await finishSubmission(action.id, round, writer.journal, { until: currency.signal });
+    // Whatever is still pending comes after this file, so the engine will read it as it is now.
+    const assessment = await assessDelegation(action.node, graph, () => false, round);
+    if (assessment.isDue) {
+      if (this.#isChangedAgain(action, keyOf(action))) return 'later';
+      await submitFile({ ...action, assessment }, graph, this.#applying);
+      this.#result.written.push(keyOf(action));
+    } else this.#leave(assessment.drift);
+    settleDelegation(action.node, assessment, round.resolver);
+    return 'done';
+  }
+
+  #isChangedAgain({ id }: Action, key: string): boolean {
+    const wasWritten = this.#options.written.has(key);
+    if (wasWritten) this.#result.changedAgain.push(id);
+    return wasWritten;
+  }
+
+  #postpone(node: Node): Progress {
+    this.#result.undecided.push(node);
+    return 'later';
+  }
+
+  /** Leaves resources as they are, and notes how they have drifted. */
+  #leave({ found, baselines }: Drift): void {
+    this.#result.drift.push(...found);
+    for (const [id, baseline] of baselines) this.#options.writer.journal.rebase(id, baseline);
   }
 }
 
-/** The nodes that have failed, or wait for one that has. None of them will be written. */
-export function blockedNodes(plan: Plan, context: DeployContext, ledger: Ledger): Set<Node> {
-  const [failed, blocked] = [failedNodes(plan, ledger), new Set<Node>()];
-  for (const node of plan.graph.nodes.filter((each) => !isSettled(each, plan, context))) {
-    if (failed.has(node) || node.after.keys().some((other) => blocked.has(other))) blocked.add(node);
-  }
-  return blocked;
-}
-
-function failedNodes(plan: Plan, { failures, failedResources }: Ledger): Set<Node> {
-  // A mistake that only a new commit can mend stops its whole file before any write.
-  const hasStalled = ({ deployment }: Node): boolean =>
-    failures.get(deployment)?.some(({ kind }) => kind === 'stalled') ?? false;
-  // The release's own application is made only for a file that can use it.
-  const isUnneeded = plan.graph.nodes.every((node) => node.deployment.path === undefined || hasStalled(node));
-  const isStalled = (node: Node): boolean =>
-    hasStalled(node) || (isUnneeded && node.deployment.path === undefined);
-  const failedEarlier = (node: Node): boolean => failedResources.has(writeKey(node) ?? '');
-  return new Set(
-    plan.graph.nodes.filter((node) => plan.failures.has(node) || isStalled(node) || failedEarlier(node)),
-  );
-}
-
-function writeKey(node: Node): string | undefined {
-  if (isDelegationNode(node)) return delegationKey(node);
-  return isResourceNode(node) ? foldId(node.step.id) : undefined;
-}
-
-function isSettled(node: Node, { graph }: Plan, { resolver }: DeployContext): boolean {
-  if (isDelegationNode(node)) return resolver.isSettled(delegationKey(node));
-  return isResourceNode(node) && isWriter(node, graph) && resolver.isSettled(node.step.id);
-}
-
-function nameOf({ path }: Deployment): string {
-  return path ?? "the release's application";
+function keyOf({ id, node }: Write | Delegate): string {
+  return writeKey(node) ?? id;
 }

@@ -1,158 +1,178 @@
-import { digString, type JsonObject } from '../../base/json/json.ts';
-import type { Address, LiveResource } from '../../radius/api.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { failed } from '../../base/failure.ts';
+import type { JsonObject } from '../../base/json/json.ts';
+import { errorMessage } from '../../base/thrown.ts';
+import { isObjectId } from '../../kube/object-id.ts';
+import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
-import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
-import type { Observer } from '../../radius/observer.ts';
-import { asFailure, waiting } from '../../base/failure.ts';
-import { workloadsOf } from '../../workloads/workload.ts';
-import { assess, type Assessment } from '../plan/assess.ts';
-import { attemptOf, hasArrived } from './attempt.ts';
-import type { Change, DeployContext } from '../plan/context.ts';
-import { DEFAULT_PACK, usesDefaultPack } from '../../radius/default-pack.ts';
-import { ignoredInWorkload, takeBaseline } from '../plan/drift.ts';
-import { secretPointers } from '../plan/changes/field-changes.ts';
-import type { ResourceNode } from '../graph/graph.ts';
-import { createIfAbsent, groupAddress } from '../plan/group.ts';
-import { checkOwnership } from '../inventory/ownership.ts';
+import { foldedType } from '../../radius/ids.ts';
+import { isFailedState, provisioningState } from '../../radius/polling.ts';
+import { hasWriteTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
+import { workloadsOf } from '../../workloads/workload.ts';
+import { type Currency, Superseded } from '../access/permit.ts';
+import { keyedDigest } from '../inventory/digest.ts';
+import type { Baseline } from '../inventory/inventory.ts';
+import { checkOwnership } from '../inventory/ownership.ts';
+import { spoil } from '../plan/compare/drift.ts';
+import { secretPointers } from '../plan/compare/field-changes.ts';
+import { recordChanges } from '../plan/compare/record-changes.ts';
+import type { Round } from '../plan/context.ts';
+import { classify } from '../plan/failures.ts';
+import type { Write } from '../plan/plan.ts';
+import type { Writer } from '../writer.ts';
+import {
+  checkWorkloadIsFree,
+  lacksWorkload,
+  reclaimWorkloads,
+  takeBaseline,
+  type WorkloadStates,
+} from './workloads.ts';
 
-export interface WriteRequest {
-  node: ResourceNode;
-  /** The fingerprint from before this run marked it as uncertain. */
-  stored: string | undefined;
-  /** An attempt that replaces another must be saved, or the old one could be taken for this write. */
-  saveAttempt: (replacesOne: boolean) => Promise<void>;
-  /** Called before Radius is asked to change anything. */
-  onAttempt: () => void;
-  onChange: (change: Change) => void;
+/** What a permitted action is carried out with. */
+export interface Applying {
+  round: Round;
+  writer: Writer;
+  currency: Currency;
 }
 
-/** Deploys one resource unless it proves unchanged. False means that its body still cannot be evaluated. */
-export async function writeResource(
-  { node, stored, saveAttempt, onAttempt, onChange }: WriteRequest,
-  context: DeployContext,
-): Promise<boolean> {
-  const { step } = node;
-  const { observer, resolver, inventory, findings } = context;
-  // Whatever is still pending comes after this resource, so Radius will read it as it is now.
-  const assessment = await assess(node, stored, () => false, context);
-  const { value, body, live, fingerprint, drift, isDue, keepsRecipes } = assessment;
-  if (body === undefined) return false;
-  findings.keepsRecipes ||= keepsRecipes;
+/** A container that fails later than this was judged by its own pods, so the same body would only fail again. */
+const QUICK_FAILURE_MS = 30_000;
 
-  if (isDue) {
-    if (live === undefined) await checkWorkloadIsFree(step.id, body, context);
-    if (usesDefaultPack(body)) await createDefaultPack(observer);
-    onAttempt();
-    // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
-    inventory.update(step.id, { secretFields: secretPointers(value, inventory.get(step.id)?.secretFields) });
-    await put(step, { ...assessment, body }, context, saveAttempt).catch((error: unknown) => {
-      throw redactFailure(asFailure(error, 'DeploymentFailed'), secretTexts(value));
-    });
-    inventory.update(step.id, {
-      fingerprint,
-      attempt: undefined,
-      record: undefined,
-      secretFields: secretPointers(value),
-    });
-    onChange({
-      id: step.id,
-      action: live ? 'updated' : 'created',
-      cause: drift.length > 0 ? drift.join(', ') : undefined,
-    });
-    await takeBaseline(step, context);
-  } else findings.drift.push(...drift);
-  resolver.settle(step.id);
-  return true;
+/** Deploys one resource whose intent is stored, and enters the result in the journal. */
+export function writeResource(action: Write, body: JsonObject, applying: Applying): Promise<void> {
+  return new ResourceWrite(action, body, applying).run();
 }
 
-export async function createDefaultPack(observer: Observer): Promise<void> {
-  await createIfAbsent(groupAddress(DEFAULT_PACK.group), { location: 'global' }, observer);
-  await createIfAbsent(DEFAULT_PACK, DEFAULT_PACK.body, observer);
-}
+class ResourceWrite {
+  readonly #action: Write;
+  readonly #body: JsonObject;
+  readonly #applying: Applying;
+  /** Stands for this body in this attempt. A record that carries it was made by this very write. */
+  readonly #token: string;
 
-/** Radius cannot write over a field that someone else has changed since. */
-export async function reclaimWorkloads(
-  id: string,
-  live: LiveResource | undefined,
-  context: DeployContext,
-): Promise<void> {
-  const { inventory, workloads } = context;
-  const entry = inventory.get(id);
-  for (const key of new Set([
-    ...workloadsOf(live?.record),
-    ...(entry?.workloads ?? []).map((each) => each.key),
-  ])) {
-    await workloads.reclaim(key, ignoredInWorkload(key, context.drift));
+  constructor(action: Write, body: JsonObject, applying: Applying) {
+    const { inventory, fingerprintKey } = applying.round;
+    const parts = [inventory.get(action.id)?.attempt ?? '', action.assessment.fingerprint ?? ''];
+    // In hexadecimal, since a tag's name may lose its letter case.
+    this.#token = Buffer.from(keyedDigest(fingerprintKey, parts, 8), 'base64url').toString('hex');
+    this.#action = action;
+    this.#body = isObjectId(action.id) ? body : withWriteTag(body, this.#token);
+    this.#applying = applying;
   }
-}
 
-async function put(
-  address: Address,
-  assessment: Assessment & { body: JsonObject },
-  context: DeployContext,
-  saveAttempt: WriteRequest['saveAttempt'],
-): Promise<void> {
-  const { observer, inventory, ownership } = context;
-  for (let isRetry = false; ; isRetry = true) {
-    const live = await observer.readIdle(address);
-    const entry = inventory.get(address.id);
-    if (live) await checkOwnership(address.id, live.record, entry, ownership);
-    if (!isRetry && hasArrived(address.id, assessment, live, context)) return;
-    const attempt = attemptOf(address.id, assessment.fingerprint, live, context);
-    if (!isRetry && attempt !== entry?.attempt) {
-      inventory.update(address.id, { attempt });
-      await saveAttempt(entry?.attempt !== undefined);
-    }
-    await reclaimWorkloads(address.id, live, context);
+  async run(): Promise<void> {
+    const { id, assessment } = this.#action;
+    const { round, writer } = this.#applying;
+    if (assessment.live === undefined) await checkWorkloadIsFree(id, this.#body, round);
+    const live = await this.#readOwned();
+    const hasArrived = live !== undefined && this.#hasArrived(live.record);
+
+    // Someone may change the record or delete a workload before the baseline is taken. A second write undoes that.
+    // What comes out the same way twice is the work of Radius or of a recipe, and is accepted.
+    const first = hasArrived ? await this.#inspect(new Map(), undefined) : await this.#send(live);
+    const last = first.oddities.length > 0 ? await this.#send(await this.#readOwned()) : first;
+    const isSound = last.oddities.length === 0 || isDeepStrictEqual(last.oddities, first.oddities);
+    const { record = '', workloads } = last.baseline;
+
+    writer.journal.written(id, {
+      fingerprint: assessment.fingerprint,
+      secretFields: secretPointers(assessment.value),
+      record: isSound ? record : spoil(record),
+      workloads,
+    });
+    const isNew = hasArrived ? assessment.stored === undefined : assessment.live === undefined;
+    const cause = assessment.drift.found.join(', ') || undefined;
+    writer.journal.report({ id, action: isNew ? 'created' : 'updated', cause });
+  }
+
+  /** Waits until no operation is in flight, and throws if the resource has become someone else's. */
+  async #readOwned(): Promise<LiveResource | undefined> {
+    const { id, node } = this.#action;
+    const { observer, inventory, ownership } = this.#applying.round;
+    const live = await observer.readIdle(node.step, this.#applying.currency.signal);
+    if (live) await checkOwnership(id, live.record, inventory.get(id), ownership);
+    return live;
+  }
+
+  /** Whether an earlier run sent this write and it succeeded, although that run did not see it end. */
+  #hasArrived(record: JsonObject): boolean {
+    return (
+      hasWriteTag(record, this.#token) &&
+      !isFailedState(provisioningState(record)) &&
+      this.#differences(record).length === 0
+    );
+  }
+
+  async #send(live: LiveResource | undefined, isRepeat = false): Promise<Inspection> {
+    const { id, node, assessment } = this.#action;
+    const { round, writer, currency } = this.#applying;
+    const { observer } = round;
+    currency.check();
+    const before = await reclaimWorkloads(id, live, this.#applying);
+    await writer.journal.begin(id, secretPointers(assessment.value));
+    currency.check();
+
     const [workload] = workloadsOf(live?.record);
-    using rollout = workload === undefined ? undefined : context.rollouts?.expect(workload);
+    using rollout = workload === undefined ? undefined : writer.rollouts?.expect(workload);
+    const started = Date.now();
+    let reply: JsonObject | undefined;
     try {
-      await observer.write(address, assessment.body, live, rollout?.ended);
-      return;
+      const written = await writer.radius
+        .put(node.step, this.#body, live, observer.signal, {
+          onAccepted: (body) => (reply = body),
+          cue: rollout?.ended,
+          until: currency.signal,
+        })
+        .finally(() => observer.forget(id));
+      if (written) observer.learn(id, written);
     } catch (error) {
-      // Radius fails the PUT that mends a broken container, judging it by the old pods. The next one succeeds.
-      const operationFailed = error instanceof RadiusError && error.status === undefined;
-      if (isRetry || !operationFailed) throw error;
+      if (error instanceof Superseded) throw error;
+      if (!isRepeat && live && isWorthRepeating(id, error, Date.now() - started))
+        return await this.#send(await this.#readOwned(), true);
+      // The release's timeout is the commit's fault only while Radius is at work on what it was sent.
+      const isTooSlow = observer.signal.aborted && reply !== undefined;
+      const failure = isTooSlow ? failed('DeploymentFailed', errorMessage(error)) : classify(error);
+      throw redactFailure(failure, secretTexts(assessment.value));
     }
+    return await this.#inspect(before, reply);
+  }
+
+  async #inspect(before: WorkloadStates, reply: JsonObject | undefined): Promise<Inspection> {
+    const { id, node } = this.#action;
+    const { round } = this.#applying;
+    const record = (await round.observer.read(id, node.step.apiVersion))?.record;
+    const baseline = await takeBaseline(id, record, before, round);
+    // A difference that Radius's reply had already is how Radius stores the body.
+    const expected = new Set(reply && this.#differences(reply).map(([path]) => path));
+    const differences = record && reply ? this.#differences(record) : [];
+    const oddities = differences.filter(([path]) => !expected.has(path));
+    if (await lacksWorkload(id, record, this.#body, round)) oddities.push(['workload']);
+    return { baseline, oddities };
+  }
+
+  /** The fields in which a record visibly differs from the body, each with the value that it has. */
+  #differences(record: JsonObject): Oddity[] {
+    const { id, assessment } = this.#action;
+    const fields = recordChanges(id, assessment.value, record, this.#applying.round.inventory.get(id))
+      .filter(({ isUncertain }) => !isUncertain)
+      .map(({ path, before }): Oddity => [path, before]);
+    return hasWriteTag(record, this.#token) ? fields : [...fields, ['write tag']];
   }
 }
 
-/** Radius keeps namespaces apart only within a group, so containers of two groups can name one Deployment. */
-async function checkWorkloadIsFree(
-  id: string,
-  body: JsonObject,
-  { observer, workloads }: DeployContext,
-): Promise<void> {
-  const [name, application] = [parseResourceId(id), digString(body, 'properties', 'application') ?? ''];
-  if (
-    name === undefined ||
-    foldedType(id) !== 'applications.core/containers' ||
-    !parseResourceId(application)
-  )
-    return;
-  const namespace = digString(
-    (await observer.read(application))?.record,
-    'properties',
-    'status',
-    'compute',
-    'namespace',
-  );
-  const key = `Deployment/${namespace ?? ''}/${name.name.toLowerCase()}`;
-  if (namespace === undefined || (await workloads.read(key)) === undefined) return;
+type Oddity = [path: string, value?: unknown];
 
-  const containers = await observer.radius.list(
-    { type: name.type, apiVersion: CORE_API_VERSION },
-    undefined,
-    observer.signal,
-  );
-  const other = digString(
-    containers.find((record) => workloadsOf(record).includes(key)),
-    'id',
-  );
-  if (other === undefined || foldId(other) === foldId(id)) return;
-  throw waiting(
-    'OwnershipConflict',
-    `${shortId(id)} would overwrite ${key}, which ${shortId(other, '')} runs: use another namespace or name`,
+/** How a resource looks after a write, and what about that is not as it was sent. */
+interface Inspection {
+  baseline: Baseline;
+  oddities: Oddity[];
+}
+
+/** Radius fails the write that mends a broken container at once, judging it by the old pods. The next one succeeds. */
+function isWorthRepeating(id: string, error: unknown, elapsedMs: number): boolean {
+  const hasOperationFailed = error instanceof RadiusError && error.status === undefined;
+  return (
+    hasOperationFailed && foldedType(id) === 'applications.core/containers' && elapsedMs < QUICK_FAILURE_MS
   );
 }

@@ -1,61 +1,60 @@
-// Keeps the inventory abreast of what Radius's engine writes.
-import { type EngineAccess, followDeployment } from './engine/submission.ts';
-import { CORE_API_VERSION, foldId, parseResourceId } from '../../radius/ids.ts';
+// Keeps the inventory up to date with what Radius's engine writes.
+import { CORE_API_VERSION, parseResourceId } from '../../radius/ids.ts';
+import type { Observer } from '../../radius/observer.ts';
 import type { RenderedFile } from '../../render/render.ts';
+import type { Journal } from '../inventory/journal.ts';
 import type { Context } from '../plan/context.ts';
+import { type EngineAccess, followDeployment } from './engine/submission.ts';
 
 /** Enters IDs that the engine has reported for a file. Returns whether any was new. */
 export async function recordReported(
   path: string,
   ids: string[],
-  { inventory, observer }: Context,
+  observer: Observer,
+  journal: Journal,
+  departing?: boolean,
 ): Promise<boolean> {
-  const known = new Set(inventory.handOffs.get(path)?.resources?.map(foldId));
-  const wasMissing = ids.some((id) => !inventory.get(id));
-  for (const id of ids) {
-    const apiVersion = parseResourceId(id) ? (await observer.address(id)).apiVersion : CORE_API_VERSION;
-    const entry = inventory.get(id) ?? { id, apiVersion };
-    inventory.set({ ...entry, files: [...new Set([...(entry.files ?? []), path])].sort() });
-  }
-  const fresh = ids.filter((id) => !known.has(foldId(id)));
-  const record = inventory.handOffs.get(path);
-  inventory.handOffs.set(path, { ...record, path, resources: [...(record?.resources ?? []), ...fresh] });
-  return wasMissing;
+  const addresses = ids.map(async (id) =>
+    parseResourceId(id) ? observer.address(id) : { id, apiVersion: CORE_API_VERSION },
+  );
+  return journal.engineReported(path, await Promise.all(addresses), departing);
 }
 
 /** Waits for a submission that an earlier run did not see the end of, and learns what it wrote. */
-export async function finishSubmission(path: string, context: Context): Promise<void> {
-  const { inventory, observer, group } = context;
-  const name = inventory.handOffs.get(path)?.submission;
+export async function finishSubmission(
+  path: string,
+  { observer, group }: Context,
+  journal: Journal,
+  { until, departing }: { until?: AbortSignal; departing?: boolean },
+): Promise<void> {
+  const name = journal.delegations.get(path)?.submission;
   if (name === undefined) return;
   const engine: EngineAccess = {
     radius: observer.radius,
     group,
     signal: observer.signal,
+    until,
     async onProgress(operations) {
       const ids = operations.map(({ id }) => id);
-      await recordReported(path, ids, context);
+      await recordReported(path, ids, observer, journal, departing);
     },
   };
   const ending = await followDeployment(name, engine);
-  if (ending.kind === 'succeeded') await recordReported(path, ending.resources, context);
-  const { resources = [] } = inventory.handOffs.get(path) ?? {};
-  for (const id of resources) observer.forget(id);
-  inventory.handOffs.set(path, { path, resources });
+  if (ending.kind === 'succeeded') await recordReported(path, ending.resources, observer, journal, departing);
+  for (const id of journal.delegations.get(path)?.resources ?? []) observer.forget(id);
+  journal.submissionEnded(path);
 }
 
-/** Drops the records of the files that are not handed off any more. What only they wrote is then departing. */
-export async function closeDelegations(files: RenderedFile[], context: Context): Promise<void> {
+/** Drops the records of the files that are not delegated any more. What only they wrote is then departing. */
+export async function closeDelegations(
+  files: RenderedFile[],
+  context: Context,
+  journal: Journal,
+  until?: AbortSignal,
+): Promise<void> {
   const current = files.flatMap(({ path, delegationReason }) => (delegationReason === undefined ? [] : path));
-  const { inventory } = context;
-  for (const path of [...inventory.handOffs.keys()].filter((each) => !current.includes(each))) {
-    const before = new Set(inventory.entries().map(({ id }) => id));
-    try {
-      await finishSubmission(path, context);
-    } finally {
-      for (const { id } of inventory.entries())
-        if (!before.has(id)) inventory.update(id, { departing: true });
-    }
-    inventory.handOffs.delete(path);
+  for (const path of [...journal.delegations.keys()].filter((each) => !current.includes(each))) {
+    await finishSubmission(path, context, journal, { until, departing: true });
+    journal.delegationClosed(path);
   }
 }

@@ -1,8 +1,10 @@
-import type { Facts, Question } from '../../arm/facts.ts';
+import { isDeepStrictEqual } from 'node:util';
+import { type Facts, type Question, questionKey } from '../../arm/facts.ts';
 import { hasUnknown, type Value } from '../../arm/value.ts';
-import type { JsonObject } from '../../base/json/json.ts';
+import { digObject, type JsonObject } from '../../base/json/json.ts';
 import { foldId, shortId } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
+import { withoutWriteTag } from '../../radius/tags.ts';
 import { waiting } from '../../base/failure.ts';
 
 /** What stands between a template and the resources that it reads. */
@@ -12,14 +14,14 @@ export interface ReadGuard {
   conceal(id: string, record: JsonObject): Promise<Value>;
 }
 
-/** Answers an evaluation's questions from Radius, but not about a resource that this run has yet to write. */
+/** Answers an evaluation's questions from Radius, but not about a resource that this round has yet to write. */
 export class Resolver {
   readonly #facts: Facts;
   readonly #observer: Observer;
   readonly #declared = new Set<string>();
   readonly #settled = new Set<string>();
   readonly #guard: ReadGuard | undefined;
-  #answers = 0;
+  readonly #answers = new Map<string, { question: Question; answer: JsonObject }>();
 
   constructor(facts: Facts, observer: Observer, guard?: ReadGuard) {
     this.#guard = guard;
@@ -27,16 +29,21 @@ export class Resolver {
     this.#observer = observer;
   }
 
-  /** Grows whenever another evaluation might get further. */
-  get progress(): number {
-    return this.#answers + this.#settled.size;
+  /** How many questions have been answered. When it grows, another evaluation may get further. */
+  get answered(): number {
+    return this.#answers.size;
+  }
+
+  /** Every resource is pending again until the new round has compared it with Radius. The answers stay. */
+  startRound(): void {
+    this.#settled.clear();
   }
 
   declare(id: string): void {
     this.#declared.add(foldId(id));
   }
 
-  /** The resource is as this run will leave it. */
+  /** The resource is as this round will leave it. */
   settle(id: string): void {
     this.#settled.add(foldId(id));
   }
@@ -59,27 +66,42 @@ export class Resolver {
     }
   }
 
-  async #answer(question: Question): Promise<void> {
-    const { id, apiVersion, method } = question;
-    const observer = this.#observer;
-    await this.#guard?.authorize(id);
-    observer.doubt([id]);
-    const live = await observer.read(id, apiVersion);
-    if (live === undefined) throw missingDependency(id);
-
-    if (method === undefined)
-      this.#facts.tell(question, (await this.#guard?.conceal(id, live.record)) ?? live.record);
-    else if (method.name === 'listSecrets')
-      this.#facts.tell(question, await observer.secrets(id, apiVersion));
-    else {
-      const address = await observer.address(id, apiVersion);
-      this.#facts.tell(
-        question,
-        await observer.radius.invoke(address, method.name, method.input, observer.signal),
+  /** The resources that have changed since a template read them. An evaluation cannot take an answer back. */
+  async outdatedAnswers(): Promise<string[]> {
+    const checks = [...this.#answers.values()]
+      // Another method may give a new answer at each call.
+      .filter(({ question: { method } }) => method === undefined || method.name === 'listSecrets')
+      .map(async ({ question, answer }) =>
+        isDeepStrictEqual(comparable(await this.#ask(question)), comparable(answer)) ? [] : [question.id],
       );
-    }
-    this.#answers++;
+    return [...new Set((await Promise.all(checks)).flat())];
   }
+
+  async #answer(question: Question): Promise<void> {
+    const { id, method } = question;
+    await this.#guard?.authorize(id);
+    const answer = await this.#ask(question);
+    if (answer === undefined) throw missingDependency(id);
+    this.#facts.tell(question, method ? answer : ((await this.#guard?.conceal(id, answer)) ?? answer));
+    this.#answers.set(questionKey(question), { question, answer });
+  }
+
+  /** Undefined if the resource does not exist. */
+  async #ask({ id, apiVersion, method }: Question): Promise<JsonObject | undefined> {
+    const observer = this.#observer;
+    observer.forgetIfListed(id);
+    const live = await observer.read(id, apiVersion);
+    if (live === undefined || method === undefined) return live && withoutWriteTag(live.record);
+    if (method.name === 'listSecrets') return observer.secrets(id, apiVersion);
+    const address = await observer.address(id, apiVersion);
+    return observer.radius.invoke(address, method.name, method.input, observer.signal);
+  }
+}
+
+/** Radius notes in a recipe pack which environments use it, so writing one of those changes the pack. */
+function comparable(answer: JsonObject | undefined): unknown {
+  const { referencedBy, ...properties } = digObject(answer, 'properties');
+  return answer && { ...answer, properties };
 }
 
 export function missingDependency(id: string): Error {

@@ -1,21 +1,28 @@
 import { foldId } from '../../radius/ids.ts';
 
-export interface InventoryEntry {
+/** Digests of Radius's record and of the workloads right after a deployment. Drift is a difference from them. */
+export interface Baseline {
+  record?: string;
+  workloads?: { key: string; digest: string }[];
+}
+
+export interface InventoryEntry extends Baseline {
   id: string;
   apiVersion: string;
   /** The parameter files that declare it, or last did. */
   files?: string[];
-  /** Of what was last deployed. Absent if no deployment ever succeeded, and `UNCERTAIN` while one is due. */
+  /** Of what was last deployed. Absent if no deployment ever succeeded, and `UNCERTAIN` while a change is intended. */
   fingerprint?: string;
-  /** The write that may be under way. */
+  /** A random text that the writes carry until one is seen to succeed, so that a later run can recognise them. */
   attempt?: string;
-  /** Digests of Radius's record and of the workloads right after that deployment, to find drift by. */
-  record?: string;
-  workloads?: { key: string; digest: string }[];
   /** JSON pointers of the fields that held secrets, so that no plan shows their old values. */
   secretFields?: string[];
   /** No file declares it any more. */
   departing?: boolean;
+  /** The owner tag that it still carries, if the release has taken it over without being able to write it. */
+  formerOwner?: string;
+  /** For a resource type that did not exist before the release registered it: the API versions that the release added. */
+  addedVersions?: string[];
 }
 
 /** What is known of a file that Radius's engine deploys. */
@@ -29,43 +36,48 @@ export interface DelegationRecord {
   resources?: string[];
 }
 
-/** A write may have happened since the last success, so no fingerprint can be trusted. */
+/** The inputs for which the entries and claims are all that the release declares. */
+export interface RenderedInputs {
+  generation: number;
+  digests: string[];
+}
+
+export interface StoredInventory {
+  entries: InventoryEntry[];
+  handOffs?: DelegationRecord[];
+  /** IDs that are declared and have no entry yet. */
+  claims?: string[];
+  rendered?: RenderedInputs;
+}
+
+/** A write or delete may have happened since the last success, so no fingerprint can be trusted. */
 export const UNCERTAIN = 'uncertain';
 
-/** The resources that a release may have created, and so must one day delete or let go of. */
+/** The resources that a release may have created, and so must one day delete or orphan. Only a `Journal` changes it. */
 export class Inventory {
-  /** By the path of the file. */
-  readonly handOffs: Map<string, DelegationRecord>;
-  readonly #entries: Map<string, InventoryEntry>;
+  protected readonly byId: Map<string, InventoryEntry>;
+  protected readonly byPath: Map<string, DelegationRecord>;
 
-  constructor(entries: InventoryEntry[] = [], handOffs: DelegationRecord[] = []) {
-    this.handOffs = new Map(handOffs.map((record) => [record.path, record]));
-    this.#entries = new Map(entries.map((entry) => [foldId(entry.id), entry]));
+  constructor({ entries = [], handOffs = [] }: Partial<StoredInventory> = {}) {
+    this.byId = new Map(entries.map((entry) => [foldId(entry.id), entry]));
+    this.byPath = new Map(handOffs.map((record) => [record.path, record]));
   }
 
   get size(): number {
-    return this.#entries.size;
+    return this.byId.size;
   }
 
-  get(id: string): InventoryEntry | undefined {
-    return this.#entries.get(foldId(id));
+  /** By the path of the file. */
+  get delegations(): ReadonlyMap<string, Readonly<DelegationRecord>> {
+    return this.byPath;
   }
 
-  set(entry: InventoryEntry): void {
-    this.#entries.set(foldId(entry.id), entry);
-  }
-
-  update(id: string, change: Partial<InventoryEntry>): void {
-    const entry = this.get(id);
-    if (entry) this.set({ ...entry, ...change });
-  }
-
-  remove(id: string): void {
-    this.#entries.delete(foldId(id));
+  get(id: string): Readonly<InventoryEntry> | undefined {
+    return this.byId.get(foldId(id));
   }
 
   /** In a steady order, so that an unchanged inventory is stored unchanged. */
-  entries(): InventoryEntry[] {
-    return [...this.#entries].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
+  entries(): Readonly<InventoryEntry>[] {
+    return [...this.byId].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, entry]) => entry);
   }
 }

@@ -1,10 +1,8 @@
-import { digString, isJsonObject, type JsonObject } from '../../base/json/json.ts';
+import type { JsonObject } from '../../base/json/json.ts';
 import { shortId } from '../../radius/ids.ts';
+import { ownerOf } from '../../radius/tags.ts';
 import { waiting } from '../../base/failure.ts';
 import type { InventoryEntry } from './inventory.ts';
-
-export const OWNER_TAG = 'flux-radius-owner';
-export const PRUNE_TAG = 'flux-radius-prune';
 
 export interface Ownership {
   /** The value of our owner tag. */
@@ -17,14 +15,10 @@ export interface Ownership {
   secretFields(owner: string, id: string): Promise<string[]>;
   /** What another owner has to do with a resource that carries its tag. */
   standing(owner: string, id: string): Promise<'holds' | 'dropped' | 'foreign'>;
-}
-
-export function ownerOf(record: JsonObject): string | undefined {
-  return digString(record, 'tags', OWNER_TAG);
-}
-
-export function withOwnerTag(body: JsonObject, owner: string): JsonObject {
-  return { ...body, tags: { ...(isJsonObject(body.tags) ? body.tags : {}), [OWNER_TAG]: owner } };
+  /** Whether a resource that has no owner left may enter the inventory without a write, and so be deleted one day. */
+  mayAdopt(id: string): boolean;
+  /** The other release that declares something, if one does. */
+  heir(id: string): Promise<string | undefined>;
 }
 
 /** Throws if a resource that exists may not be written. */

@@ -2,25 +2,26 @@
 import { hash } from 'node:crypto';
 import type { ResourceStep, Step } from '../../arm/expand.ts';
 import { hasUnknown, revealKnown, Secret, type Value } from '../../arm/value.ts';
-import { editRadiusResources } from '../delegate/engine/edit-template.ts';
-import { type CloudScopes, cloudScopes, deploymentRequest } from '../delegate/engine/request.ts';
-import { withTag } from '../delegate/engine/tags.ts';
+import { editRadiusResources } from './engine-request/edit-template.ts';
+import { type CloudScopes, cloudScopes, deploymentRequest } from './engine-request/request.ts';
+import { withTag } from './engine-request/tags.ts';
 import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
 import { foldId } from '../../radius/ids.ts';
 import { Failure, stalled } from '../../base/failure.ts';
 import { authorizeReferences, authorizeResource } from '../access/access.ts';
-import type { DeployContext } from './context.ts';
+import type { Round } from './context.ts';
 import { withDefaultPackInTemplate } from '../../radius/default-pack.ts';
 import { keyedDigest } from '../inventory/digest.ts';
-import { findDrift } from './drift.ts';
-import { fingerprint, formatFingerprint } from './fingerprint.ts';
+import { type Drift, findDrift, joinDrift, NO_DRIFT } from './compare/drift.ts';
+import { fingerprint, formatFingerprint } from './compare/fingerprint.ts';
 import { foreseeable, type Graph, type DelegationNode } from '../graph/graph.ts';
-import { checkOwnership, OWNER_TAG } from '../inventory/ownership.ts';
+import { checkOwnership } from '../inventory/ownership.ts';
+import { OWNER_TAG } from '../../radius/tags.ts';
 import { secretTexts } from '../../secrets/redact.ts';
-import { replacementNeed, replacementRequired } from './replacement.ts';
-import { missingDependency } from '../graph/resolver.ts';
+import { replacementNeed, replacementRequired } from './compare/replacement.ts';
+import { missingDependency, type Resolver } from '../graph/resolver.ts';
 
-/** How a handed-off file compares with its last submission. */
+/** How a delegated file compares with its last submission. */
 export interface DelegationAssessment {
   request: JsonObject;
   needsDefaultPack: boolean;
@@ -30,7 +31,7 @@ export interface DelegationAssessment {
   own: ResourceStep[];
   /** Undefined while something that the file reads has yet to be written. */
   fingerprint: string | undefined;
-  drift: string[];
+  drift: Drift;
   isDue: boolean;
 }
 
@@ -41,7 +42,7 @@ export async function assessDelegation(
   node: DelegationNode,
   graph: Graph,
   isPending: IsPending,
-  context: DeployContext,
+  context: Round,
 ): Promise<DelegationAssessment> {
   const { inventory, ownership, group } = context;
   const { deployment } = node;
@@ -82,39 +83,35 @@ export async function assessDelegation(
 
   const reads = await sumUpReads(values, bodies, isPending, context);
   const wanted = reads && scopes && keyedDigest(context.fingerprintKey, [request, reads], 22);
-  const isAsSubmitted = wanted !== undefined && wanted === inventory.handOffs.get(path)?.fingerprint;
-  const drift = isAsSubmitted ? await driftOf(own, context) : [];
-  const isDue = !isAsSubmitted || (drift.length > 0 && context.drift.mode === 'enabled');
+  const isAsSubmitted = wanted !== undefined && wanted === inventory.delegations.get(path)?.fingerprint;
+  const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
+  const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
   return { request, needsDefaultPack, values, own, fingerprint: wanted, drift, isDue };
 }
 
-/** Stands for a hand-off among the IDs that a run has settled. It is a hash since those ignore letter case, and paths do not. */
+/** Stands for a delegated file among the IDs that a round has settled. It is a hash since those ignore letter case, and paths do not. */
 export function delegationKey({ deployment }: DelegationNode): string {
   return hash('sha256', deployment.path);
 }
 
 export function settleDelegation(
   node: DelegationNode,
-  { own, drift, isDue }: DelegationAssessment,
-  { resolver, findings }: DeployContext,
+  { own }: DelegationAssessment,
+  resolver: Resolver,
 ): void {
-  if (!isDue) findings.drift.push(...drift);
   resolver.settle(delegationKey(node));
   for (const { id } of own) resolver.settle(id);
 }
 
 /** The file's own resources stay unknown, so the result is the same before and after a submission. */
-async function evaluate(
-  { deployment }: DelegationNode,
-  { resolver }: DeployContext,
-): Promise<Map<Step, Value>> {
+async function evaluate({ deployment }: DelegationNode, { resolver }: Round): Promise<Map<Step, Value>> {
   for (;;) {
     const steps = deployment.expand();
     for (const step of steps) if (step.kind === 'resource') resolver.declare(step.id);
-    const before = resolver.progress;
+    const before = resolver.answered;
     const values = await resolver.resolve(() => steps.map(foreseeable));
     // What has been read may decide more steps.
-    if (resolver.progress === before)
+    if (resolver.answered === before)
       return new Map(steps.map((step, index) => [step, values[index] ?? null]));
   }
 }
@@ -123,7 +120,7 @@ async function evaluate(
 async function authorizeSteps(
   { deployment }: DelegationNode,
   values: Map<Step, Value>,
-  context: DeployContext,
+  context: Round,
 ): Promise<void> {
   const { authority, observer } = context;
   for (const [step, value] of authority ? values : []) {
@@ -145,7 +142,7 @@ async function checkWritable(
   { deployment }: DelegationNode,
   { id, apiVersion, origin }: ResourceStep,
   value: Value,
-  context: DeployContext,
+  context: Round,
 ): Promise<void> {
   const live = await context.observer.read(id, apiVersion);
   if (live) await checkOwnership(id, live.record, context.inventory.get(id), context.ownership);
@@ -160,7 +157,7 @@ async function scopesOf(
   environment: string | undefined,
   bodies: Map<string, JsonObject>,
   isPending: IsPending,
-  { observer, predicted }: DeployContext,
+  { observer, predicted }: Round,
 ): Promise<CloudScopes | undefined> {
   if (environment === undefined) return {};
   const declared = bodies.get(foldId(environment));
@@ -179,7 +176,7 @@ async function sumUpReads(
   values: Map<Step, Value>,
   bodies: Map<string, JsonObject>,
   isPending: IsPending,
-  { observer, predicted, fingerprintKey }: DeployContext,
+  { observer, predicted, fingerprintKey }: Round,
 ): Promise<string[] | undefined> {
   const declared = [...bodies].map(([id, body]) => [id, digObject(body, 'properties')] as const);
   const surroundings = {
@@ -202,10 +199,10 @@ async function sumUpReads(
   return parts.every((part) => part !== undefined) ? parts : undefined;
 }
 
-async function driftOf(own: ResourceStep[], context: DeployContext): Promise<string[]> {
+async function driftOf(own: ResourceStep[], context: Round): Promise<Drift> {
   const found = own.map(async ({ id, apiVersion }) => {
     const live = await context.observer.read(id, apiVersion);
     return findDrift(context.inventory.get(id) ?? { id, apiVersion }, live?.record, context);
   });
-  return (await Promise.all(found)).flat();
+  return joinDrift(await Promise.all(found));
 }

@@ -2,17 +2,10 @@
 import { canonicalJson, digObject, type Json } from '../../base/json/json.ts';
 import { CORE_API_VERSION, registeredType, shortId } from '../../radius/ids.ts';
 import type { TypeDeclaration, TypeDefinition } from '../../radius/resource-types/manifest.ts';
-import { asFailure, Failure, waiting } from '../../base/failure.ts';
-import { Turns } from '../../base/turns.ts';
+import { Failure, waiting } from '../../base/failure.ts';
 import { authorizeChange } from '../access/access.ts';
-import type { SaveIntent } from '../apply/apply.ts';
-import type { Change, Context } from './context.ts';
-
-export interface TypesRequest extends Context {
-  types: TypeDeclaration[];
-  /** The other release that declares something, if one does. */
-  declarer: (id: string) => Promise<string | undefined>;
-}
+import type { Context } from './context.ts';
+import { classify } from './failures.ts';
 
 export interface DueType extends TypeDeclaration {
   /** What Radius has now. */
@@ -20,19 +13,19 @@ export interface DueType extends TypeDeclaration {
 }
 
 /** The types that have to be written. It only reads. */
-export async function planTypes(request: TypesRequest): Promise<DueType[]> {
-  const { observer, inventory } = request;
+export async function planTypes(types: TypeDeclaration[], context: Context): Promise<DueType[]> {
+  const { observer, inventory } = context;
   const due: DueType[] = [];
-  for (const type of request.types) {
+  for (const type of types) {
     await blaming(type, async () => {
-      await authorizeChange(type.id, request);
+      await authorizeChange(type.id, context);
       const live = await observer.read(type.id, CORE_API_VERSION);
       const isUsable = Object.keys(digObject(live?.record, 'properties', 'apiVersions')).length > 0;
       const stored = isUsable ? (digObject(live?.record, 'properties') as TypeDefinition) : undefined;
       const isOurs = inventory.get(type.id) !== undefined;
       // What someone else has registered is used as it is, however they have described it.
       if (stored && covers(stored, type.definition, isOurs)) return;
-      if (stored && !isOurs) await checkTakeover(type.id, request);
+      if (stored && !isOurs) await checkTakeover(type.id, context);
       observer.expectType(registeredType(type.id) ?? '');
       due.push({ ...type, stored });
     });
@@ -40,35 +33,9 @@ export async function planTypes(request: TypesRequest): Promise<DueType[]> {
   return due;
 }
 
-/** Of releases that declare a new type at the same moment, one comes to own it and the others to use it. */
-const registrations = new Turns();
-
-export async function registerTypes(
-  request: TypesRequest,
-  changes: Change[],
-  saveIntent: SaveIntent,
-): Promise<void> {
-  const { observer, inventory } = request;
-  const due = await planTypes(request);
-  for (const type of due) {
-    const address = { id: type.id, apiVersion: CORE_API_VERSION };
-    await registrations.take(type.id, observer.signal, async () => {
-      observer.forget(type.id);
-      if ((await planTypes({ ...request, types: [type] })).length === 0) return;
-      inventory.set({ ...address, files: [type.path] });
-      await saveIntent();
-      await blaming(type, () =>
-        observer.radius.put(address, { properties: type.definition }, undefined, observer.signal),
-      );
-      changes.push({ id: type.id, action: type.stored ? 'updated' : 'created' });
-    });
-  }
-  if (due.length > 0) observer.forgetTypes();
-}
-
 /** A type has no tags, so only inventories say whose it is. */
-async function checkTakeover(id: string, { declarer, ownership }: TypesRequest): Promise<void> {
-  const other = await declarer(id);
+async function checkTakeover(id: string, { ownership }: Context): Promise<void> {
+  const other = await ownership.heir(id);
   if (other === undefined && ownership.takeOwnership) return;
   const problem = other
     ? `the release ${other} declares it differently: keep one`
@@ -94,11 +61,12 @@ function covers(stored: TypeDefinition, wanted: TypeDefinition, withDescriptions
   return comparable(stored) === comparable(wanted);
 }
 
-async function blaming({ at }: TypeDeclaration, work: () => Promise<unknown>): Promise<void> {
+/** Puts the place of the type's declaration before whatever goes wrong. */
+export async function blaming({ at }: TypeDeclaration, work: () => Promise<unknown>): Promise<void> {
   try {
     await work();
   } catch (error) {
-    const { kind, reason, message } = asFailure(error, 'DeploymentFailed');
+    const { kind, reason, message } = classify(error);
     throw new Failure(kind, reason, reason === 'RadiusUnavailable' ? message : `${at}: ${message}`);
   }
 }

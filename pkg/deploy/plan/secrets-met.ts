@@ -1,7 +1,7 @@
 import { Secret, type Value } from '../../arm/value.ts';
 import type { JsonObject } from '../../base/json/json.ts';
 import type { Context } from './context.ts';
-import { ownerOf } from '../inventory/ownership.ts';
+import { ownerOf } from '../../radius/tags.ts';
 import { concealFields, secretTexts } from '../../secrets/redact.ts';
 
 /** Marks the secure values that a release has written to a resource, which Radius returns like any other. */

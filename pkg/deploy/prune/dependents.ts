@@ -1,6 +1,5 @@
 import { dig, digArray, digObject, digString, type JsonObject } from '../../base/json/json.ts';
 import { foldedType, foldId, groupId, parseResourceId, typeId } from '../../radius/ids.ts';
-import type { Observer } from '../../radius/observer.ts';
 import { mentionedIds } from '../graph/graph.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 
@@ -11,21 +10,14 @@ export interface Dependent {
   relation: 'refers to it' | 'shares its workload' | 'is in it' | 'uses it' | 'has that type';
 }
 
-/** Who depends on whom, over all of Radius, which itself deletes whatever it is asked to. */
-export class Census {
+/** Who depends on whom among some records. Radius itself deletes whatever it is asked to. */
+export class Dependents {
   readonly #dependents = new Map<string, Dependent[]>();
   readonly #producers = new Map<string, { id: string; record: JsonObject }[]>();
   readonly #outputs = new Map<string, string[]>();
 
-  /** Fails unless every type can be listed: a partial census would make a delete look safe. */
-  static async take(observer: Observer): Promise<Census> {
-    const lists = (await observer.types()).map((type) =>
-      observer.radius.list(type, undefined, observer.signal),
-    );
-    return new Census((await Promise.all(lists)).flat());
-  }
-
-  constructor(records: JsonObject[]) {
+  /** Radius knows nothing of the Kubernetes objects among `ownIds`, which would go with their Namespace. */
+  constructor(records: JsonObject[], ownIds: string[]) {
     for (const record of records) {
       const id = digString(record, 'id') ?? '';
       const { status, referencedBy, ...properties } = digObject(record, 'properties');
@@ -43,17 +35,13 @@ export class Census {
       this.#outputs.set(foldId(id), managedOutputs(record));
       for (const output of managedOutputs(record)) append(this.#producers, output, { id, record });
     }
-  }
-
-  /** Radius knows nothing of a release's Kubernetes objects, which would go with their Namespace. */
-  addObjects(ids: string[]): void {
-    for (const id of ids) {
+    for (const id of ownIds) {
       for (const namespace of usedNamespaces(id))
         append(this.#dependents, namespace, { id, record: {}, relation: 'is in it' });
     }
   }
 
-  dependentsOf(id: string): Dependent[] {
+  of(id: string): Dependent[] {
     const sharers = (this.#outputs.get(foldId(id)) ?? [])
       .flatMap((output) => this.#producers.get(output) ?? [])
       .map((producer): Dependent => ({ ...producer, relation: 'shares its workload' }));

@@ -1,26 +1,32 @@
 import { expect, test } from '@jest/globals';
 import { Observer } from '../../radius/observer.ts';
-import { Inventory } from '../inventory/inventory.ts';
+import { Journal } from '../inventory/journal.ts';
+import { planPrune } from './plan-prune.ts';
 import { prune } from './prune.ts';
 
 const BUCKET = '/planes/aws/aws/accounts/1/regions/r/providers/AWS.S3/Bucket/logs';
 const ZONE = '/subscriptions/1/resourceGroups/g/providers/Microsoft.Network/dnsZones/a.test';
 
 async function pruneBoth(remove, { hold, heir } = {}) {
-  const inventory = new Inventory([BUCKET, ZONE].map((id) => ({ id, apiVersion: 'v', departing: true })));
-  const observer = new Observer({ types: async () => [], delete: remove }, new AbortController().signal);
-  const changes = [];
-  const failures = await prune({
-    inventory,
-    observer,
-    changes,
-    ownership: { radiusHolder: async () => undefined },
-    hold: () => hold,
-    heir: () => heir,
-    spare: () => undefined,
+  const entries = [BUCKET, ZONE].map((id) => ({ id, apiVersion: 'v', departing: true }));
+  const inventory = new Journal({ entries }, async () => undefined);
+  const { signal } = new AbortController();
+  const ownership = { radiusHolder: async () => undefined, heir: async () => heir };
+  const context = { inventory, ownership, observer: new Observer({}, signal) };
+  const policy = {
+    hold: async () => hold,
+    spare: async () => undefined,
+    inventoriedTypes: async () => new Set(),
+  };
+  const permit = { allows: () => true, currency: { check: () => undefined, signal } };
+  const writer = { journal: inventory, radius: { delete: remove } };
+  const failures = await prune(await planPrune(entries, policy, context), permit, {
+    context,
+    writer,
+    policy,
   });
   return {
-    changes,
+    changes: inventory.changes,
     reasons: failures.map(({ reason }) => reason),
     left: inventory.entries().map(({ id }) => id),
   };

@@ -87,7 +87,7 @@ export class Run {
   }
 
   #write(step: ResourceStep): Promise<void> {
-    const { radius, signal } = this.#observer;
+    const [{ radius }, { signal }] = [this.#submission, this.#observer];
     return this.#operate(step, step.id, async () => {
       const body = revealKnown(await this.#resolver.resolve(() => step.body())) as JsonObject;
       await radius.put(step, body, await radius.get(step, signal), signal);

@@ -1,6 +1,6 @@
 import { MODULE_TYPE } from '../../../arm/template.ts';
 import { digString } from '../../../base/json/json.ts';
-import type { Address, RadiusApi } from '../../../radius/api.ts';
+import type { Address, RadiusReader } from '../../../radius/api.ts';
 import { foldId, parseResourceId, resourceId } from '../../../radius/ids.ts';
 import { isFinalState } from '../../../radius/polling.ts';
 
@@ -19,7 +19,7 @@ export function deploymentAddress(group: string, name: string): Address {
 
 /** What a deployment and its modules have touched so far. Empty if the engine does not know it. */
 export async function listOperations(
-  radius: RadiusApi,
+  radius: RadiusReader,
   { group, name }: { group: string; name: string },
   signal: AbortSignal,
 ): Promise<Operation[]> {

@@ -9,12 +9,15 @@ const GROUP = '/planes/radius/local/resourceGroups/shop/providers';
 async function run(radius) {
   const names = [];
   const engine = { radius, group: 'shop', signal, onProgress: async () => undefined };
-  return { ending: await runDeployment({}, engine, async (name) => void names.push(name)), names };
+  return { ending: await runDeployment({}, engine, radius, async (name) => void names.push(name)), names };
 }
 
 test('an engine that keeps forgetting is given up on, after a new name each time', async () => {
   const { ending, names } = await run({ submit: async () => undefined, get: async () => undefined });
-  expect(ending).toEqual({ kind: 'failed', message: expect.stringMatching(/lost the deployment 3 times/) });
+  expect(ending).toEqual({
+    kind: 'forgotten',
+    message: expect.stringMatching(/lost the deployment 3 times/),
+  });
   expect(new Set(names).size).toBe(3);
 });
 

@@ -1,15 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import { digArray, digString, type JsonObject } from '../../../base/json/json.ts';
-import type { Address, RadiusApi } from '../../../radius/api.ts';
-import { innermostError, RadiusError } from '../../../radius/errors.ts';
+import type { Address, RadiusApi, RadiusReader } from '../../../radius/api.ts';
+import { errorMessage } from '../../../base/thrown.ts';
+import { blamesRequest, innermostError } from '../../../radius/errors.ts';
 import { foldId, parseResourceId } from '../../../radius/ids.ts';
 import { isFinalState, poll, provisioningState } from '../../../radius/polling.ts';
 import { deploymentAddress, listOperations, type Operation } from './operations.ts';
 
 export interface EngineAccess {
-  radius: RadiusApi;
+  radius: RadiusReader;
   group: string;
   signal: AbortSignal;
+  /** Ends the wait for a deployment, which goes on in the engine. */
+  until?: AbortSignal;
   /** Is called at each poll, and a last time when the deployment has ended. */
   onProgress(operations: Operation[]): Promise<void>;
 }
@@ -18,17 +21,19 @@ export type Ending =
   | { kind: 'succeeded'; resources: string[] }
   | { kind: 'failed'; message: string }
   /** The engine keeps its work in memory, so a restart loses it. */
-  | { kind: 'forgotten' };
+  | { kind: 'forgotten'; message: string };
 
 const SUBMISSIONS = 3;
+const FORGOTTEN: Ending = { kind: 'forgotten', message: 'it lost the deployment' };
 
 /** Has Radius's engine deploy a request. Nothing is sent before `onSubmit` has resolved for its name. */
 export async function runDeployment(
   request: JsonObject,
   engine: EngineAccess,
+  radius: Pick<RadiusApi, 'submit'>,
   onSubmit: (name: string) => Promise<void>,
-): Promise<Exclude<Ending, { kind: 'forgotten' }>> {
-  const { radius, group, signal } = engine;
+): Promise<Ending> {
+  const { group, signal } = engine;
   for (let submitted = 0; submitted < SUBMISSIONS; submitted++) {
     const name = `flux-radius-${randomUUID()}`;
     await onSubmit(name);
@@ -36,37 +41,39 @@ export async function runDeployment(
     try {
       operation = await radius.submit(deploymentAddress(group, name), request, signal);
     } catch (error) {
-      const isRefusal = error instanceof RadiusError && (error.status ?? 500) < 500;
-      if (isRefusal) return { kind: 'failed', message: error.message };
+      if (blamesRequest(error)) return { kind: 'failed', message: errorMessage(error) };
       throw error;
     }
     const ending = await followDeployment(name, engine, operation);
     if (ending.kind !== 'forgotten') return ending;
   }
-  return { kind: 'failed', message: `it lost the deployment ${SUBMISSIONS} times: see why it restarts` };
+  return { kind: 'forgotten', message: `it lost the deployment ${SUBMISSIONS} times: see why it restarts` };
 }
 
 /** Waits for a deployment to end. If no operation is given, it polls the deployment's own record. */
 export function followDeployment(name: string, engine: EngineAccess, operation?: Address): Promise<Ending> {
-  const { radius, group, signal } = engine;
+  const { radius, group, signal, until } = engine;
   const address = deploymentAddress(group, name);
   const reported = new Set<string>();
-  return poll(async (): Promise<Ending | undefined> => {
-    const progress = (await radius.get(operation ?? address, signal))?.record;
-    if (progress === undefined) return { kind: 'forgotten' };
-    const operations = await listOperations(radius, { group, name }, signal);
-    for (const { id } of operations) reported.add(id);
-    await engine.onProgress(operations);
+  return poll(
+    async (): Promise<Ending | undefined> => {
+      const progress = (await radius.get(operation ?? address, signal))?.record;
+      if (progress === undefined) return FORGOTTEN;
+      const operations = await listOperations(radius, { group, name }, signal);
+      for (const { id } of operations) reported.add(id);
+      await engine.onProgress(operations);
 
-    const state = digString(progress, 'status') ?? provisioningState(progress) ?? 'Running';
-    if (!isFinalState(state)) return undefined;
-    if (!/^Succeeded$/i.test(state)) {
-      const cause = innermostError(progress) ?? innermostError(progress.properties);
-      return { kind: 'failed', message: cause ?? `the deployment ended as ${state}` };
-    }
-    const result = operation ? (await radius.get(address, signal))?.record : progress;
-    return result ? success(result, [...reported]) : { kind: 'forgotten' };
-  }, signal);
+      const state = digString(progress, 'status') ?? provisioningState(progress) ?? 'Running';
+      if (!isFinalState(state)) return undefined;
+      if (!/^Succeeded$/i.test(state)) {
+        const cause = innermostError(progress) ?? innermostError(progress.properties);
+        return { kind: 'failed', message: cause ?? `the deployment ended as ${state}` };
+      }
+      const result = operation ? (await radius.get(address, signal))?.record : progress;
+      return result ? success(result, [...reported]) : FORGOTTEN;
+    },
+    until ? AbortSignal.any([signal, until]) : signal,
+  );
 }
 
 /**

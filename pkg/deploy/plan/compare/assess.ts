@@ -1,16 +1,16 @@
-import { hasUnknown, mask, reveal, type ValueObject } from '../../arm/value.ts';
-import { digObject, type JsonObject } from '../../base/json/json.ts';
-import type { LiveResource } from '../../radius/api.ts';
-import { foldedType, foldId } from '../../radius/ids.ts';
-import { authorizeResource } from '../access/access.ts';
-import type { DeployContext } from './context.ts';
-import { withDefaultPack } from '../../radius/default-pack.ts';
+import { hasUnknown, mask, reveal, type ValueObject } from '../../../arm/value.ts';
+import { digObject, type JsonObject } from '../../../base/json/json.ts';
+import type { LiveResource } from '../../../radius/api.ts';
+import { foldedType, foldId } from '../../../radius/ids.ts';
+import { authorizeResource } from '../../access/access.ts';
+import type { Round } from '../context.ts';
+import { withDefaultPack } from '../../../radius/default-pack.ts';
 import { keepDepartingRecipes } from './departing-recipes.ts';
-import { findDrift } from './drift.ts';
+import { type Drift, findDrift, NO_DRIFT } from './drift.ts';
 import { changedParts, fingerprint, formatFingerprint, type Part } from './fingerprint.ts';
-import type { ResourceNode } from '../graph/graph.ts';
-import { withOwnerTag } from '../inventory/ownership.ts';
-import { secretTexts } from '../../secrets/redact.ts';
+import type { ResourceNode } from '../../graph/graph.ts';
+import { withOwnerTag } from '../../../radius/tags.ts';
+import { secretTexts } from '../../../secrets/redact.ts';
 
 /** How a declared resource compares with Radius. */
 export interface Assessment {
@@ -21,8 +21,10 @@ export interface Assessment {
   live: LiveResource | undefined;
   /** Undefined while it waits for another resource's deployment. */
   fingerprint: string | undefined;
+  /** The fingerprint that the inventory had. */
+  stored: string | undefined;
   changed: Part[];
-  drift: string[];
+  drift: Drift;
   /** It keeps recipes for the prune, and loses them in a later write. */
   keepsRecipes: boolean;
   /** It has to be written or, where `fingerprint` is unknown and nothing has `changed`, may have to be. */
@@ -34,7 +36,7 @@ export async function assess(
   { step }: ResourceNode,
   stored: string | undefined,
   isPending: (id: string) => boolean,
-  context: DeployContext,
+  context: Round,
 ): Promise<Assessment> {
   const { observer, resolver, inventory, predicted } = context;
   const live = await observer.read(step.id, step.apiVersion);
@@ -47,16 +49,14 @@ export async function assess(
       body: undefined,
       live,
       fingerprint: undefined,
+      stored,
       changed: [],
-      drift: [],
+      drift: NO_DRIFT,
       keepsRecipes: false,
       isDue: true,
     };
 
-  const declared = withOwnerTag(
-    withDefaultPack(step.id, reveal(value) as JsonObject),
-    context.ownership.owner,
-  );
+  const declared = declaredBody(step.id, value, context.ownership.owner);
   const departingTypes = new Set(context.undeclared.map(({ id }) => foldedType(id)));
   const keeping = live && keepDepartingRecipes(step.id, declared, live.record, departingTypes);
   const body = keeping ?? declared;
@@ -65,18 +65,24 @@ export async function assess(
   const parts = await fingerprint(context.fingerprintKey, step, body, { observer, isPending, predicted });
   const [wanted, entry] = [formatFingerprint(parts), inventory.get(step.id)];
   const isAsDeployed = wanted !== undefined && wanted === stored;
-  const drift = isAsDeployed && entry ? await findDrift(entry, live?.record, context) : [];
-  const isDue = !isAsDeployed || (drift.length > 0 && context.drift.mode === 'enabled');
+  const drift = isAsDeployed && entry ? await findDrift(entry, live?.record, context) : NO_DRIFT;
+  const isDue = !isAsDeployed || (drift.found.length > 0 && context.drift.mode === 'enabled');
   return {
     value,
     body,
     live,
     fingerprint: wanted,
+    stored,
     changed: changedParts(parts, stored),
     drift,
     keepsRecipes: keeping !== undefined,
     isDue,
   };
+}
+
+/** What is sent for a value that is known in full. */
+export function declaredBody(id: string, value: ValueObject, owner: string): JsonObject {
+  return withOwnerTag(withDefaultPack(id, reveal(value) as JsonObject), owner);
 }
 
 /** The body as far as it is known, for checks that look at a few plain fields. */

@@ -1,11 +1,11 @@
-import type { Facts } from '../../arm/facts.ts';
-import { digObject } from '../../base/json/json.ts';
+import type { Facts } from '../../../arm/facts.ts';
+import { digObject } from '../../../base/json/json.ts';
 import { assess, type Assessment, knownBody } from './assess.ts';
-import type { DeployContext } from './context.ts';
+import type { Round } from '../context.ts';
 import { changedParts, connectionSources, fingerprint, formatFingerprint } from './fingerprint.ts';
-import type { ResourceNode } from '../graph/graph.ts';
-import { UNCERTAIN } from '../inventory/inventory.ts';
-import { recordChanges } from './changes/record-changes.ts';
+import type { ResourceNode } from '../../graph/graph.ts';
+import { UNCERTAIN } from '../../inventory/inventory.ts';
+import { recordChanges } from './record-changes.ts';
 
 /**
  * Like `assess`, for a preview that cannot compute the stored fingerprints. It takes each resource to be
@@ -16,7 +16,7 @@ export async function assessByRecord(
   node: ResourceNode,
   stored: string | undefined,
   isPending: (id: string) => boolean,
-  context: DeployContext,
+  context: Round,
 ): Promise<Assessment> {
   const { step } = node;
   const { observer, inventory, predicted, fingerprintKey } = context;

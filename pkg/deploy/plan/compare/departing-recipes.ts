@@ -1,6 +1,6 @@
-import { findMember } from '../../arm/template.ts';
-import { canonicalJson, digArray, digObject, type JsonObject } from '../../base/json/json.ts';
-import { foldedType, foldId, isEnvironmentId } from '../../radius/ids.ts';
+import { findMember } from '../../../arm/template.ts';
+import { canonicalJson, digArray, digObject, type JsonObject } from '../../../base/json/json.ts';
+import { foldedType, foldId, isEnvironmentId } from '../../../radius/ids.ts';
 import { withoutDefaults } from './fingerprint.ts';
 
 /**

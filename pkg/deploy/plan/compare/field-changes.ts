@@ -10,7 +10,7 @@ import {
 } from '../../../arm/value.ts';
 import { canonicalJson, isJsonObject, type Json } from '../../../base/json/json.ts';
 import { childPointer } from '../../../base/json/pointer.ts';
-import { withoutDefaults } from '../fingerprint.ts';
+import { withoutDefaults } from './fingerprint.ts';
 
 /** One field of an update, as a person may see it. */
 export interface FieldChange {

@@ -1,4 +1,4 @@
-import { findMember } from '../../arm/template.ts';
+import { findMember } from '../../../arm/template.ts';
 import {
   dig,
   digArray,
@@ -7,13 +7,13 @@ import {
   isJsonObject,
   type Json,
   type JsonObject,
-} from '../../base/json/json.ts';
-import type { Address } from '../../radius/api.ts';
-import { foldedType, foldId, parseResourceId } from '../../radius/ids.ts';
-import type { Observer } from '../../radius/observer.ts';
-import { DEFAULT_PACK } from '../../radius/default-pack.ts';
-import { keyedDigest } from '../inventory/digest.ts';
-import { missingDependency } from '../graph/resolver.ts';
+} from '../../../base/json/json.ts';
+import type { Address } from '../../../radius/api.ts';
+import { foldedType, foldId, parseResourceId } from '../../../radius/ids.ts';
+import type { Observer } from '../../../radius/observer.ts';
+import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
+import { keyedDigest } from '../../inventory/digest.ts';
+import { missingDependency } from '../../graph/resolver.ts';
 
 /** The types whose secrets Radius hands to a container that connects to them. */
 const HAS_SECRETS = /^applications\.(datastores\/|messaging\/|core\/extenders$)/;
@@ -33,6 +33,8 @@ export interface Surroundings {
   predicted?: Map<string, JsonObject>;
 }
 
+const BODY_LENGTH = 16;
+
 class NotKnownYet extends Error {}
 
 export function fingerprint(
@@ -41,13 +43,10 @@ export function fingerprint(
   body: JsonObject,
   surroundings: Surroundings,
 ): Promise<Fingerprint> {
-  const application = (): Promise<JsonObject> =>
-    readSettings(dig(body, 'properties', 'application'), surroundings);
-  const environment = async (): Promise<JsonObject> =>
-    readSettings(dig(body, 'properties', 'environment') ?? (await application()).environment, surroundings);
+  const environment = (): Promise<JsonObject> => environmentOf(body, surroundings);
   const readers: Record<Part, () => Promise<Json>> = {
     body: () => Promise.resolve([apiVersion, body]),
-    application,
+    application: () => readSettings(dig(body, 'properties', 'application'), surroundings),
     // A change to another type's recipe must not redeploy this resource.
     environment: () => environment().then(({ recipes, recipePacks, recipeParameters, ...rest }) => rest),
     recipe: async () => (usesRecipe(body) ? readRecipe(id, body, await environment(), surroundings) : null),
@@ -56,12 +55,31 @@ export function fingerprint(
   return Promise.all(
     PARTS.map(async (part) => {
       try {
-        return keyedDigest(key, await readers[part](), part === 'body' ? 16 : 8);
+        return keyedDigest(key, await readers[part](), part === 'body' ? BODY_LENGTH : 8);
       } catch (error) {
         if (error instanceof NotKnownYet) return undefined;
         throw error;
       }
     }),
+  );
+}
+
+/** The first part of a fingerprint needs no read, so the inventory alone can show that a body has changed. */
+export function hasSameBody(
+  key: Buffer,
+  { apiVersion }: Address,
+  body: JsonObject,
+  stored: string | undefined,
+): boolean {
+  return stored?.split('.')[0] === keyedDigest(key, [apiVersion, body], BODY_LENGTH);
+}
+
+/** The settings of the environment that a resource is in, directly or through its application. */
+export async function environmentOf(body: JsonObject, surroundings: Surroundings): Promise<JsonObject> {
+  const { environment, application } = digObject(body, 'properties');
+  return readSettings(
+    environment ?? (await readSettings(application, surroundings)).environment,
+    surroundings,
   );
 }
 

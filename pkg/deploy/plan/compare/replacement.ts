@@ -1,16 +1,16 @@
 // Changes that Radius refuses to make in place.
-import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
-import { foldedType, foldId, shortId } from '../../radius/ids.ts';
-import { stalled } from '../../base/failure.ts';
-import type { DeployContext } from './context.ts';
-import { applicationNamespace, namespaceOf } from '../../radius/namespaces.ts';
+import { digObject, digString, type JsonObject } from '../../../base/json/json.ts';
+import { foldedType, foldId, shortId } from '../../../radius/ids.ts';
+import { stalled } from '../../../base/failure.ts';
+import type { Round } from '../context.ts';
+import { applicationNamespace, namespaceOf } from '../../../radius/namespaces.ts';
 
 /** Why a declaration cannot be deployed over what exists, if it cannot. */
 export async function replacementNeed(
   id: string,
   body: JsonObject,
   live: JsonObject | undefined,
-  context: DeployContext,
+  context: Round,
 ): Promise<string | undefined> {
   const type = foldedType(id);
   if (live === undefined)
@@ -24,16 +24,20 @@ export async function replacementNeed(
   }
   const stored = digString(live, 'properties', 'status', 'compute', 'namespace');
   const wanted =
-    type === 'applications.core/applications' ? await applicationNamespace(id, body, context) : undefined;
+    type === 'applications.core/applications'
+      ? await applicationNamespace(id, body, context.propertiesOf)
+      : undefined;
   return wanted && stored && wanted.toLowerCase() !== stored
     ? `cannot move from the namespace ${stored} to ${wanted}`
     : undefined;
 }
 
-export function replacementRequired(at: string, id: string, need: string): Error {
+/** `isOthers`: the resource is not in the release's inventory, so removing its declaration would not delete it. */
+export function replacementRequired(at: string, id: string, need: string, isOthers = false): Error {
+  const first = isOthers ? 'this release did not make it, so set takeOwnership, then ' : '';
   return stalled(
     'ReplacementRequired',
-    `${at}: ${shortId(id)} ${need}. Radius has to delete and recreate it: remove it in one commit and add it in the next, or revert`,
+    `${at}: ${shortId(id)} ${need}. Radius has to delete and recreate it: ${first}remove it in one commit and add it in the next, or revert`,
   );
 }
 
@@ -41,7 +45,7 @@ export function replacementRequired(at: string, id: string, need: string): Error
 async function renamedEnvironment(
   id: string,
   body: JsonObject,
-  { observer, undeclared }: DeployContext,
+  { observer, undeclared }: Round,
 ): Promise<string | undefined> {
   const namespace = namespaceOf(digObject(body, 'properties'));
   for (const other of undeclared.filter((entry) => foldedType(entry.id) === foldedType(id))) {

@@ -6,10 +6,10 @@ import { isObjectId } from '../../../kube/object-id.ts';
 import { foldedType } from '../../../radius/ids.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';
-import { withoutDefaults } from '../fingerprint.ts';
+import { withoutDefaults } from './fingerprint.ts';
 import type { InventoryEntry } from '../../inventory/inventory.ts';
 import { objectChanges } from './object-changes.ts';
-import { OWNER_TAG } from '../../inventory/ownership.ts';
+import { OWNER_TAG, withoutWriteTag } from '../../../radius/tags.ts';
 
 /** What a record has at a path under `/properties` where nothing was declared. */
 const DEFAULTS: [RegExp, Json][] = [
@@ -38,7 +38,7 @@ export function recordChanges(
 ): FieldChange[] {
   if (isObjectId(id)) return objectChanges(id, value, record, entry);
   const { provisioningState, status, referencedBy, ...properties } = digObject(record, 'properties');
-  const { [OWNER_TAG]: owner, ...tags } = digObject(record, 'tags');
+  const { [OWNER_TAG]: owner, ...tags } = digObject(withoutWriteTag(record), 'tags');
   // A recipe adds its outputs to the properties of its resource.
   const hasOutputs =
     properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));

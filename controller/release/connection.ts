@@ -1,0 +1,35 @@
+import { connect } from '../../release/context.ts';
+import { targetOf } from '../../release/world.ts';
+import { objectKey } from '../../pkg/kube/objects.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import { secretsMet } from '../../pkg/deploy/plan/secrets-met.ts';
+import type { Writer } from '../../pkg/deploy/writer.ts';
+import { allFailures } from './outcome.ts';
+import type { Run } from './run.ts';
+
+export interface Connection extends AsyncDisposable {
+  context: Context;
+  writer: Writer;
+}
+
+/** A run's way to its Radius. Disposing of it tells the outcome which secrets the run's messages may quote. */
+export async function openConnection({ release, services, outcome, signal }: Run): Promise<Connection> {
+  outcome.secrets.push(...(await targetOf(release, services).open(signal)).secrets);
+  const { journal } = outcome;
+  const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
+  const { context, clients } = connect(release, services, { inventory: journal, signal, onRead });
+  for (const secret of outcome.secrets) context.secrets.add(secret);
+  return {
+    context,
+    writer: { ...clients, journal },
+    async [Symbol.asyncDispose]() {
+      // Finding the secrets of other releases costs requests, which are saved if no message can quote Radius.
+      const isQuiet =
+        allFailures(outcome).length === 0 &&
+        outcome.health?.status === 'True' &&
+        !outcome.drift?.length &&
+        outcome.changes.every(({ cause }) => cause === undefined);
+      outcome.secrets = outcome.secrets.concat(isQuiet ? [...context.secrets] : await secretsMet(context));
+    },
+  };
+}

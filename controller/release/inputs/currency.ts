@@ -1,0 +1,75 @@
+import { isRolloutReport } from '../../../api/config-map-source.ts';
+import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.ts';
+import { type Currency, Superseded } from '../../../pkg/deploy/access/permit.ts';
+import { objectKey } from '../../../pkg/kube/objects.ts';
+import { dataReadBy } from '../../../release/values.ts';
+import type { Watches } from '../../watch/watches.ts';
+
+/** How soon a run that is waiting for Radius notices that its inputs have changed. */
+const CHECK_EVERY_MS = 250;
+
+/** Names an input if it has changed since the function was made. */
+type ChangeTest = () => string | undefined;
+
+/** Call it before the run reads its sources and values, so that no change falls between the two. */
+export function followInputs(release: RadiusRelease, watches: Watches): Currency & Disposable {
+  const isDeleted = release.metadata.deletionTimestamp !== undefined;
+  const tests = [
+    specTest(release, watches),
+    ...(isDeleted ? [] : [...sourceTests(release, watches), ...dataTests(release, watches)]),
+  ];
+  const controller = new AbortController();
+  const look = (): void => {
+    const changed = tests.map((test) => test()).find((name) => name !== undefined);
+    if (changed !== undefined) controller.abort(new Superseded(`${changed} has changed`));
+  };
+  const timer = setInterval(look, CHECK_EVERY_MS);
+  return {
+    signal: controller.signal,
+    check() {
+      look();
+      controller.signal.throwIfAborted();
+    },
+    [Symbol.dispose]: () => clearInterval(timer),
+  };
+}
+
+/** The run has read its release from the API server, so the cache may be behind it. Only a newer state counts. */
+function specTest({ metadata }: RadiusRelease, watches: Watches): ChangeTest {
+  let wasCached = false;
+  const test = (): string | undefined => {
+    const cached = watches.releases.get(metadata)?.metadata;
+    if (cached === undefined || cached.uid !== metadata.uid) return wasCached ? 'the release' : undefined;
+    wasCached = true;
+    const isNewer =
+      (cached.generation ?? 0) > (metadata.generation ?? 0) ||
+      (cached.deletionTimestamp !== undefined && metadata.deletionTimestamp === undefined);
+    return isNewer ? 'the release' : undefined;
+  };
+  test();
+  return test;
+}
+
+function sourceTests(release: RadiusRelease, watches: Watches): ChangeTest[] {
+  return sourcesOf(release).map((name) => {
+    if (name.kind === 'ConfigMap') return versionTest(name, watches);
+    const digestNow = (): string | undefined => watches.source(name)?.status?.artifact?.digest;
+    const digest = digestNow();
+    return () => (digestNow() === digest ? undefined : sourceKey(name));
+  });
+}
+
+function dataTests(release: RadiusRelease, watches: Watches): ChangeTest[] {
+  return dataReadBy(release).map((name) => versionTest(name, watches));
+}
+
+function versionTest(name: { kind: string; namespace: string; name: string }, watches: Watches): ChangeTest {
+  const informer = watches.data.get(name.kind);
+  const before = informer?.get(name);
+  const version = before?.metadata.resourceVersion;
+  return () => {
+    const after = informer?.get(name);
+    const isSame = after?.metadata.resourceVersion === version || isRolloutReport(before, after);
+    return isSame ? undefined : `${name.kind}/${objectKey(name)}`;
+  };
+}

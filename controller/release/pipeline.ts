@@ -1,0 +1,179 @@
+// Takes one set of inputs through render, plan, permit, apply, verify and prune.
+import { DeadlineExceeded } from '../../pkg/base/time.ts';
+import type { Permit } from '../../pkg/deploy/access/permit.ts';
+import { closeDelegations } from '../../pkg/deploy/delegate/submissions.ts';
+import { deploy } from '../../pkg/deploy/deploy.ts';
+import type { FileFailures } from '../../pkg/deploy/plan/failures.ts';
+import type { Plan } from '../../pkg/deploy/plan/plan.ts';
+import { Planner } from '../../pkg/deploy/plan/planner.ts';
+import { preview } from '../../pkg/deploy/preview/preview.ts';
+import { planPrune, type PrunePolicy } from '../../pkg/deploy/prune/plan-prune.ts';
+import { prune } from '../../pkg/deploy/prune/prune.ts';
+import { verify } from '../../pkg/deploy/verify/verify.ts';
+import { prunePolicy, pruneScope } from '../../release/prune.ts';
+import type { Inputs } from '../../release/render.ts';
+import { type Approval, seekApproval } from './approval.ts';
+import { type Connection, openConnection } from './connection.ts';
+import { judgeHealth } from './health.ts';
+import { recordVersion } from './history/history.ts';
+import { rivalWarnings } from './inputs/sources.ts';
+import { allFailures } from './outcome.ts';
+import { writeOutputs } from './outputs.ts';
+import type { Run } from './run.ts';
+import { renderedInputs, renderVersion, type Version } from './version.ts';
+
+/** An automatic rollback needs no approval, since the release has asked for it in advance. */
+export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
+
+/** Returns the digest of the files and values. */
+export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): Promise<string> {
+  const { outcome } = run;
+  outcome.secrets.push(...inputs.secrets);
+  await using connection = await openConnection(run);
+  const version = await renderVersion(run, inputs, connection.context, purpose !== 'present');
+  const { rendering, types } = version.desired;
+  outcome.chosen = rendering.chosen;
+  const hasOnlyTypes = types.length > 0 && rendering.files.length === 0;
+  outcome.warnings = [...(hasOnlyTypes ? [] : rendering.warnings), ...(await rivalWarnings(inputs.sources))];
+
+  run.startWaiting();
+  await new Pipeline(run, connection, version, purpose).run();
+  return version.digest;
+}
+
+/** Plans the fate of the departing entries, and carries it out as far as the permit allows. */
+export async function pruneDeparted(
+  { services, outcome }: Run,
+  { context, writer }: Connection,
+  policy: PrunePolicy,
+  permit: Permit,
+): Promise<void> {
+  const failures = await services.metrics.stage('prune', async () => {
+    const departing = context.inventory.entries().filter((entry) => entry.departing);
+    if (departing.length === 0) return [];
+    return prune(await planPrune(departing, policy, context), permit, { context, writer, policy });
+  });
+  outcome.failures.push(...failures);
+}
+
+class Pipeline {
+  readonly #run: Run;
+  readonly #connection: Connection;
+  readonly #version: Version;
+  readonly #purpose: Purpose;
+  readonly #planner: Planner;
+  readonly #policy: PrunePolicy;
+  readonly #needsApproval: boolean;
+  /** For the latest plan. */
+  #approval: Approval | undefined;
+
+  constructor(run: Run, connection: Connection, version: Version, purpose: Purpose) {
+    this.#run = run;
+    this.#connection = connection;
+    this.#version = version;
+    this.#purpose = purpose;
+    this.#planner = new Planner(version.desired, connection.context);
+    const scope = pruneScope(version.recorder.inputs, version.desired);
+    this.#policy = prunePolicy(run.release, scope, run.services, run.signal);
+    this.#needsApproval =
+      purpose !== 'automatic rollback' && (run.release.spec.approvePlan ?? 'auto') !== 'auto';
+  }
+
+  async run(): Promise<void> {
+    const { outcome, release, currency } = this.#run;
+    const { context, writer } = this.#connection;
+    const { desired, recorder, digest } = this.#version;
+    if ((release.spec.approvePlan ?? 'auto') === 'auto') outcome.pendingPlan = undefined;
+
+    // A resource that seems to have left may be one that a broken file still declares, or has yet to replace.
+    if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#needsApproval }))) return;
+    await writeOutputs(this.#run, desired.rendering.deployments, this.#planner.round.resolver);
+
+    if (this.#purpose === 'present') {
+      await closeDelegations(desired.rendering.files, context, writer.journal, currency.signal);
+      const size = context.inventory.size;
+      await pruneDeparted(this.#run, this.#connection, this.#policy, this.#permit());
+      if (this.#run.signal.aborted && outcome.failures.length > 0) return;
+      // A delete can take long or harm what stays, and the recipes that were kept for it can leave now.
+      if (context.inventory.size < size) {
+        context.observer.forgetAll();
+        context.workloads?.forgetAll();
+        if (!(await this.#deployAndVerify({ allowsHeadStart: false }))) return;
+      }
+      await recordVersion(this.#run, recorder, digest);
+    }
+    if (outcome.failures.length === 0) outcome.pendingPlan = undefined;
+  }
+
+  /** Returns whether all that the files declare was seen to match and to be healthy. */
+  async #deployAndVerify({ allowsHeadStart }: { allowsHeadStart: boolean }): Promise<boolean> {
+    const run = this.#run;
+    const { outcome, signal } = run;
+    const { metrics } = run.services;
+    const { context, writer } = this.#connection;
+    const { desired, recorder } = this.#version;
+    const failuresBefore = allFailures(outcome).length;
+
+    const { plan, failures, drift, unsettled } = await metrics.stage('deploy', () =>
+      deploy({
+        planner: this.#planner,
+        writer,
+        permit: (each) => this.#permitFor(each),
+        inputs: desired.isRollback ? undefined : renderedInputs(run, recorder.inputs.sources),
+        allowsHeadStart,
+      }),
+    );
+    // What a shutdown has cut short has not failed.
+    if (!(signal.reason instanceof DeadlineExceeded)) signal.throwIfAborted();
+    if (this.#approval?.failure) outcome.failures.push(this.#approval.failure);
+    this.#noteFiles(failures);
+    if (signal.aborted && failures.size > 0) return false;
+
+    outcome.drift = drift;
+    outcome.unsettled = unsettled;
+    const only = desired.isRollback ? plan.declarations : undefined;
+    judgeHealth(run, await metrics.stage('verify', () => verify(context, only)));
+    return (
+      allFailures(outcome).length === failuresBefore &&
+      unsettled.length === 0 &&
+      outcome.health?.status === 'True'
+    );
+  }
+
+  async #permitFor(plan: Plan): Promise<Permit> {
+    if (this.#needsApproval) {
+      const { desired, digest, recorder } = this.#version;
+      const changes = await preview(plan, { desired, round: this.#planner.round, policy: this.#policy });
+      this.#approval = seekApproval(this.#run, changes, { digest, secrets: recorder.inputs.secrets });
+      this.#run.outcome.pendingPlan = this.#approval.pendingPlan;
+    }
+    return this.#permit();
+  }
+
+  #permit(): Permit {
+    const approval = this.#approval;
+    return {
+      allows: (kind, id) => !this.#needsApproval || (approval?.allows(kind, id) ?? false),
+      currency: this.#run.currency,
+    };
+  }
+
+  #noteFiles(failures: FileFailures): void {
+    const { outcome } = this.#run;
+    const { desired, recorder } = this.#version;
+    outcome.files = desired.rendering.files.map(
+      ({ path, template, warnings, deployment, delegationReason, failure }) => {
+        const source = recorder.inputs.sources.find((each) => each.source === template?.source);
+        return {
+          path,
+          template: template?.path,
+          source: source && `${source.kind}/${source.name}`,
+          delegationReason,
+          warnings,
+          failures: failure ? [failure] : [...((deployment && failures.get(deployment)) ?? [])],
+        };
+      },
+    );
+    for (const [{ path }, own] of failures) if (path === undefined) outcome.failures.push(...own);
+  }
+}

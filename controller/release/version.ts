@@ -1,0 +1,48 @@
+import type { RenderedInputs } from '../../pkg/deploy/inventory/inventory.ts';
+import type { Context } from '../../pkg/deploy/plan/context.ts';
+import type { Desired } from '../../pkg/deploy/plan/plan.ts';
+import { authorizeRelease } from '../../release/context.ts';
+import { type Inputs, renderRelease } from '../../release/render.ts';
+import { readResourceTypes } from '../../release/resource-types.ts';
+import type { SourceArtifact } from '../../release/world.ts';
+import { Recorder } from './history/snapshot.ts';
+import { readAhead } from './read-ahead.ts';
+import type { Run } from './run.ts';
+
+/** One set of inputs, rendered. */
+export interface Version {
+  desired: Desired;
+  /** It knows which files the rendering reached. */
+  recorder: Recorder;
+  /** It is equal for equal files and values. */
+  digest: string;
+}
+
+export async function renderVersion(
+  run: Run,
+  inputs: Inputs,
+  context: Context,
+  isRollback: boolean,
+): Promise<Version> {
+  const { release, services } = run;
+  const recorder = new Recorder(inputs);
+  await authorizeRelease(release, context);
+  readAhead(run, context);
+  const rendering = await services.metrics.stage('render', () =>
+    renderRelease(recorder.inputs, context.observer, services),
+  );
+  const types = await readResourceTypes(recorder.inputs);
+  return {
+    desired: { rendering, types, isRollback },
+    recorder,
+    digest: recorder.finish(services.identity.key),
+  };
+}
+
+/** How the inventory names the present inputs. */
+export function renderedInputs({ release }: Run, artifacts: SourceArtifact[]): RenderedInputs {
+  return {
+    generation: release.metadata.generation ?? 0,
+    digests: artifacts.map(({ artifact }) => artifact.digest),
+  };
+}

@@ -1,0 +1,93 @@
+// What a write has to do about the workloads of its resource, before and after.
+import { waiting } from '../../base/failure.ts';
+import { digString, type JsonObject } from '../../base/json/json.ts';
+import { isObjectId } from '../../kube/object-id.ts';
+import type { LiveResource } from '../../radius/api.ts';
+import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { wasEdited } from '../../workloads/field-owners.ts';
+import { type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
+import type { Baseline } from '../inventory/inventory.ts';
+import { isHiddenKey } from '../inventory/workload-keys.ts';
+import { ignoredInWorkload, readBaseline } from '../plan/compare/drift.ts';
+import { environmentOf } from '../plan/compare/fingerprint.ts';
+import type { Context } from '../plan/context.ts';
+import type { Writer } from '../writer.ts';
+
+export type WorkloadStates = Map<WorkloadKey, Workload | undefined>;
+
+/** Radius cannot write over a field that someone else has changed since. Returns the workloads as the write will find them. */
+export async function reclaimWorkloads(
+  id: string,
+  live: LiveResource | undefined,
+  { round, writer }: { round: Context; writer: Writer },
+): Promise<WorkloadStates> {
+  const stored = (round.inventory.get(id)?.workloads ?? []).map(({ key }) => key);
+  const states: WorkloadStates = new Map();
+  for (const key of new Set([...workloadsOf(live?.record), ...stored.filter((each) => !isHiddenKey(each))]))
+    states.set(key, await writer.workloads?.reclaim(key, ignoredInWorkload(key, round.drift)));
+  return states;
+}
+
+/** A rollout can take minutes. An edit that someone makes meanwhile must count as drift, and not become the baseline. */
+export function takeBaseline(
+  id: string,
+  record: JsonObject | undefined,
+  before: WorkloadStates,
+  context: Context,
+): Promise<Baseline> {
+  for (const key of workloadsOf(record)) context.workloads?.forget(key);
+  return readBaseline(
+    id,
+    record,
+    context,
+    (key, workload) =>
+      !isObjectId(id) && wasEdited(before.get(key), workload, ignoredInWorkload(key, context.drift)),
+  );
+}
+
+/** Whether a record names a workload that should be in this cluster and is not. */
+export async function lacksWorkload(
+  id: string,
+  record: JsonObject | undefined,
+  body: JsonObject,
+  { workloads, observer }: Context,
+): Promise<boolean> {
+  if (workloads === undefined || isObjectId(id)) return false;
+  for (const key of workloadsOf(record)) {
+    if (await workloads.read(key)) continue;
+    const { simulated } = await environmentOf(body, { observer, isPending: () => false });
+    if (simulated !== true && (await workloads.couldBeHere(key))) return true;
+  }
+  return false;
+}
+
+/** Radius keeps namespaces apart only within a group, so containers of two groups can name one Deployment. */
+export async function checkWorkloadIsFree(
+  id: string,
+  body: JsonObject,
+  { observer, workloads }: Context,
+): Promise<void> {
+  const [name, application] = [parseResourceId(id), digString(body, 'properties', 'application') ?? ''];
+  if (
+    name === undefined ||
+    foldedType(id) !== 'applications.core/containers' ||
+    !parseResourceId(application)
+  )
+    return;
+  const record = (await observer.read(application))?.record;
+  const namespace = digString(record, 'properties', 'status', 'compute', 'namespace');
+  const key = `Deployment/${namespace ?? ''}/${name.name.toLowerCase()}`;
+  if (namespace === undefined || (await workloads?.read(key)) === undefined) return;
+
+  const type = { type: name.type, apiVersion: CORE_API_VERSION };
+  const containers = await observer.radius.list(type, undefined, observer.signal);
+  const other = digString(
+    containers.find((each) => workloadsOf(each).includes(key)),
+    'id',
+  );
+  if (other === undefined || foldId(other) === foldId(id)) return;
+  throw waiting(
+    'OwnershipConflict',
+    `${shortId(id)} would overwrite ${key}, which ${shortId(other, '')} runs: use another namespace or name`,
+  );
+}

@@ -1,0 +1,222 @@
+import { randomBytes } from 'node:crypto';
+import type { Address } from '../../radius/api.ts';
+import { foldId } from '../../radius/ids.ts';
+import {
+  type Baseline,
+  Inventory,
+  type InventoryEntry,
+  type RenderedInputs,
+  type StoredInventory,
+  UNCERTAIN,
+} from './inventory.ts';
+
+/** Something that happened to a resource. */
+export interface Change {
+  id: string;
+  /** Events and metrics call an orphaned resource "let go". */
+  action: 'created' | 'updated' | 'deleted' | 'let go';
+  /** Why it was orphaned, or the drift that it repairs. */
+  cause?: string;
+  /** It was orphaned although it should have been deleted. */
+  isUnwanted?: boolean;
+}
+
+/** What a plan has learnt about the resources that a release declares. */
+export interface Declarations {
+  /** Each declared ID, with the files that declare it. */
+  files: Map<string, string[]>;
+  /** The IDs that the release keeps though no file names them: its group, and what Radius's engine has reported. */
+  implied: string[];
+  /** Declared resources that have turned out to be someone else's. */
+  foreign: string[];
+  /** Resources that the release takes over, although it cannot write them. */
+  adopted: InventoryEntry[];
+  /** Every file is evaluated in full, apart from what is left to Radius's engine. So any other entry departs. */
+  isComplete: boolean;
+  /** Radius's engine has no file left to deploy, so it will report no more resources. */
+  isFinal: boolean;
+}
+
+/** The part of an entry that is stored before a write. */
+export type Intent = Pick<InventoryEntry, 'id' | 'apiVersion' | 'files' | 'secretFields'>;
+
+/** The only writer of the inventory. Each method is one step in the life of an entry: see docs/architecture.md. */
+export class Journal extends Inventory {
+  /** It is filled as things happen, so it is whole even if the run is cut short. */
+  readonly changes: Change[] = [];
+  /** Makes the inventory durable. */
+  readonly save: () => Promise<void>;
+  /** What the entries said before an intent, for as long as no request has followed it. */
+  readonly #beforeIntent = new Map<string, Pick<InventoryEntry, 'fingerprint' | 'attempt'>>();
+  #declared: string[];
+  #rendered: RenderedInputs | undefined;
+
+  constructor(stored: StoredInventory | undefined, save: () => Promise<void>) {
+    super(stored);
+    this.save = save;
+    this.#declared = stored?.claims ?? [];
+    this.#rendered = stored?.rendered;
+  }
+
+  get stored(): StoredInventory {
+    const claims = [...new Set(this.#declared.filter((id) => !this.get(id)))].sort();
+    return {
+      entries: this.entries(),
+      handOffs: this.byPath.size > 0 ? [...this.byPath.values()] : undefined,
+      claims: claims.length > 0 ? claims : undefined,
+      rendered: this.#rendered,
+    };
+  }
+
+  /** `inputs` is absent for an old version, which says nothing about what the sources declare now. */
+  declare(declarations: Declarations, inputs: RenderedInputs | undefined): void {
+    const { files, implied, foreign, adopted, isComplete } = declarations;
+    for (const id of foreign) this.forget(id);
+    for (const entry of adopted) this.#set({ ...this.get(entry.id), ...entry });
+
+    const declared = new Map([...files].map(([id, paths]) => [foldId(id), paths]));
+    const kept = new Set(implied.map(foldId));
+    for (const [key, entry] of this.byId) {
+      const paths = declared.get(key);
+      if (paths) {
+        // A file that did not render may still declare it.
+        const all = union(isComplete ? [] : entry.files, paths);
+        this.#set({ ...entry, files: all, departing: undefined });
+      } else if (kept.has(key)) this.#set({ ...entry, departing: undefined });
+      else if (isComplete) this.#set({ ...entry, departing: true });
+    }
+    this.claim(declarations, inputs);
+  }
+
+  /** Like `declare`, but no entry changes, since an earlier version that is running may still need it. */
+  claim({ files, isComplete, isFinal }: Declarations, inputs: RenderedInputs | undefined): void {
+    const isWhole = isComplete && isFinal;
+    this.#declared = [...(isWhole ? [] : this.#declared), ...files.keys()];
+    if (inputs) this.#rendered = isWhole ? inputs : undefined;
+  }
+
+  /** The release is being deleted. */
+  declareNothing(): void {
+    for (const { id } of this.entries()) this.#update(id, { departing: true });
+    this.#declared = [];
+  }
+
+  /** Enters a group or a resource type, which has no fingerprint. */
+  enter(entry: InventoryEntry): void {
+    this.#set(entry);
+  }
+
+  /** Call `save` before the request. */
+  intendWrite(intent: Intent): void {
+    const entry = this.get(intent.id);
+    this.#doubt(intent.id);
+    this.#set({
+      ...this.get(intent.id),
+      ...intent,
+      files: union(entry?.files, intent.files),
+      // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
+      secretFields: union(entry?.secretFields, intent.secretFields),
+      attempt: entry?.attempt ?? randomBytes(6).toString('base64url'),
+    });
+  }
+
+  /** Call `save` before the request. If the delete is cut short and the resource is declared again, it is then written. */
+  intendDelete(id: string): void {
+    this.#doubt(id);
+    this.#update(id, { attempt: undefined });
+  }
+
+  /** The intended request is about to be sent. A body that was only partly known at the intent may hold more secrets. */
+  async begin(id: string, secretFields?: string[]): Promise<void> {
+    const known = this.get(id)?.secretFields ?? [];
+    if (secretFields?.some((field) => !known.includes(field))) {
+      this.#update(id, { secretFields: union(known, secretFields) });
+      await this.save();
+    }
+    this.#beforeIntent.delete(foldId(id));
+  }
+
+  /** Takes back each intent that no request has followed. */
+  withdrawIntents(): void {
+    for (const [id, before] of this.#beforeIntent) this.#update(id, before);
+    this.#beforeIntent.clear();
+  }
+
+  /** The fingerprint and the baseline are stored together, so that no deployed resource lacks its workloads. */
+  written(id: string, result: Baseline & Pick<InventoryEntry, 'fingerprint' | 'secretFields'>): void {
+    this.#beforeIntent.delete(foldId(id));
+    this.#update(id, { ...result, attempt: undefined, formerOwner: undefined });
+  }
+
+  /** Gives a baseline to a deployed resource that had none, or whose ignored fields have changed. */
+  rebase(id: string, { record, workloads }: Baseline): void {
+    this.#update(id, { record, workloads });
+  }
+
+  report(change: Change): void {
+    this.changes.push(change);
+  }
+
+  deleted(id: string): void {
+    this.forget(id);
+    this.report({ id, action: 'deleted' });
+  }
+
+  orphaned(id: string, cause: string, isUnwanted?: boolean): void {
+    this.forget(id);
+    this.report({ id, action: 'let go', cause, isUnwanted });
+  }
+
+  /** The resource is gone already, or is someone else's. */
+  forget(id: string): void {
+    this.byId.delete(foldId(id));
+  }
+
+  /** Call `save` before the file is sent to Radius's engine. */
+  intendSubmission(path: string, submission: string): void {
+    this.byPath.set(path, { path, submission, resources: this.byPath.get(path)?.resources });
+  }
+
+  /** Enters resources that the engine has reported for a file. Returns whether any was new to the inventory. */
+  engineReported(path: string, addresses: Address[], departing?: boolean): boolean {
+    const isAnyNew = addresses.some(({ id }) => !this.get(id));
+    for (const address of addresses) {
+      const entry: InventoryEntry = this.get(address.id) ?? { ...address, departing };
+      this.#set({ ...entry, files: union(entry.files, [path]) });
+    }
+    const record = this.byPath.get(path);
+    const known = new Set(record?.resources?.map(foldId));
+    const fresh = addresses.map(({ id }) => id).filter((id) => !known.has(foldId(id)));
+    this.byPath.set(path, { ...record, path, resources: [...(record?.resources ?? []), ...fresh] });
+    return isAnyNew;
+  }
+
+  /** After a success, the resources that it wrote replace all that were reported before. */
+  submissionEnded(path: string, success?: { fingerprint: string | undefined; resources: string[] }): void {
+    this.byPath.set(path, { path, resources: this.byPath.get(path)?.resources, ...success });
+  }
+
+  delegationClosed(path: string): void {
+    this.byPath.delete(path);
+  }
+
+  #doubt(id: string): void {
+    const { fingerprint, attempt } = this.get(id) ?? {};
+    if (!this.#beforeIntent.has(foldId(id))) this.#beforeIntent.set(foldId(id), { fingerprint, attempt });
+    this.#update(id, { fingerprint: fingerprint && UNCERTAIN });
+  }
+
+  #set(entry: InventoryEntry): void {
+    this.byId.set(foldId(entry.id), entry);
+  }
+
+  #update(id: string, change: Partial<InventoryEntry>): void {
+    const entry = this.get(id);
+    if (entry) this.#set({ ...entry, ...change });
+  }
+}
+
+function union(one: string[] = [], other: string[] = []): string[] | undefined {
+  const all = [...new Set([...one, ...other])].sort();
+  return all.length > 0 ? all : undefined;
+}

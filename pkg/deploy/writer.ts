@@ -1,0 +1,16 @@
+import type { RadiusApi } from '../radius/api.ts';
+import type { Rollouts } from '../workloads/rollouts.ts';
+import type { Workloads } from '../workloads/workloads.ts';
+import type { Journal } from './inventory/journal.ts';
+
+export const CONCURRENT_OPERATIONS = 20;
+
+/** All that can change anything. Applying and pruning get one, and planning does not. */
+export interface Writer {
+  radius: Pick<RadiusApi, 'put' | 'delete' | 'submit'>;
+  /** Absent where no cluster is known. */
+  workloads?: Pick<Workloads, 'reclaim'>;
+  /** Absent where the workloads are not watched. */
+  rollouts?: Rollouts;
+  journal: Journal;
+}

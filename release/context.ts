@@ -1,0 +1,77 @@
+// What a release is compared with, and what changes it.
+import picomatch from 'picomatch';
+import { groupOf, type RadiusRelease } from '../api/release.ts';
+import { authorizeReferences } from '../pkg/deploy/access/access.ts';
+import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
+import type { Context, DriftPolicy } from '../pkg/deploy/plan/context.ts';
+import type { Writer } from '../pkg/deploy/writer.ts';
+import { Account } from '../pkg/objects/account.ts';
+import { ObjectStore } from '../pkg/objects/object-store.ts';
+import { withObjects } from '../pkg/objects/with-objects.ts';
+import { Observer } from '../pkg/radius/observer.ts';
+import { Workloads } from '../pkg/workloads/workloads.ts';
+import { accountOf, authorityOf } from './authority.ts';
+import { ownershipOf } from './neighbours.ts';
+import { targetOf, type World } from './world.ts';
+
+export interface ConnectOptions {
+  inventory: Inventory;
+  signal: AbortSignal;
+  /** Is called with the ID of each Radius resource that is read, and the key of each workload in the own cluster. */
+  onRead?: (id: string) => void;
+}
+
+/** For one reconcile. Whoever only plans takes the context and leaves the clients. */
+export function connect(
+  release: RadiusRelease,
+  world: World,
+  { inventory, signal, onRead }: ConnectOptions,
+): { context: Context; clients: Omit<Writer, 'journal'> } {
+  const target = targetOf(release, world);
+  const { cluster } = target;
+  const isOwnCluster = cluster === world.kube;
+  const objects = new ObjectStore(
+    new Account({ kube: cluster, name: accountOf(release, world), isRemote: !isOwnCluster }),
+  );
+  const radius = withObjects(target.radius, objects);
+  const workloads = cluster && new Workloads(cluster, signal, isOwnCluster ? onRead : undefined);
+  const group = groupOf(release);
+  return {
+    context: {
+      observer: new Observer(radius, signal, onRead),
+      workloads,
+      authority: authorityOf(release, world, signal, { group, objects }),
+      secrets: new Set(),
+      inventory,
+      ownership: ownershipOf(release, world, signal),
+      group,
+      fingerprintKey: world.identity.key,
+      drift: driftPolicy(release),
+    },
+    clients: { radius, workloads, rollouts: isOwnCluster ? world.rollouts : undefined },
+  };
+}
+
+/** What a release needs before Radius is asked anything for it. */
+export async function authorizeRelease({ spec }: RadiusRelease, context: Context): Promise<void> {
+  await context.authority?.demandOnGroup('deploy', context.group, `deploying to the group ${context.group}`);
+  await authorizeReferences([spec.environment ?? null, spec.application ?? null], context);
+}
+
+function driftPolicy({ spec }: RadiusRelease): DriftPolicy {
+  const { mode = 'enabled', ignore = [] } = spec.driftDetection ?? {};
+  const matches = (text: string, glob: string | undefined): boolean =>
+    glob === undefined || picomatch.isMatch(text, glob, { flags: 'is' });
+  return {
+    mode,
+    ignored: ({ kind, namespace, name }) =>
+      ignore
+        .filter(
+          ({ target }) =>
+            matches(kind, target?.kind) &&
+            matches(namespace, target?.namespace) &&
+            matches(name, target?.name),
+        )
+        .flatMap(({ paths }) => paths),
+  };
+}
