@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
+import { serve } from '../../../pkg/http/testing/loopback-server.ts';
 import { CORE_API_VERSION, typeId } from '../../../pkg/radius/ids.ts';
 import { TypeRegistry } from '../../../pkg/radius/resource-types/registry.ts';
 import { addAccount, grantOnGroup } from '../../harness/accounts.ts';
@@ -169,5 +170,31 @@ test(
     expect(await usable()).toEqual(['queues']);
     await source.commit({ 'types.yaml': both });
     expect(await usable()).toEqual(['queue', 'queues']);
+  }),
+);
+
+test(
+  "an address that leaves the manifest leaves Radius, but a release that only adds a type keeps its provider's",
+  inScenario(async (s) => {
+    await using provider = await serve((_request, response) => response.end('{"value":[]}'));
+    const manifest = `${manifestFor(s)}---\n${manifestFor(s).replace('queues:', 'topics:')}`;
+    const withAddress = manifest.replaceAll('\ntypes:', `\nlocation: { global: '${provider.url}' }\ntypes:`);
+    const address = async () => (await registered(`${namespaceOf(s)}/queues`)).address;
+    const source = await s.git('all', { 'types.yaml': withAddress });
+    const release = await s.release('shop', { sourceRef: source.ref, resourceTypes });
+    await release.ready();
+
+    const other = await s.git('other', { 'types.yaml': manifestFor(s).replace('queues:', 'streams:') });
+    const guest = await s.release('guest', { sourceRef: other.ref, resourceTypes });
+    await guest.ready();
+    await guest.request();
+    await guest.ready();
+    await guest.delete();
+    await guest.gone();
+    expect(await address()).toBe(provider.url);
+
+    await source.commit({ 'types.yaml': manifest });
+    await release.ready();
+    expect(await address()).toBeNull();
   }),
 );

@@ -2,6 +2,7 @@
 import { canonicalJson, digObject, type Json } from '../../base/json/json.ts';
 import { CORE_API_VERSION, registeredType, shortId } from '../../radius/ids.ts';
 import type { TypeDeclaration, TypeDefinition } from '../../radius/resource-types/manifest.ts';
+import { definitionToWrite } from '../../radius/resource-types/registry.ts';
 import { Failure, waiting } from '../../base/failure.ts';
 import { authorizeChange } from '../access/access.ts';
 import type { Context } from './context.ts';
@@ -23,11 +24,13 @@ export async function planTypes(types: TypeDeclaration[], context: Context): Pro
       const isUsable = Object.keys(digObject(live?.record, 'properties', 'apiVersions')).length > 0;
       const stored = isUsable ? (digObject(live?.record, 'properties') as TypeDefinition) : undefined;
       const isOurs = inventory.get(type.id) !== undefined;
+      const hasRegistered = (id: string): boolean => inventory.get(id) !== undefined;
+      const definition = definitionToWrite(type, live, { types, hasRegistered });
       // What someone else has registered is used as it is, however they have described it.
-      if (stored && covers(stored, type.definition, isOurs)) return;
+      if (stored && covers(stored, definition, isOurs)) return;
       if (stored && !isOurs) await checkTakeover(type.id, context);
       observer.expectType(registeredType(type.id) ?? '');
-      due.push({ ...type, stored });
+      due.push({ ...type, definition, stored });
     });
   }
   return due;
@@ -49,7 +52,7 @@ function covers(stored: TypeDefinition, wanted: TypeDefinition, withDescriptions
     const parts = [
       settings,
       versions.map((version) => apiVersions[version] ?? null),
-      wanted.address && address,
+      wanted.address === null ? null : address,
     ];
     const text = JSON.stringify(parts, (key, value: unknown) =>
       !withDescriptions && key === 'description' && (typeof value === 'string' || value === null)

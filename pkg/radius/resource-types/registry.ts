@@ -9,12 +9,35 @@ import {
 } from '../../base/json/json.ts';
 import type { Address, LiveResource, RadiusApi } from '../api.ts';
 import { Observer } from '../observer.ts';
-import { CORE_API_VERSION, foldId, providerId, registeredType, shortId } from '../ids.ts';
+import { CORE_API_VERSION, foldId, providerId, registeredType, shortId, typeId } from '../ids.ts';
 import { Turns } from '../../base/turns.ts';
-import type { TypeDefinition } from './manifest.ts';
+import type { TypeDeclaration, TypeDefinition } from './manifest.ts';
 
 /** Every write under a provider also changes its one summary and its one location, so they must not overlap. */
 const providers = new Turns();
+
+/** As a definition's address, it removes the provider's. `null` leaves the provider's as it is. */
+const NO_ADDRESS = '';
+
+/**
+ * The definition to write for a type. An address belongs to the provider and serves all its types. So a release
+ * removes one that its manifests no longer give only if it has registered every type that the address serves.
+ */
+export function definitionToWrite(
+  { id, definition }: TypeDeclaration,
+  live: LiveResource | undefined,
+  release: { types: TypeDeclaration[]; hasRegistered: (id: string) => boolean },
+): TypeDefinition {
+  const served = digArray(live?.record, 'servedTypes') as string[];
+  const provider = foldId(providerOf(id));
+  const isStale =
+    digString(live?.record, 'properties', 'address') !== undefined &&
+    [id, ...served].every(release.hasRegistered) &&
+    release.types.every(
+      (each) => each.definition.address === null || foldId(providerOf(each.id)) !== provider,
+    );
+  return isStale ? { ...definition, address: NO_ADDRESS } : definition;
+}
 
 /** Registered types as resources with the contract of `RadiusApi`, whose `properties` are a `TypeDefinition`. */
 export class TypeRegistry {
@@ -26,7 +49,7 @@ export class TypeRegistry {
 
   /** It has only the versions that are wholly registered. */
   async get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
-    const { name, provider } = partsOf(address);
+    const { namespace, name, provider } = partsOf(address);
     if ((await this.#radius.get(provider, signal)) === undefined) return undefined;
     const [type, location] = await Promise.all([
       this.#radius.get(address, signal),
@@ -46,7 +69,10 @@ export class TypeRegistry {
       location: digString(location, 'name') ?? 'global',
       address: digString(location, 'properties', 'address') || null,
     };
-    return { record: { id: address.id, properties }, etag: undefined };
+    const servedTypes = Object.keys(digObject(location, 'properties', 'resourceTypes')).map((each) =>
+      typeId(`${namespace}/${each}`),
+    );
+    return { record: { id: address.id, properties, servedTypes }, etag: undefined };
   }
 
   async put(
@@ -79,7 +105,11 @@ export class TypeRegistry {
       const types = digObject(stored, 'resourceTypes');
       const added = Object.fromEntries(Object.keys(apiVersions).map((version) => [version, {}]));
       const own = { apiVersions: { ...digObject(types, name, 'apiVersions'), ...added } };
-      return { ...stored, ...(url !== null && { address: url }), resourceTypes: { ...types, [name]: own } };
+      return {
+        ...stored,
+        ...(url !== null && { address: url === NO_ADDRESS ? null : url }),
+        resourceTypes: { ...types, [name]: own },
+      };
     });
     // Last, since a type with a version is listed by every prune, which fails unless its location has it.
     for (const [version, schema] of Object.entries(apiVersions))
@@ -109,7 +139,12 @@ export class TypeRegistry {
     }
     await this.#write(child(provider, `locations/${location}`), signal, (stored) => {
       const others = Object.entries(digObject(stored, 'resourceTypes')).filter(([each]) => each !== name);
-      return { ...stored, resourceTypes: Object.fromEntries(others) };
+      // An address that outlived its last type would be inherited by the next one.
+      return {
+        ...stored,
+        ...(others.length === 0 && { address: null }),
+        resourceTypes: Object.fromEntries(others),
+      };
     });
   }
 
@@ -137,10 +172,14 @@ export class TypeRegistry {
   }
 }
 
-function partsOf({ id }: Address): { type: string; name: string; provider: Address } {
+function partsOf({ id }: Address): { type: string; namespace: string; name: string; provider: Address } {
   const type = registeredType(id) ?? '';
   const [namespace = '', name = ''] = type.split('/');
-  return { type, name, provider: { id: providerId(namespace), apiVersion: CORE_API_VERSION } };
+  return { type, namespace, name, provider: { id: providerId(namespace), apiVersion: CORE_API_VERSION } };
+}
+
+function providerOf(id: string): string {
+  return partsOf({ id, apiVersion: CORE_API_VERSION }).provider.id;
 }
 
 function child({ id, apiVersion }: Address, path: string): Address {
