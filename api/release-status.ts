@@ -82,6 +82,7 @@ const HistoryEntry = Type.Object({
   revision: Type.String({ description: 'Of sourceRef.' }),
   digest: Type.String({ description: 'A keyed hash of its files and values.' }),
   deployedAt: Type.String({ format: 'date-time' }),
+  secret: Optional(Type.String({ description: 'The name of the Secret that holds it.' })),
 });
 
 export const ReleaseStatus = Type.Object(

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ownerReferenceTo } from '../../api/release.ts';
+import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
+import { ownerReferenceTo, type RadiusRelease } from '../../api/release.ts';
 import { hasSecret, hasUnknown, reveal } from '../../pkg/arm/value.ts';
 import { stringifyJson } from '../../pkg/base/json/json.ts';
 import { CONFIG_MAP, type DataObject, type ResourceKind, SECRET } from '../../pkg/kube/objects.ts';
@@ -8,33 +9,34 @@ import type { Deployment } from '../../pkg/render/deployment.ts';
 import { stalled, waiting } from '../../pkg/base/failure.ts';
 import type { Run } from './run.ts';
 
+/** Names the release, so that it knows its object again after a restore, which strips the owner. */
+const RELEASE_ANNOTATION = `${API_GROUP}/outputs-of`;
+/** Kubernetes's limit on the sum of the values of a ConfigMap or a Secret. */
+const MAX_BYTES = 1024 * 1024;
+
 interface Output {
-  path: string | undefined;
+  deployment: Deployment;
   text: string;
   isSecure: boolean;
+}
+
+interface Destination {
+  kind: ResourceKind;
+  name: string;
+  outputs: [string, Output][];
 }
 
 export async function writeOutputs(run: Run, deployments: Deployment[], resolver: Resolver): Promise<void> {
   const { configMapName, secretName } = run.release.spec.writeOutputsTo ?? {};
   if (configMapName === undefined && secretName === undefined) return;
   const outputs = [...(await collectOutputs(deployments, resolver))];
-  if (configMapName !== undefined) {
-    const plain = outputs.filter(([, { isSecure }]) => !isSecure);
-    await store(
-      run,
-      CONFIG_MAP,
-      configMapName,
-      plain.map(([name, { text }]) => [name, text]),
-    );
-  }
-  if (secretName !== undefined) {
-    await store(
-      run,
-      SECRET,
-      secretName,
-      outputs.map(([name, { text }]) => [name, Buffer.from(text).toString('base64')]),
-    );
-  }
+  const plain = outputs.filter(([, { isSecure }]) => !isSecure);
+  const destinations: Destination[] = [
+    ...(configMapName === undefined ? [] : [{ kind: CONFIG_MAP, name: configMapName, outputs: plain }]),
+    ...(secretName === undefined ? [] : [{ kind: SECRET, name: secretName, outputs }]),
+  ];
+  for (const destination of destinations) checkSize(destination);
+  for (const destination of destinations) await store(run, destination);
 }
 
 async function collectOutputs(deployments: Deployment[], resolver: Resolver): Promise<Map<string, Output>> {
@@ -53,11 +55,11 @@ async function collectOutputs(deployments: Deployment[], resolver: Resolver): Pr
         const at = deployment.locate({ modules: [], kind: 'output', name });
         throw stalled(
           'DuplicateResource',
-          `${at}: ${earlier.path ?? ''} has another value for the output "${name}": rename one`,
+          `${at}: ${earlier.deployment.path ?? ''} has another value for the output "${name}": rename one`,
         );
       }
       outputs.set(name, {
-        path: deployment.path,
+        deployment,
         text,
         isSecure: hasSecret(value) || earlier?.isSecure === true,
       });
@@ -66,24 +68,72 @@ async function collectOutputs(deployments: Deployment[], resolver: Resolver): Pr
   return outputs;
 }
 
+function checkSize({ kind, name, outputs }: Destination): void {
+  const sizes = outputs.map(([output, { deployment, text }]) => ({
+    output,
+    deployment,
+    bytes: Buffer.byteLength(text),
+  }));
+  const total = sizes.reduce((sum, { bytes }) => sum + bytes, 0);
+  const [largest] = sizes.sort((a, b) => b.bytes - a.bytes);
+  if (largest === undefined || total <= MAX_BYTES) return;
+  const at = largest.deployment.locate({ modules: [], kind: 'output', name: largest.output });
+  const kib = (bytes: number): string => `${Math.ceil(bytes / 1024)} KiB`;
+  throw stalled(
+    'LimitExceeded',
+    `${at}: the output "${largest.output}" has ${kib(largest.bytes)}, and all outputs for the ${kind.kind} ${name} have ${kib(total)}, but it holds at most ${kib(MAX_BYTES)}: shorten or remove outputs`,
+  );
+}
+
 async function store(
   { release, services: { kube }, signal }: Run,
-  kind: ResourceKind,
-  name: string,
-  entries: [string, string][],
+  { kind, name, outputs }: Destination,
 ): Promise<void> {
-  const { namespace, uid } = release.metadata;
-  const [metadata, data] = [
-    { namespace, name, ownerReferences: [ownerReferenceTo(release)] },
-    Object.fromEntries(entries),
-  ];
+  const encoding = kind === SECRET ? 'base64' : 'utf8';
+  const data = Object.fromEntries(
+    outputs.map(([key, { text }]) => [key, Buffer.from(text).toString(encoding)]),
+  );
+  const metadata = {
+    namespace: release.metadata.namespace,
+    name,
+    annotations: { [RELEASE_ANNOTATION]: release.metadata.name },
+    ownerReferences: [ownerReferenceTo(release)],
+  };
   const existing = await kube.get<DataObject>(kind, metadata, signal);
-  if (existing && !existing.metadata.ownerReferences?.some((owner) => owner.uid === uid)) {
+  if (existing === undefined) {
+    await kube.apply(kind, { metadata, data }, signal);
+    return;
+  }
+
+  const { annotations, ownerReferences = [] } = existing.metadata;
+  const isOwned = ownerReferences.some(({ uid }) => uid === release.metadata.uid);
+  if (!isOwned && !isRestored(existing, release, data)) {
     throw waiting(
       'OwnershipConflict',
       `the ${kind.kind} ${name} exists and was not made by this release: delete it, or choose another name`,
     );
   }
-  if (existing === undefined || !isDeepStrictEqual(existing.data ?? {}, data))
-    await kube.apply(kind, { metadata, data }, signal);
+  if (isOwned && annotations?.[RELEASE_ANNOTATION] && isDeepStrictEqual(existing.data ?? {}, data)) return;
+  // An apply would leave an output that has gone, since after a restore its key belongs to the backup tool.
+  const removed = Object.fromEntries(Object.keys(existing.data ?? {}).map((key) => [key, null]));
+  const body = {
+    metadata: isOwned ? { annotations: metadata.annotations } : metadata,
+    data: { ...removed, ...data },
+  };
+  await kube.patch(kind, metadata, { type: 'merge', body }, signal);
+}
+
+/** Whether an object that the release does not own was written by it under an earlier UID. */
+function isRestored(
+  object: DataObject,
+  { metadata, status }: RadiusRelease,
+  data: Record<string, string>,
+): boolean {
+  const { annotations, ownerReferences = [] } = object.metadata;
+  if (ownerReferences.some(({ kind, name }) => kind !== RADIUS_RELEASE.kind || name !== metadata.name))
+    return false;
+  const author = annotations?.[RELEASE_ANNOTATION];
+  if (author !== undefined) return author === metadata.name;
+  // Earlier controllers wrote no annotation, so their object is known by holding just these outputs.
+  return status?.history !== undefined && isDeepStrictEqual(object.data, data);
 }

@@ -52,10 +52,7 @@ export class Recorder {
   /** Call it right after the rendering. Returns a digest that is equal for equal files and values. */
   finish(key: Buffer): string {
     this.#files = this.#reached.map(sorted);
-    const files = this.#files.map((list) => list.map(([path, { digest }]) => [path, digest]));
-    // Each comes after the rest, so a release without any keeps the digest that it had.
-    const modules = sorted(this.#modules).map(([address, { digest }]) => [address, digest]);
-    return keyedDigest(key, asJson([files, this.#spec, this.inputs.configMaps, ...modules]), 16);
+    return versionDigest(key, this.#files, this.#spec, this.inputs.configMaps, sorted(this.#modules));
   }
 
   async snapshot(version: number): Promise<Snapshot> {
@@ -79,6 +76,25 @@ export class Recorder {
   }
 }
 
+/** The digest that the history had for this version when it was stored, if the key is still the same. */
+export function digestOf({ sources, spec, configMaps, modules = {} }: Snapshot, key: Buffer): string {
+  const files = sources.map((source) => sorted(decode(source.files)));
+  return versionDigest(key, files, spec, configMaps, sorted(decode(modules)));
+}
+
+function versionDigest(
+  key: Buffer,
+  files: [string, SourceFile][][],
+  spec: Snapshot['spec'],
+  configMaps: Snapshot['configMaps'],
+  modules: [string, SourceFile][],
+): string {
+  const digests = (list: [string, SourceFile][]): string[][] =>
+    list.map(([name, { digest }]) => [name, digest]);
+  // The modules are spread at the end, so that a release without any keeps the digest that it has stored.
+  return keyedDigest(key, asJson([files.map(digests), spec, configMaps, ...digests(modules)]), 16);
+}
+
 function sorted(files: Map<string, SourceFile>): [string, SourceFile][] {
   return [...files].sort(([a], [b]) => (a < b ? -1 : 1));
 }
@@ -88,10 +104,14 @@ async function encode(files: [string, SourceFile][]): Promise<Record<string, str
   return Object.fromEntries(await Promise.all(contents));
 }
 
-export function restoreModules({ modules = {} }: Snapshot): Map<string, SourceFile> {
+function decode(files: Record<string, string>): Map<string, SourceFile> {
   return new Map(
-    Object.entries(modules).map(([address, base64]) => [address, memoryFile(Buffer.from(base64, 'base64'))]),
+    Object.entries(files).map(([name, base64]) => [name, memoryFile(Buffer.from(base64, 'base64'))]),
   );
+}
+
+export function restoreModules({ modules = {} }: Snapshot): Map<string, SourceFile> {
+  return decode(modules);
 }
 
 export function restoreSpec(present: ReleaseSpec, { spec }: Snapshot): ReleaseSpec {

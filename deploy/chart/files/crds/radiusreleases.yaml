@@ -787,6 +787,9 @@ spec:
                       deployedAt:
                         type: string
                         format: date-time
+                      secret:
+                        type: string
+                        description: The name of the Secret that holds it.
                   description: The versions that became ready, newest first.
                 remediation:
                   type: object
