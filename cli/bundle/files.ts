@@ -4,7 +4,7 @@ import { findConfig } from '../../pkg/bicep/stage/config.ts';
 import { type Document, DocumentReader } from '../../pkg/bicep/scan/document.ts';
 import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
 import { planStage } from '../../pkg/bicep/stage/stage.ts';
-import { discover } from '../../pkg/render/discover.ts';
+import { discover, misnamedFiles } from '../../pkg/render/discover.ts';
 import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/base/failure.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
@@ -47,9 +47,12 @@ export async function releaseFiles(
       throw noManifest(written, folders);
 
   const files = await walk.files();
+  const all = await source.tree.list('');
   // The controller deletes the resources of a file that is gone, and keeps those of one that is merely not selected.
-  for (const other of (await source.tree.list('')).filter(isParameterFile))
-    if (!files.has(other)) files.set(other, NOT_SELECTED);
+  for (const other of all.filter(isParameterFile)) if (!files.has(other)) files.set(other, NOT_SELECTED);
+  // Without a mistyped file in the bundle, the controller would take its parameter file for deleted.
+  for (const misnamed of misnamedFiles(all))
+    if (!files.has(misnamed.path)) files.set(misnamed.path, NOT_SELECTED);
   if (paths.length === 0) files.set(joinPath(path, '.gitkeep'), Buffer.alloc(0));
   return deployments > 0 ? { files } : { files, emptyBecause };
 }

@@ -1,4 +1,9 @@
-import { expect, test } from '@jest/globals';
+import { mkdir, symlink, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { createScratch } from '../base/scratch.ts';
+import { folderTree } from '../base/source/folder-tree.ts';
+import { recordingTree } from '../base/source/recording-tree.ts';
 import { memorySource } from '../bicep/testing/test-compiler.ts';
 import { failureOf } from '../base/testing/failure-of.ts';
 import { discover } from './discover.ts';
@@ -38,7 +43,7 @@ test.each([
   ],
   [{ path: '.', include: ['nothing'] }, 'include and exclude select no parameter file in ./'],
 ])('%j selects nothing, and says why', async (selection, emptyBecause) => {
-  expect(await discover(source, selection)).toEqual({ paths: [], emptyBecause });
+  expect(await discover(source, selection)).toEqual({ paths: [], emptyBecause, warnings: [] });
 });
 
 test.each([
@@ -58,4 +63,49 @@ test('a line break in a name hides a file from no glob', async () => {
   const odd = memorySource(Object.fromEntries(paths.map((path) => [path, ''])));
   expect((await discover(odd, { path: '.' })).paths).toEqual(paths);
   expect((await discover(odd, { path: '.', exclude: ['**/*.bicepparam'] })).paths).toEqual([]);
+});
+
+test('a file whose ending is mistyped gets a warning, unless it is left out', async () => {
+  const slips = memorySource({ 'apps/a.biceparam': '', 'apps/b.bicepparam': '', 'apps/old/c.biceparam': '' });
+  expect((await discover(slips, { path: 'apps', exclude: ['old'] })).warnings).toEqual([
+    'apps/a.biceparam is not deployed: if it is a parameter file, rename it to apps/a.bicepparam',
+  ]);
+});
+
+describe('in a checkout', () => {
+  async function discoverWith(link, target, selection) {
+    await using scratch = await createScratch('links');
+    const root = join(scratch.path, 'checkout');
+    for (const file of ['real/a.bicepparam', 'lib/m.bicep', 'prod/b.bicepparam', '../outside/c.bicepparam']) {
+      await mkdir(dirname(join(root, file)), { recursive: true });
+      await writeFile(join(root, file), '');
+    }
+    await symlink(target, join(root, link));
+    const tree = recordingTree(await folderTree(root));
+    return await discover({ tree, describe: (path) => path }, { path: 'prod', ...selection });
+  }
+
+  test.each([
+    ['prod/a.bicepparam', '../real/a.bicepparam'],
+    ['prod/a.bicepparam', 'nowhere'],
+    ['prod/eu', '../real'],
+    ['prod/eu', '../../outside'],
+    ['prod/eu', '../real', { include: ['**/a.*'] }],
+    ['stage', 'real', { path: 'stage' }],
+  ])('the link %s to %s is refused, since Flux would leave it out', async (...[link, target, selection]) => {
+    expect((await failureOf(discoverWith(link, target, selection))).message).toMatch(
+      new RegExp(`${link} is a symbolic link, which Flux leaves out of artifacts.*commit a copy`),
+    );
+  });
+
+  test.each([
+    ['prod/lib', '../lib', {}],
+    ['prod/README.md', '../lib/m.bicep', {}],
+    ['prod/loop', 'loop', {}],
+    ['prod/eu', '../real', { exclude: ['eu'] }],
+    ['prod/eu', '../../outside', { exclude: ['eu'] }],
+    ['dev.bicepparam', 'real/a.bicepparam', {}],
+  ])('the link %s to %s hides nothing that is selected', async (link, target, selection) => {
+    expect((await discoverWith(link, target, selection)).paths).toEqual(['prod/b.bicepparam']);
+  });
 });

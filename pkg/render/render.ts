@@ -65,7 +65,7 @@ interface Work {
 
 /** Discovers, compiles and binds. It throws only for what concerns every file; each other failure stays with its file. */
 export async function render(request: RenderRequest): Promise<Rendering> {
-  const { paths, emptyBecause } = await discover(request.source, request);
+  const { paths, emptyBecause, warnings } = await discover(request.source, request);
   const facts = new Facts();
   const files: RenderedFile[] = [];
   const compiled = new Map<RenderedFile, CompiledFile>();
@@ -152,7 +152,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     facts,
     // A file that failed could not ask, so what it would have held on to is kept for it.
     chosen: files.some(({ failure }) => failure) ? { ...request.chosen, ...chooser.chosen } : chooser.chosen,
-    warnings: files.length === 0 ? [emptyBecause] : misspelt,
+    warnings: [...(files.length === 0 ? [emptyBecause] : misspelt), ...warnings],
   };
 }
 

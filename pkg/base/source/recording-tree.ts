@@ -12,6 +12,7 @@ export function recordingTree(tree: FileTree): RecordingTree {
     hasFolder: (path) => tree.hasFolder(path),
     list: (folder) => tree.list(folder),
     linkOn: async (path) => tree.linkOn?.(path),
+    links: async (folder) => (await tree.links?.(folder)) ?? [],
     async file(path) {
       const file = await tree.file(path);
       if (file) reached.set(path, file);

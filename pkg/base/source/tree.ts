@@ -14,6 +14,14 @@ export interface FileTree {
   list(folder: string): Promise<string[]>;
   /** The symbolic link that is, or leads to, this path. An artifact has none left to tell of. */
   linkOn?(path: string): Promise<string | undefined>;
+  /** The symbolic links under the folder, at any depth. */
+  links?(folder: string): Promise<Link[]>;
+}
+
+export interface Link {
+  path: string;
+  /** The files that a checkout shows through it. Undefined for a folder outside the tree, which is not looked into. */
+  files: string[] | undefined;
 }
 
 export interface Source {
