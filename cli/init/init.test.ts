@@ -3,6 +3,8 @@ import { mkdtemp, readdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from '@jest/globals';
+import { resourceId } from '../../pkg/radius/ids.ts';
+import { retains } from '../../release/retain.ts';
 import { findCheckout } from './checkout.ts';
 import { GITOPS_CONFIG } from './gitops-config.ts';
 import { migration } from './migration.ts';
@@ -28,6 +30,20 @@ describe('the starter', () => {
     ['file:///srv/shop.git', undefined],
   ])('reads the URL %j', (written, read) => {
     expect(fluxUrl(written)).toEqual(read);
+  });
+
+  test.each([
+    ['Applications.Datastores/sqlDatabases', ['shop-prod']],
+    ['Applications.Dapr/stateStores', ['shop-prod']],
+    ['Radius.Data/postgreSqlDatabases', ['shop-prod']],
+    ['Radius.Compute/persistentVolumes', ['shop-prod']],
+    ['Applications.Core/containers', []],
+  ])('%s is retained by %j', (type, names) => {
+    const id = resourceId({ group: 'shop', type, name: 'db' });
+    const keeping = starter(source, undefined).manifests[RELEASES_FILE].filter(({ spec }) =>
+      retains(spec.retain)(id),
+    );
+    expect(keeping.map(({ metadata }) => metadata.name)).toEqual(names);
   });
 
   test('a folder gives its name', () => {

@@ -7,6 +7,14 @@ import { bicepFiles, STAGES } from './starter-files.ts';
 /** The pods run in the namespace `<name>-prod-<name>`, which may have 63 characters. */
 export const MAX_NAME_LENGTH = 28;
 
+/** The types that hold data, in both of Radius's models. One slip in a template must not delete production's. */
+const DATA_STORES = [
+  'Applications.Datastores/*/*',
+  'Applications.Dapr/stateStores/*',
+  'Radius.Data/*/*',
+  'Radius.Compute/persistentVolumes/*',
+];
+
 /** Each stage has a release, a Radius group and Kubernetes namespaces of its own. */
 export function starter(
   source: Omit<GitSource, 'url'> & { url?: string },
@@ -26,6 +34,7 @@ export function starter(
         path: `./${checkout?.prefix ?? ''}${stage}`,
         interval: '10m',
         prune: true,
+        retain: stage === 'prod' ? DATA_STORES : undefined,
       },
     ),
   );
