@@ -1,12 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { artifactOf } from '../../api/config-map-source.ts';
-import type { RadiusRelease } from '../../api/release.ts';
+import { deletesItsResources, type RadiusRelease } from '../../api/release.ts';
 import type { DataObject } from '../../pkg/kube/objects.ts';
 import { bundleCommand } from '../commands/bundle.ts';
 import { applyPluginParameters } from './plugin-parameters.ts';
@@ -61,9 +70,34 @@ test('it holds what the folder reaches, and its release pins that', async () => 
       sourceRef: { kind: 'ConfigMap', name: 'prod', digest: artifactOf(configMap).digest },
       path: './prod',
       interval: '10m',
-      prune: true,
+      prune: false,
+      deletionPolicy: 'Delete',
     },
   });
+});
+
+test.each<[BundleFlags, string, { prunes: boolean; deletes: boolean }]>([
+  [{}, '{}', { prunes: false, deletes: true }],
+  [{ prune: true }, '{}', { prunes: true, deletes: true }],
+  [{ prune: false }, '{}', { prunes: false, deletes: false }],
+  [{ spec: 'prune: false' }, '{}', { prunes: false, deletes: false }],
+  [{ deletionPolicy: 'Orphan' }, '{}', { prunes: false, deletes: false }],
+  [{}, '{prune: true}', { prunes: true, deletes: true }],
+  [{}, '{prune: false}', { prunes: false, deletes: false }],
+  [{}, '{deletionPolicy: Orphan}', { prunes: false, deletes: false }],
+])('with the flags %j and the file %s, it does %j', async (flags, spec, expected) => {
+  const root = repository({
+    ...SHOP,
+    'r.yaml': `kind: RadiusRelease\nmetadata: {name: shop}\nspec: ${spec}`,
+  });
+  const { release } = await bundle(join(root, 'prod'), { ...flags, release: join(root, 'r.yaml') });
+  expect({ prunes: release.spec.prune, deletes: deletesItsResources(release) }).toEqual(expected);
+});
+
+test('a linked parameter file is refused, since the bundle would lack it', async () => {
+  const root = repository(SHOP);
+  symlinkSync('../base/base.bicepparam', join(root, 'prod/more.bicepparam'));
+  await expect(bundle(join(root, 'prod'))).rejects.toThrow('more.bicepparam is a symbolic link');
 });
 
 test('only the reached content shows in the output', async () => {
@@ -83,6 +117,11 @@ test('a parameter file that is not selected is there without its content', async
   const root = repository({ ...SHOP, 'prod/old.bicepparam': 'private', 'dev/app.bicepparam': 'private' });
   const { read } = await bundle(join(root, 'prod'), { exclude: ['old.*'] });
   for (const path of ['prod/old.bicepparam', 'dev/app.bicepparam']) expect(read(path)).toMatch(/^\/\/ .*\n$/);
+});
+
+test('a mistyped parameter file is there without its content, so that the controller deletes nothing for it', async () => {
+  const { read } = await bundle(join(repository({ ...SHOP, 'prod/db.biceparam': 'private' }), 'prod'));
+  expect(read('prod/db.biceparam')).toMatch(/^\/\/ .*\n$/);
 });
 
 test('templates of another Application are not looked for, unless the bundle is a template source too', async () => {

@@ -21,11 +21,13 @@ export function unpinnedRelease({ name, path, file, flags, variables }: ReleaseP
   );
   const fields: Record<string, unknown> = {
     interval: '10m',
-    prune: true,
     ...file?.spec,
     ...Object.fromEntries(given),
     ...(flags.spec !== undefined && parseSpecFields('--spec', flags.spec)),
   };
+  // Argo CD prunes only when asked, but its cascading delete removes everything.
+  if (fields.prune === undefined)
+    Object.assign(fields, { prune: false, deletionPolicy: fields.deletionPolicy ?? 'Delete' });
   const own = { sourceRef: { kind: 'ConfigMap', name: name.name }, path: `./${path}` };
   const labels = labelsFromFlags(flags) ?? file?.metadata.labels;
   const release = releaseManifest({ ...name, labels }, { ...own, ...fields, ...own });

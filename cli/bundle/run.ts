@@ -59,9 +59,7 @@ export async function makeBundle({ path, flags, ...request }: BundleRequest): Pr
   const release = unpinnedRelease({ name, path: place.path, file, flags, variables: application.variables });
   const { files, emptyBecause } = await releaseFiles(place, release.spec, templatePlaces(release));
   if (emptyBecause !== undefined && !flags.allowEmpty)
-    throw new Error(
-      `nothing would be deployed, since ${emptyBecause}. To prune everything, pass --allow-empty`,
-    );
+    throw new Error(`nothing would be deployed, since ${emptyBecause}. If that is meant, pass --allow-empty`);
   const { configMap, digest, warnings } = await packFiles(name, files, stamp);
   release.spec.sourceRef.digest = digest;
   return { objects: [configMap, release], warnings };

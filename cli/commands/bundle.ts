@@ -12,12 +12,12 @@ export function bundleCommand(): Command {
     .option('--name <name>', "the name of both objects (default: the Application's, else the folder's)")
     .option('--revision <text>', "the revision to report (default: Argo CD's, else the digest)")
     .option('--templates-only', 'print only a ConfigMap, of every template under the path')
-    .option('--allow-empty', 'accept a path that deploys nothing, which prunes everything')
+    .option('--allow-empty', 'accept a path that deploys nothing, which with --prune deletes everything')
     .option('--release <file>', 'a RadiusRelease to start from')
     .option('--spec <YAML>', "more fields of the release's spec")
     .option('--interval <duration>', 'how often the release is checked against Radius (default: 10m)')
-    .option('--prune', 'delete resources that leave the files (the default)')
-    .option('--no-prune', 'keep resources that leave the files');
+    .option('--prune', 'delete resources that leave the files (default: only a deleted release deletes)')
+    .option('--no-prune', 'keep resources that leave the files, and also those of a deleted release');
   return addReleaseFlags(bundle).action(async (path: string, _flags: unknown, command: Command) => {
     applyPluginParameters(command, process.env.ARGOCD_APP_PARAMETERS);
     const [{ makeBundle }, { formatStream }] = await Promise.all([

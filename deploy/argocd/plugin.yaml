@@ -14,6 +14,9 @@ spec:
         tooltip: The Radius resource group. Defaults to the name of the Application.
       - name: environment
         tooltip: The name or ID of the Radius environment.
+      - name: prune
+        tooltip: Deletes the resources that leave the files.
+        itemType: boolean
       - name: parameter
         tooltip: Values for every template that declares them.
         collectionType: map

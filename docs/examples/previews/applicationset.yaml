@@ -28,6 +28,8 @@ spec:
         plugin:
           name: flux-radius
           parameters:
+            - name: prune
+              string: 'true'
             - name: service-account
               string: previews
             - name: parameter

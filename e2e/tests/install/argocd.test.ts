@@ -138,7 +138,7 @@ test('the component adds the sidecar and the scripts, and keeps what Argo CD has
 test('a bundle deploys, an earlier one rolls back, and removing it prunes', async () => {
   expect(await kubectl(['get', 'crds', '--output=name'])).not.toContain('toolkit.fluxcd.io');
   const s = await Scenario.create(cluster);
-  const app = application(s, s.name, { path: 'apps/prod' });
+  const app = application(s, s.name, { path: 'apps/prod', parameters: [{ name: 'prune', string: 'true' }] });
   const { release } = app;
   const first = await app.commit('one', {
     ...under('apps/prod', environmentFiles(s.name)),
