@@ -38,18 +38,21 @@ export const targetFields = {
             name: objectName('A Secret in this namespace with token, ca.crt, or tls.crt and tls.key.'),
           }),
         ),
+        insecure: Optional(Type.Boolean({ description: 'Lets credentials go to an http URL, unencrypted.' })),
       },
-      { description: 'A Radius behind a URL. Immutable.' },
+      { description: 'A Radius behind a URL. Immutable, except for insecure.' },
     ),
   ),
 };
 
 /** The CEL rule that keeps a field as it was created, or absent. */
 export function immutable(field: string, remedy: string): Record<string, string> {
+  return { [isUnchanged(field)]: `${field} is immutable: ${remedy}` };
+}
+
+function isUnchanged(field: string): string {
   const [now, before] = [`self.${field}`, `oldSelf.${field}`];
-  return {
-    [`has(${now}) == has(${before}) && (!has(${now}) || ${now} == ${before})`]: `${field} is immutable: ${remedy}`,
-  };
+  return `has(${now}) == has(${before}) && (!has(${now}) || ${now} == ${before})`;
 }
 
 export const targetRules = {
@@ -57,7 +60,8 @@ export const targetRules = {
     'kubeConfig',
     'change the content of its Secret, or create another object for another cluster',
   ),
-  ...immutable('radius', 'change the content of its Secret, or create another object for another Radius'),
+  [`has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || (self.radius.url == oldSelf.radius.url && ${isUnchanged('radius.secretRef')}))`]:
+    'radius is immutable, except for insecure: change the content of its Secret, or create another object for another Radius',
 };
 
 export interface Targeting extends KubeObject {

@@ -57,5 +57,6 @@ export function addTargetFlags(command: Command): Command {
       'a Secret with the kubeconfig of another cluster that runs Radius',
     )
     .option('--radius-url <url>', 'the base URL of a Radius elsewhere')
-    .option('--radius-secret-ref <name>', 'a Secret with the credentials for that URL');
+    .option('--radius-secret-ref <name>', 'a Secret with the credentials for that URL')
+    .option('--radius-insecure', 'let credentials go to that URL although it is plain HTTP');
 }

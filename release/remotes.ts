@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { stalled } from '../pkg/base/failure.ts';
 import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeconfigPolicy } from '../pkg/kube/inline-kubeconfig.ts';
@@ -7,6 +8,7 @@ import { RadiusClient, type RadiusClientOptions } from '../pkg/radius/client.ts'
 import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import { connectToCluster, connectToUrl, serverOf } from '../pkg/radius/remote/connect.ts';
 import { type SecretReader, SecretTransport } from '../pkg/radius/remote/secret-transport.ts';
+import type { RadiusCredential } from '../api/credential.ts';
 import { CONTROLLER_NAME } from '../api/names.ts';
 import type { Targeting } from '../api/target.ts';
 
@@ -35,6 +37,25 @@ export function routeSecrets({ spec }: Targeting): string[] {
   return [spec.kubeConfig?.secretRef.name ?? [], spec.radius?.secretRef?.name ?? []].flat();
 }
 
+/** Whether a token, or the cloud's key that a RadiusCredential registers, would be sent unencrypted without consent. */
+function exposesCredentials({ spec }: Targeting): boolean {
+  const { radius, aws, azure } = spec as Partial<RadiusCredential['spec']>;
+  const secret = radius?.secretRef ?? (aws?.accessKey ?? azure)?.secretRef;
+  return secret !== undefined && radius?.url.startsWith('http:') === true && !radius.insecure;
+}
+
+function refuse(): Promise<never> {
+  const message =
+    'radius.url is plain HTTP, so credentials would be sent unencrypted: create the object again with an https URL, or set radius.insecure';
+  return Promise.reject(stalled('AccessDenied', message));
+}
+
+const REFUSED: Remote = {
+  radius: new RadiusClient({ transport: { send: refuse, close: () => undefined }, pathPrefix: '' }),
+  cluster: undefined,
+  open: refuse,
+};
+
 /** One set of connections for each route. Each has its own limit on requests, so none waits for another. */
 export class Remotes {
   readonly #options: RemotesOptions;
@@ -47,6 +68,7 @@ export class Remotes {
   of(object: Targeting): Remote | undefined {
     const route = routeOf(object);
     if (route === '') return undefined;
+    if (exposesCredentials(object)) return REFUSED;
     const remote = this.#routes.get(route) ?? this.#connect(object);
     this.#routes.set(route, remote);
     return remote;
@@ -61,7 +83,7 @@ export class Remotes {
       const opened = await this.of(each)
         ?.open(signal)
         .catch(() => undefined);
-      servers.set(route, opened?.server ?? route);
+      servers.set(route, opened?.server ?? (each.spec.radius ? serverOf(each.spec.radius.url) : route));
     }
     signal.throwIfAborted();
     return others.filter((other) => servers.get(routeOf(other)) === servers.get(routeOf(object)));

@@ -11,6 +11,7 @@ export interface TargetFlags {
   kubeconfigSecretRef?: string;
   radiusUrl?: string;
   radiusSecretRef?: string;
+  radiusInsecure?: boolean;
 }
 
 export interface ReleaseFlags extends TargetFlags {
@@ -87,12 +88,19 @@ export function fieldsFromFlags(flags: ReleaseFlags, defaultKind: SourceKind): R
 }
 
 export function targetFromFlags(flags: TargetFlags): Targeting['spec'] {
-  const { kubeconfigSecretRef: cluster, radiusUrl: url, radiusSecretRef: name } = flags;
+  const {
+    kubeconfigSecretRef: cluster,
+    radiusUrl: url,
+    radiusSecretRef: name,
+    radiusInsecure: insecure,
+  } = flags;
   if (name !== undefined && url === undefined) throw new Error('--radius-secret-ref needs --radius-url');
+  if (insecure && url === undefined) throw new Error('--radius-insecure needs --radius-url');
   return {
     serviceAccountName: flags.serviceAccount,
     kubeConfig: cluster === undefined ? undefined : { secretRef: { name: cluster } },
-    radius: url === undefined ? undefined : { url, secretRef: name === undefined ? undefined : { name } },
+    radius:
+      url === undefined ? undefined : { url, secretRef: name === undefined ? undefined : { name }, insecure },
   };
 }
 

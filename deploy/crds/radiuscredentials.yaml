@@ -174,7 +174,10 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           description: A Secret in this namespace with token, ca.crt, or tls.crt and tls.key.
-                  description: A Radius behind a URL. Immutable.
+                    insecure:
+                      type: boolean
+                      description: Lets credentials go to an http URL, unencrypted.
+                  description: A Radius behind a URL. Immutable, except for insecure.
               description: The credential that Radius uses for one cloud.
               x-kubernetes-validations:
                 - rule: has(self.aws) != has(self.azure)
@@ -183,8 +186,8 @@ spec:
                   message: "the cloud is immutable: create another RadiusCredential"
                 - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig) && (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)
                   message: "kubeConfig is immutable: change the content of its Secret, or create another object for another cluster"
-                - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || self.radius == oldSelf.radius)
-                  message: "radius is immutable: change the content of its Secret, or create another object for another Radius"
+                - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || (self.radius.url == oldSelf.radius.url && has(self.radius.secretRef) == has(oldSelf.radius.secretRef) && (!has(self.radius.secretRef) || self.radius.secretRef == oldSelf.radius.secretRef)))
+                  message: "radius is immutable, except for insecure: change the content of its Secret, or create another object for another Radius"
             status:
               type: object
               properties:

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { RADIUS_RELEASE } from '../../../api/names.ts';
+import { environmentFiles } from '../../harness/bicep.ts';
 import { outputOf } from '../../harness/program.ts';
 import { useStack } from '../../harness/suite.ts';
 
@@ -34,6 +35,30 @@ test(
     await expect(named.patch({ spec: { group: 'other' } })).rejects.toThrow('group is immutable');
     await expect(named.patch({ spec: { group: null } })).rejects.toThrow('group is immutable');
     await expect(unnamed.patch({ spec: { group: 'other' } })).rejects.toThrow('group is immutable');
+  }),
+);
+
+test(
+  'of radius, only insecure can change, and a token waits for it',
+  inScenario(async (s) => {
+    const radius = { url: cluster.stack.env.RADIUS_URL, secretRef: { name: 'auth' } };
+    await s.setData('Secret', 'auth', { token: 'sesame' });
+    const { ref } = await s.git('all', environmentFiles(s.name));
+    const release = await s.release('remote', { sourceRef: ref, radius });
+    expect(await release.reaches('AccessDenied')).toMatchObject({
+      isStalled: true,
+      message: expect.stringContaining('radius.insecure'),
+    });
+    expect(await s.resource()).toBeUndefined();
+    for (const change of [
+      null,
+      { url: `${radius.url}/` },
+      { secretRef: null },
+      { secretRef: { name: 'other' } },
+    ])
+      await expect(release.patch({ spec: { radius: change } })).rejects.toThrow('radius is immutable');
+    await release.patch({ spec: { radius: { insecure: true } } });
+    await release.ready();
   }),
 );
 

@@ -491,7 +491,10 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                           description: A Secret in this namespace with token, ca.crt, or tls.crt and tls.key.
-                  description: A Radius behind a URL. Immutable.
+                    insecure:
+                      type: boolean
+                      description: Lets credentials go to an http URL, unencrypted.
+                  description: A Radius behind a URL. Immutable, except for insecure.
                 takeOwnership:
                   type: boolean
                   description: Whether to overwrite resources that were made by hand or by another cluster.
@@ -501,8 +504,8 @@ spec:
                   message: "group is immutable: create another release for another group"
                 - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig) && (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)
                   message: "kubeConfig is immutable: change the content of its Secret, or create another object for another cluster"
-                - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || self.radius == oldSelf.radius)
-                  message: "radius is immutable: change the content of its Secret, or create another object for another Radius"
+                - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || (self.radius.url == oldSelf.radius.url && has(self.radius.secretRef) == has(oldSelf.radius.secretRef) && (!has(self.radius.secretRef) || self.radius.secretRef == oldSelf.radius.secretRef)))
+                  message: "radius is immutable, except for insecure: change the content of its Secret, or create another object for another Radius"
             status:
               type: object
               properties:
