@@ -17,6 +17,8 @@ jobs:
       - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
         with:
           persist-credentials: false
+          # The upgrade test builds the first release from the history.
+          fetch-depth: 0
       - uses: mamba-org/setup-micromamba@v2
       # The toolchain builds Radius and Flux from source, and links into Go's module cache.
       - uses: actions/cache@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0

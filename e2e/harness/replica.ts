@@ -17,7 +17,12 @@ export interface Replica extends AsyncDisposable {
 }
 
 /** `onWrite` is told of each write to Radius as it passes. */
-export async function startReplica(stack: Stack, flags: string[], onWrite?: () => void): Promise<Replica> {
+export async function startReplica(
+  stack: Stack,
+  flags: string[],
+  onWrite?: () => void,
+  program = join(repository, 'controller/main.ts'),
+): Promise<Replica> {
   const state = StackState.read(stack.dir);
   const writes: string[] = [];
   const proxy = await startProxy(stack.env.RADIUS_URL, {
@@ -30,7 +35,7 @@ export async function startReplica(stack: Stack, flags: string[], onWrite?: () =
     },
   });
   const addresses = ['--metrics-addr=127.0.0.1:0', '--health-addr=127.0.0.1:0', `--radius-url=${proxy.url}`];
-  const child = spawn(process.execPath, [join(repository, 'controller/main.ts'), ...addresses, ...flags], {
+  const child = spawn(process.execPath, [program, ...addresses, ...flags], {
     env: {
       ...process.env,
       ...stack.env,
