@@ -1,5 +1,3 @@
-export { decodeFile as decodeText } from '../base/text.ts';
-
 export interface Span {
   start: number;
   end: number;
