@@ -1,5 +1,5 @@
 # syntax=docker/dockerfile:1
-ARG NODE_IMAGE=node:24.16.0-bookworm-slim
+ARG NODE_IMAGE=node:24.16.0-trixie-slim
 
 # Bicep 0.42.1 is the one that Radius 0.60 ships. The checksums are from Radius's build/tools.yaml.
 FROM scratch AS bicep-amd64
@@ -27,11 +27,11 @@ RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY . .
 RUN node scripts/bundle.ts
 
-# Not distroless: the controller starts Bicep through /bin/sh.
+# Not distroless: the controller starts Bicep through /bin/sh, and confines it with Debian 13's setpriv.
 FROM ${NODE_IMAGE}
 # .NET needs ICU, and OpenSSL for modules in a registry.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates libicu72 libssl3 \
+    && apt-get install --yes --no-install-recommends ca-certificates libicu76 libssl3t64 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=bicep-target /bicep /usr/local/bin/bicep
 COPY --from=types /radius.tgz /usr/local/share/flux-radius/radius.tgz

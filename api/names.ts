@@ -21,6 +21,10 @@ export const DEFAULT_NAMESPACE = 'flux-system';
 /** Holds the key of the fingerprints, in the controller's namespace. */
 export const KEY_SECRET = 'flux-radius-key';
 
+/** On a leader's Lease: `CONFINED`, or why the kernel does not confine its Bicep. */
+export const BICEP_CONFINEMENT = `${API_GROUP}/bicep-confinement`;
+export const CONFINED = 'Landlock';
+
 /** On a Flux source, `…/release: enabled` asks for a release of the same name. The others fill its spec. */
 export const SourceLabel = {
   release: `${API_GROUP}/release`,

@@ -2,6 +2,7 @@ import { CONTROLLER_NAME } from '../../api/names.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Deployment, imageOf, readiness } from '../workloads.ts';
+import { checkConfinement } from './confinement.ts';
 import { type Finding, finding } from './finding.ts';
 
 const MISSING = `this cluster has no Deployment ${CONTROLLER_NAME}: run flux radius install`;
@@ -19,9 +20,10 @@ export async function checkFluxControllers({ kube, signal }: Cluster, namespace:
   ];
 }
 
-export async function checkController(cluster: Cluster): Promise<Finding> {
+export async function checkController(cluster: Cluster): Promise<Finding[]> {
   const controller = await findController(cluster);
-  return controller ? judge(controller) : finding('failure', MISSING);
+  if (controller === undefined) return [finding('failure', MISSING)];
+  return [judge(controller), ...(await checkConfinement(cluster, controller.metadata.namespace))];
 }
 
 /** The tag of its image, or the digest if it has no tag. */

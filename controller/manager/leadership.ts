@@ -17,13 +17,19 @@ const UNCONTESTED: Leadership = {
 };
 
 /** Each shard has a Lease of its own. */
-export function leadershipOf(options: Options, kube: KubeClient, log: Logger): Leadership {
+export function leadershipOf(
+  options: Options,
+  kube: KubeClient,
+  log: Logger,
+  annotations: () => Record<string, string>,
+): Leadership {
   if (!options.enableLeaderElection) return UNCONTESTED;
   const { text: selector } = options.watchLabelSelector;
   const shard = selector === '' ? '' : `-${hash('sha256', selector).slice(0, 8)}`;
   return new Election(kube, {
     lease: { namespace: options.namespace, name: `${CONTROLLER_NAME}-leader-election${shard}` },
     identity: `${hostname()}_${randomUUID()}`,
+    annotations,
     durationMs: options.leaderElectionLeaseDuration,
     renewDeadlineMs: options.leaderElectionRenewDeadline,
     retryMs: options.leaderElectionRetryPeriod,

@@ -42,6 +42,12 @@ export async function installExtras(): Promise<Extras> {
   return { flux: variables.FLUX_EXTRAS, crdModules: variables.CRD_MODULES };
 }
 
+/** A Debian 13 root, and the folder of the toolchain's Bicep. */
+export async function installDebian(): Promise<{ root: string; bicep: string }> {
+  const variables = await install('debian', ['DEBIAN_ROOT', 'BICEP_FOLDER']);
+  return { root: variables.DEBIAN_ROOT, bicep: variables.BICEP_FOLDER };
+}
+
 /** Installs what is missing, with progress on stderr, and returns these of the level's variables. */
 async function install<Name extends string>(level: string, names: Name[]): Promise<Record<Name, string>> {
   const script = spawn(

@@ -31,7 +31,8 @@ parts_of() {
     stack) echo "$(parts_of base)" servers etcd terraform manifests crane radius "$flux_part" ;;
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
     bench) echo "$(parts_of stack)" peer ;;
-    *) fail "unknown level '$1': use base, stack, e2e or bench" ;;
+    debian) echo "$(parts_of base)" debian ;;
+    *) fail "unknown level '$1': use base, stack, e2e, bench or debian" ;;
   esac
 }
 

@@ -13,6 +13,7 @@ import {
 import { type Document, DocumentReader } from './scan/document.ts';
 import { buildFailed } from './text-file.ts';
 import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './stage/mend.ts';
+import type { Confinement } from './process/landlock.ts';
 import { obtain } from './registry/pull.ts';
 import { Registries, type RegistryAccess, type RegistryOptions } from './registry/registries.ts';
 import { type RunnerOptions, StageRunner, type Turn } from './stage/stage-runner.ts';
@@ -59,6 +60,11 @@ export class Compiler implements AsyncDisposable {
     this.documents = new DocumentReader(options.limits);
     this.#registries = new Registries(options);
     this.#runner = new StageRunner(options);
+  }
+
+  /** Undefined until a Bicep has started. */
+  get confinement(): Confinement | undefined {
+    return this.#runner.confinement;
   }
 
   async compile(request: CompileRequest, signal: AbortSignal): Promise<Compiled> {
@@ -125,9 +131,18 @@ export class Compiler implements AsyncDisposable {
         throw tooMuchMemory(file, limits);
       case 'too deep':
         throw tooDeep(`${file}, or a file that it uses`, limits);
+      case 'read outside':
+        throw buildFailed(
+          document,
+          0,
+          'Bicep reached for a file that was not staged, so its answer was discarded: run bicep build on this file, correct its syntax, and keep every path inside the source',
+        );
       case 'crashed': {
         const mayQuoteSecret = secrets !== undefined && secrets.variables.size + secrets.parameters.size > 0;
-        const cause = mayQuoteSecret ? '' : ` (${withUserNames(result.cause.slice(0, 500), stage.files)})`;
+        const cause =
+          mayQuoteSecret || result.cause === undefined
+            ? ''
+            : ` (${withUserNames(result.cause.slice(0, 500), stage.files)})`;
         throw buildFailed(document, 0, `Bicep crashed on this file or one that it uses${cause}: simplify it`);
       }
     }

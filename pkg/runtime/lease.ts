@@ -17,6 +17,8 @@ export interface Lease extends KubeObject {
 export interface ElectionOptions {
   lease: Required<ObjectName>;
   identity: string;
+  /** What the leader notes about itself on the Lease. */
+  annotations(): Record<string, string>;
   /** How long the others wait after they last saw the Lease change. */
   durationMs: number;
   /** How long the leader goes on after its last renewal. It is shorter, so the two never overlap. */
@@ -91,7 +93,11 @@ export class Election {
     };
     await (lease
       ? this.#write(lease, spec, signal)
-      : this.#kube.create<Lease>(LEASE, { metadata: this.#options.lease, spec }, signal));
+      : this.#kube.create<Lease>(
+          LEASE,
+          { metadata: { ...this.#options.lease, annotations: this.#options.annotations() }, spec },
+          signal,
+        ));
     return true;
   }
 
@@ -108,7 +114,8 @@ export class Election {
   }
 
   async #write({ metadata }: Lease, spec: Lease['spec'], signal: AbortSignal): Promise<void> {
-    const body = { metadata: { resourceVersion: metadata.resourceVersion }, spec };
+    const annotations = this.#options.annotations();
+    const body = { metadata: { resourceVersion: metadata.resourceVersion, annotations }, spec };
     await this.#kube.patch(LEASE, metadata, { type: 'merge', body }, signal);
   }
 }

@@ -283,7 +283,7 @@ test(
       cli.ok('version --client --kubeconfig /no/such/file'),
     ]).finally(() => cluster.kube.delete(DEPLOYMENT, controller, cluster.signal));
     expect(all.stderr).toMatch(
-      /✔ Kubernetes 1.*✔ Radius.*✔ Bicep 0.*✔ gitrepositories.*✔ radiusreleases.*✔ flux-radius-controller: 1\/1.*Alerts can.*✔ all checks passed/s,
+      /✔ Kubernetes 1.*✔ Radius.*✔ Bicep 0.*✔ gitrepositories.*✔ radiusreleases.*✔ flux-radius-controller: 1\/1.*⚠️ it is not known whether the kernel confines.*Alerts can.*✔ all checks passed/s,
     );
     expect(pre.code).toBe(1);
     expect(pre.stderr).toMatch(

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
+import { checkConfinement } from '../../../cli/check/confinement.ts';
 import { SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { LEASE } from '../../../pkg/runtime/lease.ts';
 import { deployment, environmentFiles, extender, shopFiles } from '../../harness/bicep.ts';
@@ -29,6 +30,14 @@ test(
     const leads = (replica) => eventually(() => expect(replica.log).toContain('"Leading"'));
     await using first = await start('first');
     await leads(first);
+    // The toolchain's Bicep needs files beside its own, so it is not confined on any machine.
+    const { cause } = JSON.parse(/^.*the kernel does not confine Bicep.*$/m.exec(first.log)[0]);
+    expect(await checkConfinement(cluster, 'flux-system')).toEqual([
+      {
+        level: 'warning',
+        message: expect.stringContaining(`does not confine the controller's Bicep (${cause})`),
+      },
+    ]);
     const source = await s.git('all', {
       ...environmentFiles(s.name),
       ...shopFiles('web:1', 1, extender('old')),

@@ -1,6 +1,8 @@
 // bicep-node passes on the whole environment and hides the process ID. This script makes up for both.
 import { open, readFile, rm, writeFile } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
+import { landlockCommand, PROGRAM_RULE } from './landlock.ts';
+import type { Workspace } from './workspace.ts';
 
 const EXIT_PATIENCE_MS = 5000;
 
@@ -16,12 +18,16 @@ const NO_NETWORK = 'http://127.0.0.1:0';
  */
 const SPARING_JIT = ['DOTNET_TieredPGO=0', 'DOTNET_TC_CallCountThreshold=0x400'];
 
-export async function writeLauncher(
-  launcher: string,
-  bicepPath: string,
-  home: string,
-  heapBytes: number,
-): Promise<void> {
+export interface Launch {
+  bicepPath: string;
+  workspace: Workspace;
+  heapBytes: number;
+  isConfined: boolean;
+}
+
+export async function writeLauncher(launcher: string, launch: Launch): Promise<void> {
+  const { bicepPath, workspace, heapBytes, isConfined } = launch;
+  const { root, home } = workspace;
   const variables = Object.keys(process.env).filter((name) => PASSED_VARIABLES.test(name));
   // Bicep leaves files in both of these folders.
   const environment = [
@@ -32,6 +38,10 @@ export async function writeLauncher(
     `ALL_PROXY=${NO_NETWORK}`,
     `DOTNET_GCHeapHardLimit=0x${heapBytes.toString(16)}`,
   ];
+  const landlock = isConfined
+    ? [...landlockCommand(root, home).map(quote), `${PROGRAM_RULE}"$(command -v ${quote(bicepPath)})"`, '--']
+    : [];
+  const command = [...environment, ...landlock, quote(bicepPath)];
   const script = [
     '#!/bin/sh',
     // The library makes this call, and blocks on it, whenever its child exits: the moment to forget
@@ -40,7 +50,7 @@ export async function writeLauncher(
     // A stack overflow would leave a dump of the whole heap.
     'ulimit -c 0',
     'echo $$ >"$0.pid"',
-    `exec env -i ${environment.join(' ')} ${quote(bicepPath)} "$@" >/dev/null 2>"$0.log"`,
+    `exec env -i ${command.join(' ')} "$@" >/dev/null 2>"$0.log"`,
   ];
   await writeFile(launcher, `${script.join('\n')}\n`, { mode: 0o700 });
 }

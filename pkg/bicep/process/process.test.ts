@@ -1,3 +1,4 @@
+import { globSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -5,15 +6,15 @@ import { afterEach, expect, jest, test } from '@jest/globals';
 import { LIMITS } from '../../base/limits.ts';
 import { failureOf } from '../../base/testing/failure-of.ts';
 import { openCompiler } from '../open-compiler.ts';
-import { openTestCompiler } from '../testing/test-compiler.ts';
+import { extender } from '../testing/templates.ts';
+import { openTestCompiler, radiusTypes } from '../testing/test-compiler.ts';
 
 afterEach(() => void jest.useRealTimers());
 
 async function recordedPid({ folder }) {
   const [name] = (await readdir(folder))
     .filter((each) => each.endsWith('.pid'))
-    .sort()
-    .reverse();
+    .sort((a, b) => b.localeCompare(a, 'en', { numeric: true }));
   const pid = Number(await readFile(join(folder, name), 'utf8'));
   expect(pid).toBeGreaterThan(1);
   return pid;
@@ -69,10 +70,33 @@ test.each([
 test('Bicep is given only the variables that it needs', async () => {
   await using bicep = await openTestCompiler('env >"$HOME/seen"');
   await failureOf(bicep.compile({ 'main.bicep': '' }));
-  const seen = await readFile(join(bicep.folder, 'seen'), 'utf8');
+  const [file] = globSync('*/home/seen', { cwd: bicep.folder });
+  const seen = await readFile(join(bicep.folder, file), 'utf8');
   expect(seen).toMatch(/^PATH=/m);
   expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_OPTIONS|NO_PROXY|HTTPS_PROXY)=/im);
   expect(seen).toMatch(/^ALL_PROXY=http:\/\/127.0.0.1:0$/m);
+});
+
+test("a compile leaves none of a release's files, variables or extensions for the next to read", async () => {
+  await using bicep = await openTestCompiler();
+  const filesLeft = async () =>
+    (await readdir(bicep.folder, { recursive: true, withFileTypes: true }))
+      .filter((entry) => entry.isFile() && entry.parentPath !== bicep.folder)
+      .map(({ name }) => name);
+  await bicep.compile({ 'a.bicep': '' });
+  const before = await filesLeft();
+
+  await bicep.compile({ 'a.bicepparam': "using none\nparam a = readEnvironmentVariable('A')" }, { A: 'a' });
+  for (const name of ['a', 'b']) {
+    const { output } = await bicep.compile({
+      'a.bicep': `extension own\n${extender(name)}`,
+      'bicepconfig.json': '{"extensions": {"own": "own.tgz"}}',
+      'own.tgz': await radiusTypes(),
+    });
+    expect(output.resources[name].import).toBe('Radius');
+  }
+  await failureOf(bicep.compile({ 'a.bicep': 'broken' }));
+  expect(await filesLeft()).toEqual(before);
 });
 
 test('types that cannot be read are reported at the start', async () => {

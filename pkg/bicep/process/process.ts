@@ -1,11 +1,9 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
-import { Bicep } from 'bicep-node';
-import { failed } from '../../base/failure.ts';
-import type { Limits } from '../../base/limits.ts';
+import type { Bicep } from 'bicep-node';
 import { errorMessage } from '../../base/thrown.ts';
 import { DeadlineExceeded, unlessAborted, withDeadline } from '../../base/time.ts';
-import { killLaunched, lastWords, writeLauncher } from './launcher.ts';
+import { killLaunched, lastWords } from './launcher.ts';
+import type { ProcessOptions, Started, Starter } from './starter.ts';
+import { type Workspace, workspaceIn } from './workspace.ts';
 
 export interface RawDiagnostic {
   source: string;
@@ -23,52 +21,46 @@ export interface Answer {
 }
 
 /** Why there is no answer. */
-export type Breakdown = { kind: 'hung' | 'out of memory' | 'too deep' } | { kind: 'crashed'; cause: string };
+export type Breakdown =
+  | { kind: 'hung' | 'out of memory' | 'too deep' | 'read outside' }
+  /** There is no cause unless Bicep had shown by then that it reads only what is staged. */
+  | { kind: 'crashed'; cause: string | undefined };
 
-export interface ProcessOptions {
-  /** A path, or a name on PATH. */
-  bicepPath: string;
-  /** A private folder, which is also Bicep's home. */
-  folder: string;
-  limits: Limits;
-}
+/** The full paths of all that Bicep may read for one compile. The first is the file to compile. */
+export type StagedPaths = [string, ...string[]];
 
 /** Bicep remembers every folder that it has seen, so its memory grows until it is replaced. */
 const COMPILES_PER_PROCESS = 1000;
-const START_TIMEOUT_MS = 60_000;
 const PING_TIMEOUT_MS = 15_000;
 
 const OUT_OF_MEMORY = /System\.OutOfMemoryException|^Out of memory|Insufficient memory to continue/;
 const STACK_OVERFLOW = /^Stack overflow|Insufficient ?(Execution)?Stack/im;
 
-let starts = 0;
-
-interface Running {
-  bicep: Bicep;
-  launcher: string;
+interface Running extends Started {
   compiles: number;
 }
 
 /** A warm Bicep. After a compile that hangs or dies, the next one gets a new process. One call at a time. */
 export class BicepProcess {
   readonly #options: ProcessOptions;
-  /** Where it unpacks extensions. It goes with the process, or it would only grow. */
-  readonly cache: string;
+  readonly #starter: Starter;
+  readonly workspace: Workspace;
   #running: Running | undefined;
   #stopped: Promise<unknown> = Promise.resolve();
 
-  constructor(options: ProcessOptions) {
+  constructor(options: ProcessOptions, starter: Starter) {
     this.#options = options;
-    this.cache = join(options.folder, `cache-${starts++}`);
+    this.#starter = starter;
+    this.workspace = workspaceIn(options.folder);
   }
 
-  async compile(path: string, signal: AbortSignal): Promise<Answer | Breakdown> {
+  async compile(paths: StagedPaths, signal: AbortSignal): Promise<Answer | Breakdown> {
     await this.#stopIfUnresponsive(signal);
     const isUsed = this.#running !== undefined;
-    const result = await this.#compile(path, signal);
+    const result = await this.#compile(paths, signal);
     // What earlier files left in the process, or took of its heap, is not this file's fault.
     const isInDoubt = result.kind === 'crashed' || (isUsed && result.kind === 'out of memory');
-    return isInDoubt ? this.#compile(path, signal) : result;
+    return isInDoubt ? this.#compile(paths, signal) : result;
   }
 
   async stop(): Promise<void> {
@@ -76,10 +68,7 @@ export class BicepProcess {
     this.#running = undefined;
     if (running) {
       this.#stopped = killLaunched(running.launcher)
-        .then(() => {
-          running.bicep.dispose();
-          return rm(this.cache, { recursive: true, force: true });
-        })
+        .then(() => running.bicep.dispose())
         .catch(() => undefined);
     }
     await this.#stopped;
@@ -96,40 +85,35 @@ export class BicepProcess {
     }
   }
 
-  async #compile(path: string, signal: AbortSignal): Promise<Answer | Breakdown> {
-    const running = (this.#running ??= await this.#start(signal));
+  async #compile(paths: StagedPaths, signal: AbortSignal): Promise<Answer | Breakdown> {
+    await this.#stopped;
+    const running = (this.#running ??= {
+      ...(await this.#starter.start(this.workspace, signal)),
+      compiles: 0,
+    });
+    let mayQuote = false;
+    const ask = async (): Promise<Answer | Breakdown> => {
+      if (!(await readsOnly(running.bicep, paths))) return { kind: 'read outside' };
+      mayQuote = true;
+      return unlessOutOfMemory(await request(running.bicep, paths[0]));
+    };
     const result = await withDeadline(this.#options.limits.compileMs, signal, (bounded) =>
-      unlessAborted(request(running.bicep, path), bounded),
-    ).then(unlessOutOfMemory, (error: unknown) => explain(error, running));
-    if (result.kind !== 'answered' || ++running.compiles >= COMPILES_PER_PROCESS) await this.stop();
+      unlessAborted(ask(), bounded),
+    ).catch((error: unknown) => explain(error, running, mayQuote));
+    const isSound = result.kind === 'answered' || result.kind === 'read outside';
+    if (!isSound || ++running.compiles >= COMPILES_PER_PROCESS) await this.stop();
     signal.throwIfAborted();
     return result;
   }
+}
 
-  async #start(signal: AbortSignal): Promise<Running> {
-    const { bicepPath, folder, limits } = this.#options;
-    await this.#stopped;
-    const launcher = join(folder, `bicep-${starts++}`);
-    await writeLauncher(launcher, bicepPath, folder, limits.compileBytes);
-    try {
-      const bicep = await withDeadline(START_TIMEOUT_MS, signal, (bounded) =>
-        unlessAborted(Bicep.initialize(launcher), bounded),
-      );
-      return { bicep, launcher, compiles: 0 };
-    } catch (error) {
-      const said = await lastWords(launcher);
-      await killLaunched(launcher);
-      signal.throwIfAborted();
-      const [cause] = (said || errorMessage(error ?? 'it exited'))
-        .replace(/^Failed to invoke .*? Error: /, '')
-        .trim()
-        .split('\n');
-      throw failed(
-        'CompilerUnavailable',
-        `Bicep could not be started as "${bicepPath}" (${cause ?? ''}): install it (https://aka.ms/bicep-install), or name it with --bicep-path`,
-      );
-    }
-  }
+/**
+ * Whether the scanner was right, by Bicep's own list of the files that it reads. That list leaves out JSON
+ * modules, extension archives and the folders that it lists.
+ */
+async function readsOnly(bicep: Bicep, paths: StagedPaths): Promise<boolean> {
+  const { filePaths } = await bicep.getFileReferences({ path: paths[0] });
+  return new Set(filePaths).isSubsetOf(new Set(paths));
 }
 
 function unlessOutOfMemory(answer: Answer): Answer | Breakdown {
@@ -139,13 +123,13 @@ function unlessOutOfMemory(answer: Answer): Answer | Breakdown {
   return ranOut ? { kind: 'out of memory' } : answer;
 }
 
-async function explain(error: unknown, { launcher }: Running): Promise<Breakdown> {
+async function explain(error: unknown, { launcher }: Running, mayQuote: boolean): Promise<Breakdown> {
   if (error instanceof DeadlineExceeded) return { kind: 'hung' };
   const cause = errorMessage(error);
   const said = [cause, await lastWords(launcher)];
   if (said.some((text) => STACK_OVERFLOW.test(text))) return { kind: 'too deep' };
   if (said.some((text) => OUT_OF_MEMORY.test(text))) return { kind: 'out of memory' };
-  return { kind: 'crashed', cause };
+  return { kind: 'crashed', cause: mayQuote ? cause : undefined };
 }
 
 async function request(bicep: Bicep, path: string): Promise<Answer> {

@@ -1,21 +1,22 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
-import { Bicep } from 'bicep-node';
 import * as fc from 'fast-check';
 import { LIMITS } from '../../base/limits.ts';
 import { createScratch } from '../../base/scratch.ts';
 import { propertyRuns } from '../../base/testing/property.ts';
-import { killLaunched, writeLauncher } from '../process/launcher.ts';
+import { killLaunched } from '../process/launcher.ts';
+import { Starter } from '../process/starter.ts';
+import { workspaceIn } from '../process/workspace.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
 import { stringLiteral } from '../text.ts';
 
 const scratch = await createScratch('scan-oracle');
-const launcher = join(scratch.path, 'launcher');
-const folder = join(scratch.path, 'files');
-await writeLauncher(launcher, 'bicep', scratch.path, LIMITS.compileBytes);
-const bicep = await Bicep.initialize(launcher);
+const workspace = workspaceIn(scratch.path);
+const folder = join(workspace.root, 'files');
+const starter = new Starter({ bicepPath: 'bicep', folder: scratch.path, limits: LIMITS });
+const { bicep, launcher } = await starter.start(workspace, new AbortController().signal);
 afterAll(async () => {
   await killLaunched(launcher);
   bicep.dispose();

@@ -1,11 +1,14 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { type JsonObject, parseJson, stringifyJson } from '../../base/json/json.ts';
 import { unlessAborted } from '../../base/time.ts';
 import { Pool } from '../process/pool.ts';
-import { BicepProcess, type Breakdown, type ProcessOptions, type RawDiagnostic } from '../process/process.ts';
-import { type Stage, stageKey } from './stage.ts';
+import type { Confinement } from '../process/landlock.ts';
+import { BicepProcess, type Breakdown, type RawDiagnostic, type StagedPaths } from '../process/process.ts';
+import { type ProcessOptions, Starter } from '../process/starter.ts';
+import { type Stage, type StagedFile, stageKey } from './stage.ts';
 import { stagedText } from './staged-text.ts';
 
 export interface RunnerOptions extends ProcessOptions {
@@ -44,6 +47,7 @@ function parseOutput(text: string): JsonObject {
 /** Runs Bicep on stages, once for each content. */
 export class StageRunner {
   readonly #options: RunnerOptions;
+  readonly #starter: Starter;
   readonly #pool: Pool<BicepProcess>;
   readonly #compiling = new Map<string, Promise<unknown>>();
   readonly #closing = new AbortController();
@@ -54,7 +58,14 @@ export class StageRunner {
 
   constructor(options: RunnerOptions) {
     this.#options = options;
-    this.#pool = new Pool(Array.from({ length: options.bicepProcesses }, () => new BicepProcess(options)));
+    this.#starter = new Starter(options);
+    this.#pool = new Pool(
+      Array.from({ length: options.bicepProcesses }, () => new BicepProcess(options, this.#starter)),
+    );
+  }
+
+  get confinement(): Confinement | undefined {
+    return this.#starter.confinement;
   }
 
   async run(stage: Stage, { attempt, owner = '' }: Turn, caller: AbortSignal): Promise<RunResult> {
@@ -89,11 +100,11 @@ export class StageRunner {
   }
 
   async #compile(bicep: BicepProcess, stage: Stage, key: string, attempt: string): Promise<RunResult> {
-    // Never the same twice, because a warm Bicep does not reread the config of a path that it has seen.
-    const folder = await mkdtemp(join(this.#options.folder, 'stage-'));
+    const { root, cache } = bicep.workspace;
+    // A warm Bicep remembers the content of paths that it has seen, so no later compile may know this one.
+    const folder = join(root, `stage-${randomUUID()}`);
     try {
-      await this.#write(stage, folder, bicep.cache);
-      const raw = await bicep.compile(join(folder, stage.files[0].name), this.#closing.signal);
+      const raw = await bicep.compile(await this.#write(stage, folder, cache), this.#closing.signal);
       if (raw.kind !== 'answered') {
         // A hang or crash may be bad luck, so it is remembered for one attempt only.
         this.#results.set(`${key} ${attempt}`, { result: raw, size: 0 });
@@ -109,24 +120,26 @@ export class StageRunner {
       this.#results.set(key, { result, size: size + 300 * raw.diagnostics.length });
       return result;
     } finally {
-      await rm(folder, { recursive: true, force: true });
+      // The next compile may be another release's, and the cache holds copies of this one's extensions.
+      await Promise.all([folder, cache].map((path) => rm(path, { recursive: true, force: true })));
     }
   }
 
-  async #write({ files, configs }: Stage, folder: string, cacheRootDirectory: string): Promise<void> {
+  async #write({ files, configs }: Stage, folder: string, cacheRootDirectory: string): Promise<StagedPaths> {
+    const configPaths: string[] = [];
     for (const [index, config] of configs.entries()) {
-      await mkdir(join(folder, `c${index}`), { recursive: true });
-      await writeFile(
-        join(folder, `c${index}`, 'bicepconfig.json'),
-        stringifyJson({ ...config, cacheRootDirectory }),
-      );
+      const path = join(folder, `c${index}`, 'bicepconfig.json');
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, stringifyJson({ ...config, cacheRootDirectory }));
+      configPaths.push(path);
     }
     const names = new Set(files.map(({ name }) => name));
-    for (const { name, document, edits, content } of files) {
-      await writeFile(
-        join(folder, name),
-        document ? stagedText(document, edits, names) : await content.read(),
-      );
+    const pathOf = ({ name }: StagedFile): string => join(folder, name);
+    for (const file of files) {
+      const { document, edits, content } = file;
+      await writeFile(pathOf(file), document ? stagedText(document, edits, names) : await content.read());
     }
+    const [entry, ...reached] = files;
+    return [pathOf(entry), ...reached.map(pathOf), ...configPaths];
   }
 }
