@@ -41,8 +41,8 @@ chaos: ## Play commits while processes die and replies are spoilt; SEED and COMM
 soak: build ## Play commits for a while, and check that memory, descriptors and disk stay flat; MINUTES defaults to 20
 	@$(BUNDLED) $(STACK) node e2e/chaos/main.ts soak
 
-fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10
-	@$(BASE) node scripts/fuzz.ts $(MINUTES)
+fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10, and ARGS is part of a path
+	@$(BASE) node scripts/fuzz.ts $(or $(MINUTES),10) $(ARGS)
 
 build: ## Bundle the plugin and the controller into dist/
 	@$(BASE) node scripts/bundle.ts

@@ -12,7 +12,9 @@ if (!(minutes > 0)) {
   process.exit(2);
 }
 
+const only = process.argv[3] ?? '';
 const files = globSync(['{api,cli,controller,pkg,release}/**/*.test.ts', 'e2e/!(tests)/**/*.test.ts'])
+  .filter((file) => file.includes(only))
   .filter((file) => readFileSync(file, 'utf8').includes('propertyRuns('))
   .sort();
 const deadline = Date.now() + minutes * 60_000;
@@ -21,7 +23,7 @@ let turns = 0;
 // Every file gets a turn, however short the time.
 while (turns < files.length || Date.now() < deadline) {
   const file = files[turns++ % files.length];
-  if (file === undefined) throw new Error('no test calls propertyRuns');
+  if (file === undefined) throw new Error(`no test with '${only}' in its path calls propertyRuns`);
   const seed = randomInt(1, 2 ** 31);
   console.log(`${file}, seed ${seed}`);
   const { status, error, stdout, stderr } = spawnSync(
