@@ -2,7 +2,7 @@ import { dig, type Json } from '../base/json/json.ts';
 import { pointerSegments } from '../base/json/pointer.ts';
 import type { Budget } from './budget.ts';
 import { EvaluationError } from './expression/errors.ts';
-import type { ParameterDefinition, Template, TypeDefinition } from './template.ts';
+import { findMember, type ParameterDefinition, type Template, type TypeDefinition } from './template.ts';
 import { conceal, isValueObject, type Value } from './value.ts';
 
 const MAX_ALIASES = 100;
@@ -77,7 +77,7 @@ export function concealSecure(
       key,
       concealSecure(
         template,
-        Object.hasOwn(properties, key) ? properties[key] : additionalProperties,
+        findMember(properties, key)?.[1] ?? additionalProperties,
         item,
         budget,
       ),

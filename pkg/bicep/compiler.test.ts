@@ -250,6 +250,15 @@ describe('results', () => {
     );
   });
 
+  test.each([
+    ['param memory = 2Gi', 'base.bicepparam:2:17: BCP019'],
+    ['parm replicas = 5', 'base.bicepparam:2:1: BCP337'],
+    ['param o = {\n  a: 1\n  b = 2\n}', 'base.bicepparam:4:5: BCP018'],
+  ])('%j in a base file is an error at its own line', async (lines, expected) => {
+    const files = { 'a.bicepparam': "using none\nextends 'base.bicepparam'", 'base.bicepparam': `using none\n${lines}` };
+    expect(await buildError(files)).toMatch(new RegExp(`^${expected}`));
+  });
+
   test('a flood of errors is cut short', async () => {
     const text = Array.from({ length: 13 }, (_item, index) => `output o${index} int = nothing`).join('\n');
     expect((await buildError({ 'main.bicep': text })).split('\n').slice(10)).toEqual(['and 3 more errors']);

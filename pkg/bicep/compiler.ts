@@ -14,6 +14,7 @@ import { type Document, DocumentReader } from './scan/document.ts';
 import { buildFailed } from './text-file.ts';
 import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './stage/mend.ts';
 import type { Confinement } from './process/landlock.ts';
+import { isParameterFile } from './stage/paths.ts';
 import { obtain } from './registry/pull.ts';
 import { Registries, type RegistryAccess, type RegistryOptions } from './registry/registries.ts';
 import { type RunnerOptions, StageRunner, type Turn } from './stage/stage-runner.ts';
@@ -94,7 +95,8 @@ export class Compiler implements AsyncDisposable {
         ({ output, size, diagnostics } = await this.#run(request, stage, signal));
     }
 
-    if (output === undefined) throw compileFailure(request.document, diagnostics);
+    // For an error in a file that a parameter file extends, Bicep still gives an output.
+    if (output === undefined || diagnostics.some(({ level }) => level === 'Error')) throw compileFailure(request.document, diagnostics);
     const warnings = diagnostics.filter(({ level }) => level === 'Warning').map(formatDiagnostic);
     return {
       output,
@@ -138,6 +140,9 @@ export class Compiler implements AsyncDisposable {
           'Bicep reached for a file that was not staged, so its answer was discarded: run bicep build on this file, correct its syntax, and keep every path inside the source',
         );
       case 'crashed': {
+        // Bicep crashes on some errors in a base file, which it reports when that file is compiled alone.
+        const base = stage.files.slice(1).find(({ name }) => isParameterFile(name))?.document;
+        if (base) await this.compile({ ...request, document: base }, signal);
         const mayQuoteSecret = secrets !== undefined && secrets.variables.size + secrets.parameters.size > 0;
         const cause =
           mayQuoteSecret || result.cause === undefined

@@ -2,7 +2,9 @@ import type { Document } from './scan/document.ts';
 import { locate } from './text-file.ts';
 import type { RawDiagnostic } from './process/process.ts';
 import type { Stage, StagedFile } from './stage/stage.ts';
-import { declarationsOf, secretNames, type Secrets } from './scan/taint.ts';
+import { type Declaration, declarationsOf } from './scan/declarations.ts';
+import { isParameterFile } from './stage/paths.ts';
+import { secretNames, type Secrets } from './scan/taint.ts';
 import { applyEdits, offsetAt, offsetBeforeEdits } from './text.ts';
 
 /** A compiler's message, in terms of the user's files. */
@@ -43,38 +45,68 @@ export function translateDiagnostics(
 
   const documents = files.flatMap(({ document }) => document ?? []);
   const read = new Set(documents.flatMap(({ scan }) => scan.variableReads).map(({ name }) => name.value));
-  const hidden = [...variables].filter(([name, value]) => read.has(name) && value.trim() !== '');
-  const secretAt = secretFinder(documents, secrets);
-  const texts = new Map<StagedFile, string>();
+  const secret = secretDeclarations(documents, secrets);
+  const hidden = [
+    ...[...variables].filter(([name]) => read.has(name)),
+    ...secret.flatMap(({ name, literals }) => literals.map((text): [string, string] => [name, text])),
+  ].filter(([, value]) => value.trim() !== '');
 
-  return told.map(({ source, range, level, code, message }): Diagnostic => {
+  const texts = new Map<StagedFile, string>();
+  const placed = told.map((diagnostic): Placed => {
+    const { source, range } = diagnostic;
     const staged = files.find(({ name }) => source.endsWith(`/${name}`));
     const file = staged ?? files[0];
     const text = texts.get(file) ?? applyEdits(file.document?.text ?? '', file.edits);
     texts.set(file, text);
-    const offset = staged
-      ? offsetBeforeEdits(offsetAt(text, range.start.line, range.start.char), file.edits)
-      : 0;
-    const secret = NEVER_QUOTING.has(code) ? undefined : secretAt(file.document, offset);
-    const shown =
-      secret === undefined
-        ? tidy(hideValues(message, hidden), files)
-        : `Bicep's message about "${secret}" is left out, since it may quote a secret: run bicep build-params to see it`;
-    return { level, code, message: shown, file, offset };
+    return { ...diagnostic, file, stagedOffset: staged ? offsetAt(text, range.start.line, range.start.char) : 0 };
   });
+
+  return placed
+    .filter((each) => !placed.some((other) => repeats(each, other, files)))
+    .map(({ level, code, message, file, stagedOffset }): Diagnostic => {
+      const about = NEVER_QUOTING.has(code)
+        ? undefined
+        : [file, ...basesOf(file, files)]
+            .map((each) => declarationAt(secret, each, stagedOffset))
+            .find((found) => found !== undefined);
+      const shown =
+        about === undefined
+          ? tidy(hideValues(message, hidden), files)
+          : `Bicep's message about "${about.name}" is left out, since it may quote a secret: run bicep build-params to see it`;
+      return { level, code, message: shown, file, offset: offsetBeforeEdits(stagedOffset, file.edits) };
+    });
+}
+
+interface Placed extends RawDiagnostic {
+  file: StagedFile;
+  stagedOffset: number;
+}
+
+/** The files that one extends. Bicep reports their errors in it too, at the offsets that they have there. */
+function basesOf(file: StagedFile, files: StagedFile[]): StagedFile[] {
+  const isParameters = ({ name }: StagedFile): boolean => isParameterFile(name);
+  return isParameters(file) ? files.slice(files.indexOf(file) + 1).filter(isParameters) : [];
+}
+
+function repeats(one: Placed, other: Placed, files: StagedFile[]): boolean {
+  return (
+    one.stagedOffset === other.stagedOffset &&
+    one.message === other.message &&
+    basesOf(one.file, files).includes(other.file)
+  );
 }
 
 /** Bicep also quotes what it has computed from a secret, which no search for the secret would find. */
-function secretFinder(
-  documents: Document[],
-  secrets: Secrets | undefined,
-): (document: Document | undefined, offset: number) => string | undefined {
-  if (secrets === undefined || secrets.variables.size + secrets.parameters.size === 0) return () => undefined;
+function secretDeclarations(documents: Document[], secrets: Secrets | undefined): Declaration[] {
+  if (secrets === undefined || secrets.variables.size + secrets.parameters.size === 0) return [];
   const declarations = declarationsOf(documents);
   const names = secretNames(declarations, secrets);
-  const secret = declarations.filter(({ name }) => names.has(name));
-  return (document, offset) =>
-    secret.find((each) => each.document === document && each.start <= offset && offset <= each.end)?.name;
+  return declarations.filter(({ name }) => names.has(name));
+}
+
+function declarationAt(declarations: Declaration[], file: StagedFile, stagedOffset: number): Declaration | undefined {
+  const offset = offsetBeforeEdits(stagedOffset, file.edits);
+  return declarations.find(({ document, start, end }) => document === file.document && start <= offset && offset <= end);
 }
 
 const MAX_MESSAGE_LENGTH = 2000;

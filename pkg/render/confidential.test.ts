@@ -8,17 +8,17 @@ afterAll(() => bicep[Symbol.asyncDispose]());
 
 const template = radiusTemplate(
   "@secure()\n@maxLength(12)\nparam password string = ''",
-  'type login = { @secure()\nkey: string }',
+  'type login = { @secure()\nkey: string?\nuser: string? }',
   "param nested login?\nparam plain string = ''\nparam count int = 0\nparam size 'S' | 'M' = 'S'",
   extender('r', 'all: [password, nested, plain, count, size]'),
 );
 const READ = "readEnvironmentVariable('S')";
 
-function render(lines, request) {
+function render(lines, request, base = "param password = string(int('hunter2'))") {
   const files = {
     'a.bicepparam': `using 'a.bicep'\n${lines}`,
     'a.bicep': template,
-    'base.bicepparam': "using none\nparam password = string(int('hunter2'))",
+    'base.bicepparam': `using none\n${base}`,
     'lib.bicep': "@export()\nvar shared = 'hunter2'",
   };
   const variables = { variables: new Map([['S', 'hunter2']]), secretVariables: new Set(['S']) };
@@ -65,4 +65,33 @@ test('an error beside a secret keeps its message', async () => {
 test('only what is computed from a secret variable is masked', async () => {
   const rendering = await render(`var a = ${READ}\nparam plain = base64(a)\nparam count = 2`);
   expect(propertiesByName(rendering).r.all).toEqual(['(secure)', null, '(secure)', 2, 'S']);
+});
+
+test("a base file's error is given once, at its own line, and without the secret", async () => {
+  const lines = "extends 'base.bicepparam'\nparam plain = 'a harmless value that is long enough to hold the offset'";
+  const base = "// shared by every stage, and kept here\nparam password = 'hunter2' + 1";
+  expect(failuresOf(await render(lines, {}, base))).toEqual([
+    expect.stringMatching(/^BuildFailed: base.bicepparam:3:18: BCP045: Bicep's message about "password" is left out[^\n]*$/),
+  ]);
+});
+
+test.each([
+  ["param password = 'hunter2'\nparam plain = 'db://u:${password}@h'", '(secure)'],
+  ["param password = 'hunter2'\nvar a = { b: base64(password) }\nparam plain = a.b", '(secure)'],
+  ["var a = 'hunter2'\nparam password = a\nparam plain = toUpper(a)", '(secure)'],
+  ["import * as lib from 'lib.bicep'\nparam password = lib.shared\nparam plain = lib.shared", '(secure)'],
+  ["param nested = { key: 'hunter2' }\nparam plain = nested.key", '(secure)'],
+  ["param nested = { key: 'hunter2' }\nparam plain = string(nested)", '(secure)'],
+  ["param nested = { key: 'hunter2', user: 'ann' }\nparam plain = nested.user", 'ann'],
+  ["var stage = 'dev'\nparam password = '${stage}-pw'\nparam plain = stage", 'dev'],
+  ["param password = 'hunter2'\nparam plain = { password: 'none' }.password", 'none'],
+])('after %j, the plain parameter shows as %s', async (lines, shown) => {
+  const { all } = propertiesByName(await render(lines)).r;
+  expect(all[2]).toBe(shown);
+  expect(JSON.stringify(all)).not.toMatch(/hunte/i);
+});
+
+test('a secure member is masked in any letter case, and its neighbour is not', async () => {
+  const { all } = propertiesByName(await render("param nested = { user: 'ann', Key: 'hunter2' }")).r;
+  expect(all[1]).toEqual({ user: 'ann', Key: '(secure)' });
 });

@@ -16,7 +16,7 @@ import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './delegation.ts';
 import { ReleaseMemory } from './release-memory.ts';
-import { concealSecretVariables } from './secret-variables.ts';
+import { concealDerivedSecrets } from './derived-secrets.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
 
@@ -106,7 +106,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     works,
     (work) => {
       work.bound = bind(work.compiled, request.values);
-      concealSecretVariables(work.compiled, work.bound, request.secretVariables ?? new Set());
+      concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
       work.wanted = (['environment', 'application'] as const).filter((name) =>
         wants(work.compiled, work.bound, name, request.named[name] !== undefined),
       );
