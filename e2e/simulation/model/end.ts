@@ -1,0 +1,214 @@
+// Rules 6 and 7: once changes and faults stop, each release is Ready, or is held up by an input that a person can change.
+import type { RadiusRelease } from '../../../api/release.ts';
+import { digString } from '../../../pkg/base/json/json.ts';
+import type { Resource } from '../stand-ins/radius.ts';
+import { type Declaration, idOf, propertiesOf, TYPES } from '../stand-ins/repository.ts';
+import type { World } from '../world.ts';
+import {
+  cannotWork,
+  declarationIn,
+  declarationsOf,
+  deletesOnDeletion,
+  fallbackCommit,
+  filesOf,
+  isActive,
+  isRetained,
+  isSameId,
+  nameOf,
+  needsApproval,
+  ownerOf,
+  readyOf,
+  referencesIn,
+  wantedCommit,
+} from './declared.ts';
+import type { Past } from './past.ts';
+
+export function isDone(release: RadiusRelease, world: World): boolean {
+  const ready = readyOf(release);
+  return (
+    ready?.status === 'True' &&
+    ready.observedGeneration === release.metadata.generation &&
+    world.commit(release.status?.lastAppliedRevision).digest === wantedCommit(release, world)?.digest
+  );
+}
+
+/** Whether the reason that the release gives leads to an input. Releases that only wait for each other have none. */
+export function isHeldByInput(release: RadiusRelease, world: World, waiting: string[] = []): boolean {
+  const { metadata, spec, status } = release;
+  if (waiting.includes(metadata.name)) return false;
+  if (spec.suspend) return true;
+  if (isDone(release, world)) return false;
+  const isHeld = (other: RadiusRelease): boolean => isHeldByInput(other, world, [...waiting, metadata.name]);
+  const commit = wantedCommit(release, world);
+  const declarations = declarationsOf(release, commit);
+  const lacksReference = (): boolean => declarations.some((each) => refersToMissing(each, release, world));
+
+  switch (readyOf(release)?.reason) {
+    case 'BuildFailed':
+      return filesOf(release, commit).some(({ isBroken }) => isBroken);
+    case 'VersionNotFound':
+      return commit === undefined;
+    case 'RetriesExceeded':
+      return spec.remediation !== undefined;
+    case 'ApprovalRequired':
+      return (
+        needsApproval(release) &&
+        status?.pendingPlan !== undefined &&
+        status.pendingPlan.id !== spec.approvePlan
+      );
+    case 'DeploymentFailed':
+    case 'HealthCheckFailed':
+      return (
+        declarations.some((each) => cannotWork(each) || isLeftBroken(each, release, world)) ||
+        lacksReference()
+      );
+    case 'DependencyNotReady':
+      return (
+        lacksReference() ||
+        (spec.dependsOn ?? []).some(({ name }) => {
+          const dependency = world.release(name);
+          return dependency === undefined || dependency.spec.rollbackTo !== undefined || isHeld(dependency);
+        })
+      );
+    case 'OwnershipConflict':
+      return declarations.map(idOf).some((id) => {
+        const resource = world.radius.get(id);
+        const owner = world.release(ownerOf(resource));
+        if (resource === undefined || owner === release) return false;
+        return (
+          ownerOf(resource) === undefined ||
+          (owner !== undefined && (wants(owner, id, world) || isUnrendered(owner, world)))
+        );
+      });
+    case 'PruneHeld':
+      return (
+        world.api
+          .releases()
+          .some(
+            (other) =>
+              other !== release &&
+              other.spec.group === spec.group &&
+              isActive(other) &&
+              isUnrendered(other, world),
+          ) ||
+        leftovers(release, world).some(({ id }) =>
+          usersOf(id, world).some((user) => staysAsUser(user, id, release, world, isHeld)),
+        )
+      );
+    default:
+      return false;
+  }
+}
+
+/** The controller cannot know what a release declares while it is suspended or a file of it is broken. */
+function isUnrendered(release: RadiusRelease, world: World): boolean {
+  const commit = wantedCommit(release, world);
+  return (
+    release.spec.suspend === true ||
+    commit === undefined ||
+    filesOf(release, commit).some(({ isBroken }) => isBroken)
+  );
+}
+
+function wants(release: RadiusRelease, id: string, world: World): boolean {
+  const fallback =
+    readyOf(release)?.reason === 'RetriesExceeded' ? fallbackCommit(release, world) : undefined;
+  const commits = release.metadata.deletionTimestamp ? [] : [wantedCommit(release, world), fallback];
+  return commits.some((commit) => declarationIn(release, commit, id));
+}
+
+function refersToMissing(declaration: Declaration, release: RadiusRelease, world: World): boolean {
+  const drifts = (release.spec.driftDetection?.mode ?? 'enabled') !== 'enabled';
+  return referencesIn(propertiesOf(declaration, '')).some(
+    (id) => !world.radius.get(id) && (drifts || !wants(release, id, world)),
+  );
+}
+
+/** A person has broken the workload, and the release is told not to repair drift. */
+function isLeftBroken(declaration: Declaration, { spec }: RadiusRelease, world: World): boolean {
+  if (declaration.kind !== 'container' || (spec.driftDetection?.mode ?? 'enabled') === 'enabled')
+    return false;
+  return world.deployments.get(world.radius.get(idOf(declaration))?.workload ?? '')?.pods !== 'ready';
+}
+
+/** What carries the release's tag although the release does not want it. */
+function leftovers(release: RadiusRelease, world: World): Resource[] {
+  const commit = release.metadata.deletionTimestamp ? undefined : wantedCommit(release, world);
+  return world.radius
+    .resources()
+    .filter((each) => ownerOf(each) === release.metadata.name && !declarationIn(release, commit, each.id));
+}
+
+function usersOf(id: string, world: World): Resource[] {
+  return world.radius
+    .resources()
+    .filter(({ properties }) => referencesIn(properties).some((each) => isSameId(each, id)));
+}
+
+/** Whether nothing but a change of input can end the user's reference to the resource. */
+function staysAsUser(
+  user: Resource,
+  id: string,
+  release: RadiusRelease,
+  world: World,
+  isHeld: (other: RadiusRelease) => boolean,
+): boolean {
+  const owner = world.release(ownerOf(user));
+  if (!owner?.status?.inventory?.entries.some((entry) => isSameId(entry.id, user.id))) return true;
+  // The user may be on its way to another release, which has to take it over first.
+  const declarers = world.api.releases().filter((each) => wants(each, user.id, world));
+  const asksForIt = declarers.some((each) => {
+    const declaration = declarationIn(each, wantedCommit(each, world), user.id);
+    return (
+      declaration && referencesIn(propertiesOf(declaration, '')).some((reference) => isSameId(reference, id))
+    );
+  });
+  const isByHand = user.writer === undefined;
+  return (
+    asksForIt ||
+    isByHand ||
+    owner.spec.rollbackTo !== undefined ||
+    [owner, ...declarers].some((each) => each !== release && isHeld(each))
+  );
+}
+
+/** What is wrong in Radius although the release is done, beyond what a single run can be asked to see. */
+export function lastingFault(release: RadiusRelease, past: Past): string | undefined {
+  const { world } = past;
+  for (const declaration of declarationsOf(release, wantedCommit(release, world))) {
+    const resource = world.radius.get(idOf(declaration));
+    const environment = world.radius.get(digString(resource?.properties, 'environment') ?? '');
+    const recipe = digString(environment?.properties, 'recipes', TYPES.cache, 'default', 'templatePath');
+    if (declaration.kind === 'cache' && resource?.writer !== undefined && resource.recipe !== recipe)
+      return `${declaration.name} was made by a recipe that its environment no longer has`;
+  }
+  const isPruning = release.spec.rollbackTo === undefined;
+  const leak = isPruning
+    ? leftovers(release, world).find(({ id }) => !mayStay(release.metadata.name, id, past))
+    : undefined;
+  return leak && `${nameOf(leak.id)} was never deleted`;
+}
+
+/** Whether the release has ever been told to keep the resource, another wants it, or something that stays needs it. */
+export function mayStay(owner: string, id: string, past: Past): boolean {
+  const { world } = past;
+  const keeps = (each: RadiusRelease | undefined): boolean =>
+    each !== undefined &&
+    (isRetained(each, id) || (each.metadata.deletionTimestamp ? !deletesOnDeletion(each) : !each.spec.prune));
+  const states = past.releases.since(owner, 0);
+  const wasWanted = (other: RadiusRelease): boolean =>
+    world.commits.some((commit) => declarationIn(other, commit, id));
+  const isGone = world.release(owner) === undefined;
+  return (
+    states.some(keeps) ||
+    world.api
+      .releases()
+      .some(
+        (other) =>
+          other.metadata.name !== owner && (other.spec.suspend ? wasWanted(other) : wants(other, id, world)),
+      ) ||
+    (isGone &&
+      (usersOf(id, world).length > 0 ||
+        past.everyRelease().some((other) => other.metadata.name !== owner && wasWanted(other))))
+  );
+}

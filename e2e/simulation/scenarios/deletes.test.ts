@@ -1,0 +1,79 @@
+import { expect, test } from '@jest/globals';
+import { idOf } from '../stand-ins/repository.ts';
+import { application, cache, container, environment, Shop, tree } from './shop.ts';
+
+const before = { a: [cache('db'), container('web')] };
+
+test.each([
+  ['a revert', (shop) => shop.commit(tree(before))],
+  ['prune: false', (shop) => shop.edit('a', { prune: false })],
+  ['retain', (shop) => shop.edit('a', { retain: ['*/*/db'] })],
+  [
+    'deleting the release with Orphan',
+    (shop) => {
+      shop.edit('a', { deletionPolicy: 'Orphan' });
+      shop.delete('a');
+    },
+  ],
+])('%s during a slow rollout saves what the commit had dropped', async (_name, save) => {
+  await using shop = new Shop();
+  await shop.start(before, { a: {} });
+  shop.commit(tree({ a: [container('web', 'slow')] }));
+  await shop.reach('PUT', 'web');
+  await shop.clock.pass(1000);
+  save(shop);
+
+  await shop.finish();
+  expect(shop.newWrites()).not.toContain('DELETE db');
+  expect(shop.has(cache('db'))).toBe(true);
+});
+
+test('a broken provider does not hold the prune of a release that has nothing to do with it', async () => {
+  await using shop = new Shop();
+  await shop.start(before, { a: {} });
+  shop.world.radius.isForeignProviderBroken = true;
+  shop.commit(tree({ a: [container('web')] }));
+
+  await shop.settle();
+  expect(shop.verdict('a')).toBe('Ready');
+  expect(shop.newWrites()).toEqual(['DELETE db']);
+  shop.check();
+});
+
+test('a release that moves to another namespace with its source hands its resources over', async () => {
+  await using shop = new Shop();
+  await shop.start(before, { a: {} });
+  shop.create('moved', { path: 'a' }, 'elsewhere');
+  shop.delete('a');
+  await shop.clock.pass(5000);
+  shop.publishArtifact('elsewhere');
+
+  await shop.finish();
+  expect(shop.newWrites().filter((write) => write.startsWith('DELETE'))).toEqual([]);
+  expect([shop.world.release('a'), shop.verdict('moved')]).toEqual([undefined, 'Ready']);
+});
+
+test('an heir can replace what a deleted release has left to it, by removing it and adding it again', async () => {
+  await using shop = new Shop();
+  const platform = [environment('env'), environment('other')];
+  const heirs = application('app', '1', { environment: 'other' });
+  await shop.start({ a: [application('app')], c: platform }, { c: {}, a: {} });
+  shop.commit(tree({ a: [application('app')], b: [heirs], c: platform }));
+  shop.create('b');
+  await shop.untilIdle();
+  expect(shop.verdict('b')).toBe('OwnershipConflict');
+
+  shop.delete('a');
+  await shop.untilIdle();
+  shop.requestReconcile('b');
+  await shop.untilIdle();
+  expect(shop.verdict('b')).toBe('ReplacementRequired');
+
+  shop.commit(tree({ c: platform }));
+  await shop.untilIdle();
+  shop.commit(tree({ b: [heirs], c: platform }));
+  await shop.settle();
+  expect(shop.verdict('b')).toBe('Ready');
+  expect(shop.world.radius.get(idOf(heirs)).properties.environment).toBe(idOf(environment('other')));
+  shop.check();
+});
