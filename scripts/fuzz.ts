@@ -5,6 +5,8 @@ import { globSync, readFileSync } from 'node:fs';
 
 /** How many times the runs of `make test` each turn has. */
 const SCALE = 10;
+/** The simulation's rare interleavings need more: 20,000 histories. */
+const SIMULATION_SCALE = 100;
 
 const minutes = Number(process.argv[2] ?? 10);
 if (!(minutes > 0)) {
@@ -25,6 +27,7 @@ while (turns < files.length || Date.now() < deadline) {
   const file = files[turns++ % files.length];
   if (file === undefined) throw new Error(`no test with '${only}' in its path calls propertyRuns`);
   const seed = randomInt(1, 2 ** 31);
+  const scale = file.startsWith('e2e/simulation/') ? SIMULATION_SCALE : SCALE;
   console.log(`${file}, seed ${seed}`);
   const { status, error, stdout, stderr } = spawnSync(
     'jest',
@@ -36,14 +39,14 @@ while (turns < files.length || Date.now() < deadline) {
         ...process.env,
         NODE_OPTIONS: '--experimental-vm-modules',
         FUZZ_SEED: String(seed),
-        FUZZ_SCALE: String(SCALE),
+        FUZZ_SCALE: String(scale),
       },
     },
   );
   if (error) throw error;
   if (status !== 0) {
     console.error(`${stdout}${stderr}\nTo replay this failure:`);
-    console.error(`  FUZZ_SEED=${seed} FUZZ_SCALE=${SCALE} make test-unit ARGS=${file}`);
+    console.error(`  FUZZ_SEED=${seed} FUZZ_SCALE=${scale} make test-unit ARGS=${file}`);
     process.exit(1);
   }
 }

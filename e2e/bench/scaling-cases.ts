@@ -2,7 +2,7 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { type RadiusRelease, readyCondition } from '../../api/release.ts';
+import { readyCondition } from '../../api/release.ts';
 import { tarEntry } from '../../pkg/flux/testing/raw-tar.ts';
 import { unpack } from '../../pkg/flux/unpack.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
@@ -10,9 +10,11 @@ import { discover } from '../../pkg/render/discover.ts';
 import { failuresOf, renderFiles } from '../../pkg/render/testing/render-files.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
-import { Faults } from '../simulation/faults.ts';
-import { compiler, MemoryCluster, NAMESPACE } from '../simulation/memory-cluster.ts';
-import { THING } from '../simulation/memory-radius.ts';
+import { Controller } from '../simulation/controller.ts';
+import { RELEASES } from '../simulation/stand-ins/api-server.ts';
+import { Clock } from '../simulation/stand-ins/clock.ts';
+import { API_VERSION, compiler, TYPES } from '../simulation/stand-ins/repository.ts';
+import { World } from '../simulation/world.ts';
 
 type Files = Record<string, string>;
 
@@ -31,7 +33,7 @@ function thing(name: string, more: JsonObject = {}): JsonObject {
   const properties = { base: "[reference('base').id]", host: "[reference('base').properties.host]", ...more };
   return {
     import: 'radius',
-    type: `${THING.type}@${THING.apiVersion}`,
+    type: `${TYPES.vault}@${API_VERSION}`,
     dependsOn: ['base'],
     properties: { name, properties },
   };
@@ -88,24 +90,30 @@ function rendering(files: Files): () => Promise<unknown> {
 
 /** Reconciles each commit in turn. Only the last is measured, and it must make this many writes. */
 async function reconciling(commits: Files[], writes: number): Promise<() => Promise<unknown>> {
-  const cluster = new MemoryCluster();
-  const release: RadiusRelease = {
-    metadata: { namespace: NAMESPACE, name: 'shop', uid: 'shop', generation: 1 },
-    spec: { sourceRef: { kind: 'GitRepository', name: 'git' }, interval: '1h', prune: true },
-  };
-  cluster.releases.set('shop', release);
+  const world = new World(1);
+  const metadata = { namespace: 'test', name: 'shop', generation: 1 };
+  const spec = { sourceRef: { kind: 'GitRepository', name: 'git' }, interval: '1h', prune: true };
+  world.api.store(RELEASES, { metadata, spec });
+  const controller = new Controller(world);
+  let accepted = 0;
+  world.listen(({ kind }) => (accepted += Number(kind === 'accepted')));
   const reconcile = async (files: Files = {}): Promise<number> => {
-    cluster.files = files;
-    await cluster.reconcile('shop', new Faults([]));
-    const ready = readyCondition(release);
+    using clock = new Clock();
+    const revision = `r${world.commits.length + 1}`;
+    const artifact = { url: 'http://artifact.invalid', revision, digest: revision };
+    accepted = 0;
+    world.commits.push({ ...artifact, tree: {}, files });
+    world.api.store('gitrepositories', { metadata: { ...metadata, name: 'git' }, status: { artifact } });
+    await clock.until(() => !controller.isBusy);
+    const ready = world.api.releases().map(readyCondition)[0];
     if (ready?.status !== 'True') throw new Error(ready?.message);
-    return cluster.radius.writes.splice(0).length;
+    return accepted;
   };
   for (const files of commits.slice(0, -1)) await reconcile(files);
   return async () => {
     const made = await reconcile(commits.at(-1));
     if (made !== writes) throw new Error(`it made ${made} writes, not ${writes}`);
-    return cluster;
+    return world;
   };
 }
 

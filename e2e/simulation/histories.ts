@@ -68,7 +68,7 @@ function oneIn(count: number): fc.Arbitrary<boolean> {
 
 const { constant, constantFrom } = fc;
 const record = <T>(model: { [K in keyof T]: fc.Arbitrary<T[K]> }): fc.Arbitrary<T> =>
-  fc.record(model, { noNullPrototype: true }) as fc.Arbitrary<T>;
+  fc.record(model, { noNullPrototype: true });
 
 const file = constantFrom('a/one', 'b/one', 'a/one', 'b/one', 'a/two', 'b/two', 'c/one');
 const release = constantFrom('a', 'b', 'a', 'b', 'c');

@@ -200,7 +200,9 @@ export class Simulation implements AsyncDisposable {
       const writers = this.transcript.writes.slice(writes).map(({ release }) => release);
       // A release that fails may write again for ever, but one that is Ready must have nothing left to write.
       const isQuiet = writers.every((name) => this.world.release(name) && this.verdict(name) !== 'Ready');
-      if (state() === before && isQuiet) return this.referee.judgeEnd();
+      if (state() !== before || !isQuiet) continue;
+      this.referee.judgeEnd();
+      return;
     }
     if (this.referee.violations.length === 0)
       this.referee.report(6, `things still change after ${MOST_ROUNDS} intervals`);

@@ -38,6 +38,9 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
   if (waiting.includes(metadata.name)) return false;
   if (spec.suspend) return true;
   if (isDone(release, world)) return false;
+  const plan = needsApproval(release) ? status?.pendingPlan?.id : undefined;
+  if (plan !== undefined && plan !== spec.approvePlan && readyOf(release)?.message.includes(plan))
+    return true;
   const isHeld = (other: RadiusRelease): boolean => isHeldByInput(other, world, [...waiting, metadata.name]);
   const commit = wantedCommit(release, world);
   const declarations = declarationsOf(release, commit);
@@ -50,12 +53,6 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
       return commit === undefined;
     case 'RetriesExceeded':
       return spec.remediation !== undefined;
-    case 'ApprovalRequired':
-      return (
-        needsApproval(release) &&
-        status?.pendingPlan !== undefined &&
-        status.pendingPlan.id !== spec.approvePlan
-      );
     case 'DeploymentFailed':
     case 'HealthCheckFailed':
       return (

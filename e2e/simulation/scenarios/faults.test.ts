@@ -8,7 +8,7 @@ test.each([
   ['a 500 on a read', (shop) => shop.world.network.failNext('500', isCall('GET', 'db'))],
   [
     'a 503 on an access review',
-    (shop) => shop.world.network.failNext('503', isCall('POST', 'subjectaccessreviews')),
+    (shop) => shop.world.network.failNext('503', ({ body }) => body?.includes('administer')),
   ],
   [
     'a shutdown during a write',
@@ -22,10 +22,10 @@ test.each([
   await using shop = new Shop();
   shop.world.api.store('serviceaccounts', { metadata: { namespace: 'test', name: 'deployer' } });
   await shop.start(
-    { a: [cache('db')] },
+    { a: [environment('env'), cache('db')] },
     { a: { serviceAccountName: 'deployer', remediation: { rollback: true } } },
   );
-  shop.commit(tree({ a: [cache('db', 'slow')] }));
+  shop.commit(tree({ a: [environment('env'), cache('db', 'slow')] }));
   await strike(shop);
 
   await shop.settle();

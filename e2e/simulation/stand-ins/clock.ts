@@ -25,8 +25,11 @@ export class Clock implements Disposable {
 
   /** Lets time pass until the condition holds, or nothing is left to happen. */
   async until(condition: () => boolean): Promise<void> {
-    for (await this.#rest(); !condition() && this.#timers.countTimers() > 0; await this.#rest())
+    await this.#rest();
+    while (!condition() && this.#timers.countTimers() > 0) {
       this.#timers.next();
+      await this.#rest();
+    }
   }
 
   pass(ms: number): Promise<void> {

@@ -149,7 +149,7 @@ export function objectsOf(
       ),
     ),
   });
-  const managedFields = [
+  const managedFields: JsonObject[] = [
     { manager: 'radius-rp', operation: 'Apply', fieldsV1: fieldsOf(undefined) },
     ...[...new Set(Object.values(editors))].map((manager) => ({
       manager,
