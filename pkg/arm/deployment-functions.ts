@@ -1,17 +1,16 @@
 // The functions that depend on where a template is deployed, and on what exists there.
 import { isJsonObject, type JsonObject } from '../base/json/json.ts';
 import { groupId, parseResourceId, resourceId } from '../radius/ids.ts';
+import type { EnclosingScope, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
 import { inspect } from './functions/inspect.ts';
-import type { Instance } from './instance.ts';
-import type { Scope } from './scope.ts';
 import { MODULE_TYPE } from './template.ts';
 import { conceal, hasSecret, hasUnknown, membersOf, reveal, Unknown, type Value } from './value.ts';
 
 /** Where an expression stands. */
 export interface Site {
-  scope: Scope;
+  scope: EnclosingScope;
   /** Names the declaration, uniquely within the deployment. */
   label: string;
   /** Inside a resource or output loop. */
@@ -121,7 +120,7 @@ function references({ scope }: Site, [symbol, full]: Value[]): Value {
 }
 
 function callMethod(
-  scope: Scope,
+  scope: EnclosingScope,
   target: Value | undefined,
   name: string,
   input?: Value,
@@ -157,7 +156,11 @@ function utcNow({ scope }: Site, [format = 'yyyyMMddTHHmmssZ']: Value[]): Value 
   );
 }
 
-function withInstance(scope: Scope, symbol: Value | undefined, read: (instance: Instance) => Value): Value {
+function withInstance(
+  scope: EnclosingScope,
+  symbol: Value | undefined,
+  read: (instance: Referent) => Value,
+): Value {
   const found = scope.find(text(symbol));
   if (found === undefined) throw new EvaluationError(`the template declares no resource "${text(symbol)}"`);
   return found instanceof Unknown ? found : read(found);

@@ -98,7 +98,7 @@ class Expansion {
     this.#add({ kind: 'order', key, after: previous, origin });
   }
 
-  #addInstance(scope: Scope, instance: Instance, before: string[]): string {
+  #addInstance(scope: Scope, instance: Instance<Scope>, before: string[]): string {
     const { origin, definition, type, apiVersion } = instance;
     const key = scope.invocation.keyPrefix + instance.symbol;
     if (instance.isIncluded() === false) return this.#add({ kind: 'order', key, after: [], origin });
@@ -166,7 +166,7 @@ class Expansion {
   }
 }
 
-function dependencyKey(scope: Scope, dependent: Instance, entry: Value): string {
+function dependencyKey(scope: Scope, dependent: Instance<Scope>, entry: Value): string {
   const { keyPrefix } = scope.invocation;
   if (typeof entry === 'string') {
     if (scope.definitions.has(entry)) return keyPrefix + entry;

@@ -1,12 +1,12 @@
 import { isJsonObject, type Json } from '../base/json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
+import type { EnclosingScope, Invocation, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { inspect } from './functions/inspect.ts';
 import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
-import type { Scope } from './scope.ts';
 import { isForeign } from './support.ts';
 import { blaming, type Origin } from './template-error.ts';
-import { findMember, isModule, nestedTemplate, type ResourceDefinition } from './template.ts';
+import { findMember, isModule, nestedTemplate, type ResourceDefinition, type Template } from './template.ts';
 import {
   conceal,
   isValueObject,
@@ -23,8 +23,11 @@ const SECURE_NAME =
 
 const GROUP_IN_ID = /^\/*planes\/radius\/[^/]+\/resourceGroups\/([^/]+)/i;
 
+/** A scope that makes more of its own kind, one for each module that its template calls. */
+type NestingScope<Scope> = EnclosingScope & { nested(template: Template, invocation: Invocation): Scope };
+
 /** One resource or module: a declaration, or one item of its loop. */
-export class Instance {
+export class Instance<Scope extends NestingScope<Scope>> implements Referent {
   readonly origin: Origin;
   readonly definition: ResourceDefinition;
   /** As `dependsOn` names it: `web`, or `web[2]`. */

@@ -1,11 +1,10 @@
 import { isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
-import type { Limits } from '../base/limits.ts';
 import { Budget } from './budget.ts';
 import { callDeploymentFunction, callForDelegation, type Site } from './deployment-functions.ts';
+import type { DeploymentContext, EnclosingScope, Invocation } from './enclosing-scope.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate, type Host } from './expression/evaluate.ts';
-import type { Facts } from './facts.ts';
 import { Instance } from './instance.ts';
 import { Memo } from './memo.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
@@ -23,44 +22,19 @@ import { concealSecure, isRequired } from './types.ts';
 import { typeProblem } from './validate.ts';
 import { conceal, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
 
-/** What all the templates of one deployment share. */
-export interface DeploymentContext {
-  group: string;
-  /** Deployments that share these are one release, which has a budget as a whole too. */
-  facts: Facts;
-  limits?: Limits;
-  /** Must give the same answer for a label each time, or every reconcile would redeploy. */
-  newGuid(label: string): string | Unknown;
-  /** What `utcNow()` gives, which must be as steady. */
-  now: Date | undefined;
-  /** Radius's engine will run the template, so what only it can evaluate is unknown and no error. */
-  isDelegated?: boolean;
-}
-
-/** How a template was called: by a parameter file, or as a module. */
-export interface Invocation {
-  name(): Value;
-  /** The value given for a parameter, if any. */
-  argument(name: string): Value | undefined;
-  /** The symbolic names of the modules that lead here. */
-  modules: string[];
-  /** Starts the key of each instance, as in `web[1]/`. */
-  keyPrefix: string;
-}
-
 const MAX_CALL_DEPTH = 64;
 const [SCOPE_BYTES, INSTANCE_BYTES, DEFINITION_BYTES] = [1000, 400, 50];
 
 /** One run of one template. Everything is evaluated on demand, and kept once it is fully known. */
-export class Scope {
+export class Scope implements EnclosingScope {
   readonly template: Template;
   readonly context: DeploymentContext;
   readonly invocation: Invocation;
   readonly definitions: Map<string, ResourceDefinition>;
   readonly budget: Budget;
   readonly #memo: Memo;
-  readonly #instances = new Map<string, Instance[]>();
-  #instancesById: Map<string, Instance[]> | undefined;
+  readonly #instances = new Map<string, Instance<Scope>[]>();
+  #instancesById: Map<string, Instance<Scope>[]> | undefined;
   #callDepth = 0;
 
   constructor(template: Template, context: DeploymentContext, invocation: Invocation, budget?: Budget) {
@@ -125,7 +99,7 @@ export class Scope {
   }
 
   /** The instances of a declaration: one, or as many as its loop has items. */
-  instances(symbol: string): Instance[] | Unknown {
+  instances(symbol: string): Instance<Scope>[] | Unknown {
     const known = this.#instances.get(symbol);
     if (known) return known;
     const definition = this.definitions.get(symbol) ?? missing('resource', symbol);
@@ -133,13 +107,13 @@ export class Scope {
     const indexes = definition.copy ? this.#loopIndexes(origin, definition.copy.count) : [undefined];
     if (indexes instanceof Unknown) return indexes;
     blaming(origin, () => this.budget.retain(INSTANCE_BYTES * indexes.length));
-    const instances = indexes.map((index) => new Instance(this, origin, definition, index));
+    const instances = indexes.map((index) => new Instance<Scope>(this, origin, definition, index));
     this.#instances.set(symbol, instances);
     return instances;
   }
 
   /** The instance that `name` or `name[2]` or, in a template without symbolic names, a module's ID stands for. */
-  find(target: string): Instance | Unknown | undefined {
+  find(target: string): Instance<Scope> | Unknown | undefined {
     const [, symbol = target, index = '0'] = /^(.*)\[(\d+)\]$/.exec(target) ?? [];
     if (this.definitions.has(symbol)) {
       const instances = this.instances(symbol);
@@ -171,12 +145,12 @@ export class Scope {
     return blaming(origin, () => this.#memo.get(slot, compute, leavesTheEvaluator));
   }
 
-  #byId(): Map<string, Instance[]> {
+  #byId(): Map<string, Instance<Scope>[]> {
     if (this.#instancesById) return this.#instancesById;
     const ids = [...this.definitions.keys()]
-      .flatMap((symbol): (Instance | Unknown)[] | Unknown => this.instances(symbol))
+      .flatMap((symbol): (Instance<Scope> | Unknown)[] | Unknown => this.instances(symbol))
       .map((instance) => ({ instance, id: instance instanceof Unknown ? instance : instance.id() }));
-    const index = new Map<string, Instance[]>();
+    const index = new Map<string, Instance<Scope>[]>();
     for (const { instance, id } of ids) {
       if (typeof id === 'string' && instance instanceof Instance)
         index.set(foldId(id), [...(index.get(foldId(id)) ?? []), instance]);

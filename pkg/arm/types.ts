@@ -75,12 +75,7 @@ export function concealSecure(
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       key,
-      concealSecure(
-        template,
-        findMember(properties, key)?.[1] ?? additionalProperties,
-        item,
-        budget,
-      ),
+      concealSecure(template, findMember(properties, key)?.[1] ?? additionalProperties, item, budget),
     ]),
   );
 }

@@ -68,10 +68,13 @@ test('only what is computed from a secret variable is masked', async () => {
 });
 
 test("a base file's error is given once, at its own line, and without the secret", async () => {
-  const lines = "extends 'base.bicepparam'\nparam plain = 'a harmless value that is long enough to hold the offset'";
+  const lines =
+    "extends 'base.bicepparam'\nparam plain = 'a harmless value that is long enough to hold the offset'";
   const base = "// shared by every stage, and kept here\nparam password = 'hunter2' + 1";
   expect(failuresOf(await render(lines, {}, base))).toEqual([
-    expect.stringMatching(/^BuildFailed: base.bicepparam:3:18: BCP045: Bicep's message about "password" is left out[^\n]*$/),
+    expect.stringMatching(
+      /^BuildFailed: base.bicepparam:3:18: BCP045: Bicep's message about "password" is left out[^\n]*$/,
+    ),
   ]);
 });
 

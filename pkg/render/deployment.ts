@@ -1,5 +1,6 @@
 import { expand, type Step } from '../arm/expand.ts';
-import { type DeploymentContext, Scope } from '../arm/scope.ts';
+import type { DeploymentContext } from '../arm/enclosing-scope.ts';
+import { Scope } from '../arm/scope.ts';
 import { checkSupport } from '../arm/support.ts';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { ValueObject } from '../arm/value.ts';

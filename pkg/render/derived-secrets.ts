@@ -6,7 +6,11 @@ import type { CompiledFile } from './compile-file.ts';
 import { secureParameters } from './secure-parameters.ts';
 
 /** Marks as secret each value that a parameter file computes from a secret variable or a secure parameter. */
-export function concealDerivedSecrets(file: CompiledFile, bound: Arguments, variables: ReadonlySet<string>): void {
+export function concealDerivedSecrets(
+  file: CompiledFile,
+  bound: Arguments,
+  variables: ReadonlySet<string>,
+): void {
   const documents = (file.parameters?.files ?? []).flatMap(({ document }) => document ?? []);
   const parameters = secureParameters(file.template);
   const holdsSecret = documents.some(

@@ -2,7 +2,7 @@ import { hash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
-import type { DeploymentContext } from '../arm/scope.ts';
+import type { DeploymentContext } from '../arm/enclosing-scope.ts';
 import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';

@@ -4,7 +4,9 @@ import type { Secrets } from '../bicep/scan/taint.ts';
 
 /** The parameters that are secure, or whose type has a secure part. */
 export function secureParameters(template: Template): Secrets['parameters'] {
-  const secure = Object.entries(template.parameters ?? {}).filter(([, type]) => hasSecurePart(template, type));
+  const secure = Object.entries(template.parameters ?? {}).filter(([, type]) =>
+    hasSecurePart(template, type),
+  );
   return new Map(secure.map(([name, type]) => [name, plainMembers(template, type)]));
 }
 

@@ -1,7 +1,8 @@
 // Compiled templates, written by hand.
 import type { Json, JsonObject } from '../../base/json/json.ts';
 import { Facts } from '../facts.ts';
-import { type DeploymentContext, Scope } from '../scope.ts';
+import type { DeploymentContext } from '../enclosing-scope.ts';
+import { Scope } from '../scope.ts';
 import { MODULE_TYPE, type Template } from '../template.ts';
 import { Unknown, type ValueObject } from '../value.ts';
 
