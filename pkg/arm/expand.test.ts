@@ -115,9 +115,20 @@ const longChain = Object.fromEntries(
 );
 
 test.each([
-  ['unsupported', 'the template language version 3.0', { languageVersion: '3.0' }],
+  ['unknown', 'the template language version 3.0', { languageVersion: '3.0' }],
   ['unsupported', 'an assert statement', withValue(1, { asserts: { a: false } })],
-  ['unsupported', 'the resource setting "@options"', symbolic({ a: resource('a', 1, { '@options': {} }) })],
+  ['unknown', 'the template setting "invented"', withValue(1, { invented: {} })],
+  ['unknown', 'the function invented()', withValue('[concat(subscription(), invented())]')],
+  ['unsupported', 'the function subscription()', withValue('[subscription()]')],
+  [
+    'unknown',
+    'the type setting "validate"',
+    withValue(1, { definitions: { t: { properties: { a: { validate: [] } } } } }),
+  ],
+  ['unknown', 'the module setting "invented"', symbolic({ m: module('m', 1, { invented: 1 }) })],
+  ['unknown', 'the module property setting "invented"', withModule({ invented: 1 })],
+  ['unsupported', 'a module with an identity', symbolic({ m: module('m', 1, { identity: {} }) })],
+  ['unknown', 'the resource setting "@options"', symbolic({ a: resource('a', 1, { '@options': {} }) })],
   ['unsupported', 'without "extension radius"', { resources: [{ type: TYPE }] }],
   ['unsupported', 'a linked template', withModule({ template: undefined })],
   ['unsupported', 'outer scope', withModule({ expressionEvaluationOptions: undefined })],

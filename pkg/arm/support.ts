@@ -5,6 +5,7 @@ import { UnsupportedError } from './expression/errors.ts';
 import { isBuiltIn } from './expression/evaluate.ts';
 import { calledFunctions } from './expression/parse.ts';
 import { kubernetesConfig } from './kubernetes-object.ts';
+import { needsAzure, unknownSetting, unknownTypeSetting } from './known.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
   isModule,
@@ -17,9 +18,7 @@ import {
 const LANGUAGE_VERSIONS = /^(1\.(9|10)-experimental|2\.0|2\.[12]-experimental)$/;
 const FOREIGN_EXTENSIONS = /^(kubernetes|aws|az|azureresourcemanager|microsoftgraph)/i;
 const RADIUS_TYPE = /^(?!aws\.|microsoft\.)[a-z]\w*(\.\w+)+\/[a-z][\w-]*@[\w.-]+$/i;
-const COMMON_KEYS = ['type', 'condition', 'copy', 'dependsOn', 'metadata', 'comments', 'properties'];
-const RESOURCE_KEYS = new Set([...COMMON_KEYS, 'import', 'extension', 'existing']);
-const MODULE_KEYS = new Set([...COMMON_KEYS, 'name', 'apiVersion']);
+const SCOPE_KEYS = ['resourceGroup', 'subscriptionId', 'scope', 'location'];
 
 const supported = new WeakSet<Template>();
 
@@ -39,43 +38,63 @@ export function checkSupport(template: Template, modules: string[] = []): void {
       if (construct !== undefined) throw new UnsupportedError(construct);
     });
   }
-  function unknownFunction(json: unknown): string | undefined {
-    const name = calledFunctions((json ?? null) as Json).find(
-      (called) => !isBuiltIn(called) && !isDeploymentFunction(called) && !userNames.has(called.toLowerCase()),
-    );
-    return name && `the function ${name}()`;
+  function refuse(kind: Origin['kind'], name: string, construct: string | undefined): void {
+    if (construct !== undefined) throw new TemplateError({ modules, kind, name }, 'unknown', construct);
+  }
+  function checkCalls(kind: Origin['kind'], name: string, json: unknown): void {
+    check(kind, name, () => {
+      const lacking = [...calledFunctions((json ?? null) as Json)].filter(
+        (called) =>
+          !isBuiltIn(called) && !isDeploymentFunction(called) && !userNames.has(called.toLowerCase()),
+      );
+      const unknown = lacking.find((called) => !needsAzure(called));
+      refuse(kind, name, unknown && `the function ${unknown}()`);
+      return lacking[0] && `the function ${lacking[0]}()`;
+    });
   }
 
-  const { languageVersion = '2.0', parameters = {}, variables = {}, outputs = {} } = template;
-  check('resource', '', () =>
-    LANGUAGE_VERSIONS.test(languageVersion) ? undefined : `the template language version ${languageVersion}`,
-  );
+  const {
+    languageVersion = '2.0',
+    definitions = {},
+    parameters = {},
+    variables = {},
+    outputs = {},
+  } = template;
+  if (!LANGUAGE_VERSIONS.test(languageVersion))
+    refuse('resource', '', `the template language version ${languageVersion}`);
+  refuse('resource', '', unknownSetting('template', template));
+  for (const [name, type] of Object.entries(definitions)) refuse('type', name, unknownTypeSetting(type));
+  for (const [name, type] of Object.entries(parameters)) refuse('param', name, unknownTypeSetting(type));
+  for (const [name, type] of Object.entries(outputs)) refuse('output', name, unknownTypeSetting(type));
   check('resource', '', () => (template.asserts === undefined ? undefined : 'an assert statement'));
   for (const [symbol, definition] of resourceDefinitions(template)) {
     if (!isModule(definition)) {
       const { condition, copy, dependsOn, properties } = definition;
       if (!kubernetesConfig(template, definition))
         check('resource', symbol, () => foreignResource(template, definition));
-      check('resource', symbol, () =>
-        unknownFunction([condition, copy, dependsOn, properties].map((part) => part ?? null)),
+      refuse('resource', symbol, unknownSetting('resource', definition));
+      checkCalls(
+        'resource',
+        symbol,
+        [condition, copy, dependsOn, properties].map((part) => part ?? null),
       );
       continue;
     }
     check('module', symbol, () => foreignModule(definition));
-    check('module', symbol, () =>
-      unknownFunction({ ...definition, properties: definition.properties?.parameters ?? null }),
+    refuse(
+      'module',
+      symbol,
+      unknownSetting('module', definition) ?? unknownSetting('module property', definition.properties ?? {}),
     );
+    checkCalls('module', symbol, { ...definition, properties: definition.properties?.parameters ?? null });
     checkSupport(nestedTemplate(definition) ?? {}, [...modules, symbol]);
   }
-  for (const [name, { defaultValue }] of Object.entries(parameters))
-    check('param', name, () => unknownFunction(defaultValue));
+  for (const [name, { defaultValue }] of Object.entries(parameters)) checkCalls('param', name, defaultValue);
   const { copy: loops = null, ...plain } = variables;
-  for (const loop of isCopyLoopList(loops) ? loops : []) check('var', loop.name, () => unknownFunction(loop));
-  for (const [name, value] of Object.entries(plain)) check('var', name, () => unknownFunction(value));
-  for (const [name, { value, copy }] of Object.entries(outputs))
-    check('output', name, () => unknownFunction(value ?? copy));
-  for (const { name, definition } of userFunctions)
-    check('func', name, () => unknownFunction(definition.output.value));
+  for (const loop of isCopyLoopList(loops) ? loops : []) checkCalls('var', loop.name, loop);
+  for (const [name, value] of Object.entries(plain)) checkCalls('var', name, value);
+  for (const [name, { value, copy }] of Object.entries(outputs)) checkCalls('output', name, value ?? copy);
+  for (const { name, definition } of userFunctions) checkCalls('func', name, definition.output.value);
   supported.add(template);
 }
 
@@ -117,11 +136,9 @@ function foreignResource(template: Template, definition: ResourceDefinition): st
       ? `the type ${definition.type} without "extension radius"`
       : `the Azure resource type ${definition.type}`;
   }
-  if (!isRadiusResource(template, definition)) {
-    return `the type ${definition.type} of the extension ${extension}`;
-  }
-  const setting = Object.keys(definition).find((key) => !RESOURCE_KEYS.has(key));
-  return setting && `the resource setting "${setting}"`;
+  return isRadiusResource(template, definition)
+    ? undefined
+    : `the type ${definition.type} of the extension ${extension}`;
 }
 
 function foreignModule(definition: ResourceDefinition): string | undefined {
@@ -129,9 +146,6 @@ function foreignModule(definition: ResourceDefinition): string | undefined {
   if (template === undefined) return 'a linked template';
   if (!/"inner"/i.test(JSON.stringify(expressionEvaluationOptions ?? null)))
     return 'a nested template with outer scope';
-  const setting = Object.keys(definition).find((key) => !MODULE_KEYS.has(key));
-  if (setting === undefined) return undefined;
-  return /^(resourceGroup|subscriptionId|scope|location)$/.test(setting)
-    ? 'a module with a scope of its own'
-    : `the module setting "${setting}"`;
+  if (SCOPE_KEYS.some((key) => key in definition)) return 'a module with a scope of its own';
+  return 'identity' in definition ? 'a module with an identity' : undefined;
 }

@@ -3,14 +3,15 @@ import { EvaluationError, LimitError, UnsupportedError } from './expression/erro
 /** A declaration, reached through the symbolic names of the modules around it. */
 export interface Origin {
   modules: string[];
-  kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func';
+  kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func' | 'type';
   name: string;
 }
 
 /** A fault in a template, and the declaration that has it. */
 export class TemplateError extends Error {
   readonly origin: Origin;
-  readonly problem: 'invalid' | 'parameter' | 'limit' | 'unsupported';
+  /** What is `unsupported` is known to need Radius's engine. Of what is `unknown`, nobody here knows what it does. */
+  readonly problem: 'invalid' | 'parameter' | 'limit' | 'unsupported' | 'unknown';
 
   constructor(origin: Origin, problem: TemplateError['problem'], message: string) {
     super(message);

@@ -27,11 +27,11 @@ describe('references', () => {
   test('every kind is followed, whatever the files are called', async () => {
     const { output, files } = await bicep.compile({
       'app/main.bicep': [
-        "import { size } from '../lib/Types.BICEP'",
+        "import { size, twice as double } from '../lib/Types.BICEP'",
         "module m '../lib/my module%20é.bicep' = { name: 'm' }",
-        "output a array = [size, loadTextContent('a.txt'), loadJsonContent('a.json').b, loadYamlContent('a.yml').c]",
+        "output a array = [double(size), loadTextContent('a.txt'), loadJsonContent('a.json').b, loadYamlContent('a.yml').c]",
       ].join('\n'),
-      'lib/Types.BICEP': '@export()\nvar size = 3',
+      'lib/Types.BICEP': '@export()\nvar size = 3\n@export()\nfunc twice(a int) int => 2 * a',
       'lib/my module%20é.bicep': "output b string = loadFileAsBase64('../app/a.txt')",
       'app/a.txt': 'text',
       'app/a.json': '{"b": 1}',
@@ -124,6 +124,10 @@ describe('config', () => {
 
   test.each([
     ['{\n  "a" 1 }', /^bicepconfig.json:2:7: this is not valid JSON/],
+    [
+      '{"experimentalFeaturesEnabled": {"invented": true}}',
+      /^bicepconfig.json:1:46: the experimental feature "invented" is not known/,
+    ],
     ['[]', /^bicepconfig.json:1:1: the config must be a JSON object/],
     ['{"extends": "../a.json"}', /^bicepconfig.json:1:13: a config cannot extend/],
     ['{"extensions": {"radius": "../r.tgz"}}', /^bicepconfig.json:1:27: .* leaves the source/],
@@ -255,7 +259,10 @@ describe('results', () => {
     ['parm replicas = 5', 'base.bicepparam:2:1: BCP337'],
     ['param o = {\n  a: 1\n  b = 2\n}', 'base.bicepparam:4:5: BCP018'],
   ])('%j in a base file is an error at its own line', async (lines, expected) => {
-    const files = { 'a.bicepparam': "using none\nextends 'base.bicepparam'", 'base.bicepparam': `using none\n${lines}` };
+    const files = {
+      'a.bicepparam': "using none\nextends 'base.bicepparam'",
+      'base.bicepparam': `using none\n${lines}`,
+    };
     expect(await buildError(files)).toMatch(new RegExp(`^${expected}`));
   });
 

@@ -58,7 +58,11 @@ export function translateDiagnostics(
     const file = staged ?? files[0];
     const text = texts.get(file) ?? applyEdits(file.document?.text ?? '', file.edits);
     texts.set(file, text);
-    return { ...diagnostic, file, stagedOffset: staged ? offsetAt(text, range.start.line, range.start.char) : 0 };
+    return {
+      ...diagnostic,
+      file,
+      stagedOffset: staged ? offsetAt(text, range.start.line, range.start.char) : 0,
+    };
   });
 
   return placed
@@ -104,9 +108,15 @@ function secretDeclarations(documents: Document[], secrets: Secrets | undefined)
   return declarations.filter(({ name }) => names.has(name));
 }
 
-function declarationAt(declarations: Declaration[], file: StagedFile, stagedOffset: number): Declaration | undefined {
+function declarationAt(
+  declarations: Declaration[],
+  file: StagedFile,
+  stagedOffset: number,
+): Declaration | undefined {
   const offset = offsetBeforeEdits(stagedOffset, file.edits);
-  return declarations.find(({ document, start, end }) => document === file.document && start <= offset && offset <= end);
+  return declarations.find(
+    ({ document, start, end }) => document === file.document && start <= offset && offset <= end,
+  );
 }
 
 const MAX_MESSAGE_LENGTH = 2000;

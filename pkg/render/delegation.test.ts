@@ -39,3 +39,14 @@ test('a secure value cannot name an Azure resource, whose ID would show it', asy
     expect.stringMatching(/^BuildFailed: app.bicep:3:10: .* a name cannot come from a secure value/),
   ]);
 });
+
+test("what is not known is not handed to Radius's engine, unless the release says so", async () => {
+  const { output } = await bicep.compile({ 'a.bicep': radiusTemplate(extender('r')) });
+  const json = { ...output, resources: { r: { ...output.resources.r, kind: 'invented' } } };
+  const unknown = { 'a.json': JSON.stringify(json), 'a.bicepparam': "using 'a.json'" };
+  expect(failuresOf(await renderFiles(bicep.compiler, unknown))).toEqual([
+    expect.stringMatching(/^BuildFailed: a.bicepparam:1:7: the resource setting "kind" is not known here/),
+  ]);
+  const { files } = await renderFiles(bicep.compiler, unknown, { engine: 'Radius' });
+  expect(files).toMatchObject([{ delegationReason: "the release's engine is Radius", deployment: {} }]);
+});

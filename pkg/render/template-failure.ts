@@ -43,6 +43,12 @@ export function templateFailure(file: CompiledFile, bound: Arguments, thrown: un
       `${at}: the Direct engine cannot run ${message}: set engine to Radius, or move this into a recipe`,
     );
   }
+  if (problem === 'unknown') {
+    return stalled(
+      'BuildFailed',
+      `${declared}: ${message} is not known here: remove it, or set engine to Radius if you know that Radius's engine runs it`,
+    );
+  }
   if (problem === 'invalid')
     return stalled('BuildFailed', `${declared}: "${origin.name}" cannot be evaluated: ${message}`);
 

@@ -33,7 +33,9 @@ export function declarationsOf(documents: Document[]): Declaration[] {
     for (const declaration of declarations) {
       const isWhole = declaration.mentions.some(({ name, member }) => namespaces.has(name) && !member);
       declaration.mentions = [
-        ...declaration.mentions.map((each) => (namespaces.has(each.name) && each.member ? { name: each.member } : each)),
+        ...declaration.mentions.map((each) =>
+          namespaces.has(each.name) && each.member ? { name: each.member } : each,
+        ),
         ...(isWhole ? [{ name: everythingBeside(declaration.document) }] : []),
       ];
     }
@@ -75,7 +77,10 @@ function parse(document: Document): { declarations: Declaration[]; namespaces: S
     if (kind !== 'word') continue;
 
     const keyword = before?.kind === 'word' ? before.value : '';
-    if (/^(param|var|func)$/.test(keyword) && (line === undefined || line.kind === 'newline' || line.value === ')')) {
+    if (
+      /^(param|var|func)$/.test(keyword) &&
+      (line === undefined || line.kind === 'newline' || line.value === ')')
+    ) {
       current.end = start;
       current = { ...emptyDeclaration(document, value, start), isCopy: isCopy(tokens, index) };
       declarations.push(current);

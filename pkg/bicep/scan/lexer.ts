@@ -7,6 +7,10 @@ export interface Token extends Span {
   value: string;
 }
 
+export function isSymbol(token: Token | undefined, symbol: string | undefined): boolean {
+  return token?.kind === 'symbol' && token.value === symbol;
+}
+
 /** Something that the scanner refuses, at an offset of the file. */
 export class ScanError extends Error {
   readonly offset: number;

@@ -39,6 +39,9 @@ test.each([
   "var a = '${string([])} loadTextContent(p)'",
   "var a = {\n  module: 'p'\n  from: 'p'\n  using: 'p'\n}",
   "param from 'p' | 'q'",
+  "func f(a ('x' | 'y'), b (int?)) (int?) => g(1)\nfunc g(a int) int => a",
+  "@description('a')\n@sys.secure()\nparam a (string | null)\noutput b (int?) = db.listSecrets().c",
+  'var a = [for (b, i) in (c): if (d) lib.e(b)]',
   "extension 'kubernetes@1.0.0'",
   'func f(\n  provider string,\n  extension string\n) string => provider',
 ])('finds nothing in %j', (text) => {
@@ -47,7 +50,7 @@ test.each([
 
 test('finds using, extensions, variables and declarations', () => {
   const text =
-    "// c\nusing './a.bicep'\nimport radius as r\nextension aws\nparam p = sys.readEnvironmentVariable('A', f(1))";
+    "// c\nusing './a.bicep'\nimport radius as r\nextension aws\nparam p = sys.readEnvironmentVariable('A', int(1))";
   const { usings, extensions, variableReads, declarations, assignments } = scan(text);
   expect(usings).toMatchObject([{ path: './a.bicep' }]);
   expect(extensions).toMatchObject([
@@ -87,6 +90,10 @@ test.each([
   ["var a = loadTextContent('a' ?? 'b')", '1:25: the first argument'],
   ["param a = readEnvironmentVariable('${b}')", '1:35: the first argument'],
   ["param a = readEnvironmentVariable('b', (", '1:34: this bracket is never closed'],
+  ["var a = loadTomlContent('p')", '1:9: the function loadTomlContent() is not known here'],
+  ["var a = [for b in sys.loadTomlContent('p'): b]", '1:23: the function loadTomlContent() is not known'],
+  ['func f() int => 1\nvar a = az.f()', '2:12: the function f() is not known here'],
+  ['func f(a int) int => lenght(a)', '1:22: the function lenght() is not known here: did you mean length()?'],
   ["var a = loadDirectoryFileInfo('.')", '1:9: loadDirectoryFileInfo() is not supported'],
 ])('refuses %j', (text, expected) => {
   expect.assertions(1);

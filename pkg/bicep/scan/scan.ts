@@ -1,4 +1,5 @@
-import { ScanError, type Token, tokenize } from './lexer.ts';
+import { refuseUnknownCalls } from './functions.ts';
+import { isSymbol, ScanError, type Token, tokenize } from './lexer.ts';
 import type { Span } from '../text.ts';
 
 /** How Bicep reads a file that is not Bicep. */
@@ -54,7 +55,6 @@ const LOADERS = new Map<string, DataFormat>([
   ['loadJsonContent', 'json'],
   ['loadYamlContent', 'yaml'],
 ]);
-const REFUSED_FUNCTIONS = new Set(['loadDirectoryFileInfo', 'readEnvVar', 'readCliArg', 'externalInput']);
 const BUILT_IN_EXTENSION = /^(kubernetes|az|sys|microsoftGraph)@[\d.]+$/;
 
 /** Finds everything through which a file reaches outside itself, and refuses what it cannot resolve. */
@@ -73,6 +73,7 @@ export function scanTokens(tokens: Token[]): Scan {
     resourceTypes: [],
   };
   refuseUnnamedModules(tokens);
+  refuseUnknownCalls(tokens);
   let parentheses = 0;
   for (const [index, token] of tokens.entries()) {
     if (isSymbol(token, '(')) parentheses++;
@@ -130,7 +131,7 @@ function scanStatement(
   result: Scan,
 ): void {
   if (first?.kind === 'word') {
-    if (DECLARATIONS.has(keyword.value))
+    if (DECLARATIONS.has(keyword.value) || keyword.value === 'type')
       result.declarations.set(`${keyword.value} ${first.value}`, first.start);
     scanNamedStatement(keyword, first, second, result);
   } else if (isQuoted(first)) {
@@ -169,12 +170,6 @@ function scanNamedStatement(keyword: Token, name: Token, next: Token | undefined
 }
 
 function scanCall(callee: Token, tokens: Token[], firstArgument: number, result: Scan): void {
-  if (REFUSED_FUNCTIONS.has(callee.value)) {
-    throw new ScanError(
-      callee.start,
-      `${callee.value}() is not supported here: pass the value as a parameter`,
-    );
-  }
   const readsVariable = callee.value === 'readEnvironmentVariable';
   if (!readsVariable && !LOADERS.has(callee.value)) return;
 
@@ -236,10 +231,6 @@ function plainPath({ kind, value, start, end }: Token): Span & { path: string } 
 
 function isQuoted(token: Token | undefined): token is Token {
   return token?.kind === 'string' || token?.kind === 'text';
-}
-
-function isSymbol(token: Token | undefined, symbol: string | undefined): boolean {
-  return token?.kind === 'symbol' && token.value === symbol;
 }
 
 /** `from` is also an ordinary name, as in `param from 'a' | 'b'`. */

@@ -11,7 +11,8 @@ async function isSecret(expression, base, secrets) {
     'a.bicepparam': `using 'a.bicep'\nextends 'base.bicepparam'\nparam own = ${expression}`,
     'base.bicepparam': `using none\nparam region = 'eu'\nparam password = ${base}`,
   };
-  const read = ([path, text]) => new DocumentReader().read({ source: memorySource({}), path }, memoryFile(text));
+  const read = ([path, text]) =>
+    new DocumentReader().read({ source: memorySource({}), path }, memoryFile(text));
   const declarations = declarationsOf(await Promise.all(Object.entries(files).map(read)));
   return [secretValues, secretNames].map((find) => find(declarations, secrets).has('own'));
 }
@@ -31,5 +32,8 @@ test.each([
   const secure = { variables: new Set(), parameters: new Map([['password', new Set()]]) };
   const fromSecret = { variables: new Set(['S']), parameters: new Map() };
   expect(await isSecret(expression, "'hunter2'", secure)).toEqual([expected, expected]);
-  expect(await isSecret(expression, "readEnvironmentVariable('S')", fromSecret)).toEqual([expected, expected]);
+  expect(await isSecret(expression, "readEnvironmentVariable('S')", fromSecret)).toEqual([
+    expected,
+    expected,
+  ]);
 });

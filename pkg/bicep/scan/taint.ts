@@ -13,7 +13,11 @@ export interface Secrets {
 /** The names whose values are secret: the secrets themselves, what they are copies of, and all that is computed from those. */
 export function secretValues(declarations: Declaration[], secrets: Secrets): Set<string> {
   const isWhole = (name: string): boolean => !secrets.parameters.get(name)?.size;
-  return spread(declarations, secrets, ({ name, isCopy }, member) => isCopy && member === undefined && isWhole(name));
+  return spread(
+    declarations,
+    secrets,
+    ({ name, isCopy }, member) => isCopy && member === undefined && isWhole(name),
+  );
 }
 
 /** The names that a message must not quote: also all that goes into a secure parameter, which may be a part of it. */
@@ -38,12 +42,14 @@ function spread(
   // A set visits what is added while it is being iterated.
   const names = new Set(parameters.keys());
   for (const name of names) {
-    for (const { user, used, member } of byUser.get(name) ?? []) if (isSecretInput(user, member)) names.add(used);
+    for (const { user, used, member } of byUser.get(name) ?? [])
+      if (isSecretInput(user, member)) names.add(used);
   }
 
   // Of a parameter that is secret only by its type, the plain members can be read.
   const wholly = new Set(names.values().filter((name) => !parameters.get(name)?.size));
-  for (const each of declarations) if (each.variables.some((name) => variables.has(name))) wholly.add(each.name);
+  for (const each of declarations)
+    if (each.variables.some((name) => variables.has(name))) wholly.add(each.name);
   for (const [name, plain] of parameters) {
     for (const { user, member = '' } of byUsed.get(name) ?? [])
       if (!plain.has(member.toLowerCase())) wholly.add(user.name);

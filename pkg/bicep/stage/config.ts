@@ -2,6 +2,7 @@ import jsonc, { type ParseError } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
 import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import { LIMITS, type Limits } from '../../base/limits.ts';
+import { nearest } from '../../base/nearest.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../../base/source/tree.ts';
 import { checkJsonBounds, readBounded } from '../scan/bounds.ts';
 import { refuseMishaps } from '../scan/mishaps.ts';
@@ -23,8 +24,29 @@ const REQUIRED_FEATURES = {
   symbolicNameCodegen: true,
 };
 
-/** Features that run programs or fetch from places that the scanner does not see. */
-const REFUSED_FEATURES = /^(localDeploy|dynamicTypeLoading|testFramework|ociEnabled)$/i;
+/** Features that change only what a file may say or how it is compiled. Many are no longer experiments. */
+const PASSED_FEATURES = [
+  ...Object.keys(REQUIRED_FEATURES),
+  ...`assertions azExtensionConfig compileTimeImports desiredStateConfiguration existingNullIfNotFound
+    externalInputFunction imports legacyFormatter microsoftGraphPreview moduleExtensionConfigs moduleIdentity
+    multilineStringInterpolation onlyIfNotExists optionalModuleNames paramsFiles patch prettyPrinting
+    providerRegistry publishSource resourceDerivedTypes resourceInfoCodegen resourceTypedParamsAndOutputs
+    runtimeValuesInTagsAndSku secureOutputs sourceMapping thisNamespace typedVariables userDefinedConstraints
+    userDefinedFunctions userDefinedTypes waitAndRetry waitUntil`.split(/\s+/),
+];
+
+/** Features that run programs, or fetch from places that the scanner does not see. Bicep is not told of them. */
+const DROPPED_FEATURES = [
+  'deployCommands',
+  'dynamicTypeLoading',
+  'localDeploy',
+  'ociEnabled',
+  'testFramework',
+];
+
+function isAmong(features: string[], name: string): boolean {
+  return features.some((feature) => feature.toLowerCase() === name.toLowerCase());
+}
 
 export interface Config extends TextFile {
   settings: JsonObject;
@@ -90,6 +112,17 @@ function parseSettings(file: TextFile): JsonObject {
       'cacheRootDirectory leaves the source: remove it, since the controller has a cache of its own',
     );
   }
+  const unknown = enabledFeatures(settings).find(
+    (name) => !isAmong([...PASSED_FEATURES, ...DROPPED_FEATURES], name),
+  );
+  if (unknown !== undefined) {
+    const meant = nearest(unknown, PASSED_FEATURES);
+    throw buildFailed(
+      file,
+      settingOffset(file, 'experimentalFeaturesEnabled', unknown),
+      `the experimental feature ${JSON.stringify(unknown)} is not known here: ${meant === undefined ? 'remove it' : `did you mean "${meant}"?`}`,
+    );
+  }
   return settings;
 }
 
@@ -105,10 +138,10 @@ export function implicitExtensions(config: Config | undefined): string[] {
 
 /** The config that Bicep sees: only settings that affect nothing but the compiled result. */
 export function stagedSettings(config: Config | undefined, extensions: Record<string, string>): JsonObject {
-  const { analyzers, experimentalFeaturesEnabled, implicitExtensions } = config?.settings ?? {};
-  const features = members(experimentalFeaturesEnabled).filter(
-    ([name, enabled]) => enabled === true && !REFUSED_FEATURES.test(name),
-  );
+  const { analyzers, implicitExtensions } = config?.settings ?? {};
+  const features = enabledFeatures(config?.settings ?? {})
+    .filter((name) => isAmong(PASSED_FEATURES, name))
+    .map((name): [string, Json] => [name, true]);
   return {
     ...(analyzers === undefined ? {} : { analyzers }),
     ...(implicitExtensions === undefined ? {} : { implicitExtensions }),
@@ -119,6 +152,6 @@ export function stagedSettings(config: Config | undefined, extensions: Record<st
   };
 }
 
-function members(value: Json | undefined): [string, Json][] {
-  return isJsonObject(value) ? Object.entries(value) : [];
+function enabledFeatures({ experimentalFeaturesEnabled: features }: JsonObject): string[] {
+  return isJsonObject(features) ? Object.keys(features).filter((name) => features[name] === true) : [];
 }
