@@ -18,6 +18,28 @@ export function referencedType(template: Template, reference: string): TypeDefin
   return found as TypeDefinition;
 }
 
+/** Like `referencedType`, but empty for a type that is not defined, which is reported when values are checked. */
+export function lookUpType(template: Template, reference: string): TypeDefinition {
+  try {
+    return Object(referencedType(template, reference)) as TypeDefinition;
+  } catch {
+    return {};
+  }
+}
+
+/** Every JSON object within a type, and within the types that it refers to. */
+export function typeParts(template: Template, type: TypeDefinition): object[] {
+  // A set visits what is added while it is being iterated, and each part once.
+  const parts = new Set<object>([type]);
+  for (const part of parts) {
+    for (const [key, value] of Object.entries(part) as [string, unknown][]) {
+      if (typeof value === 'object' && value !== null) parts.add(value);
+      else if (key === '$ref' && typeof value === 'string') parts.add(lookUpType(template, value));
+    }
+  }
+  return [...parts];
+}
+
 /** A type with its aliases followed. What an alias adds wins. */
 export function resolveType(template: Template, type: TypeDefinition): TypeDefinition {
   let resolved = type;

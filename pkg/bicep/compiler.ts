@@ -69,15 +69,7 @@ export class Compiler implements AsyncDisposable {
   }
 
   async compile(request: CompileRequest, signal: AbortSignal): Promise<Compiled> {
-    const { limits, radiusTypes } = this.#options;
-    const { variables, registryAccess: access = { credentials: [], modules: new Map() } } = request;
-    const stage = await planStage(request.document, {
-      documents: this.documents,
-      limits,
-      radiusTypes,
-      variables,
-      pull: (reference) => obtain(reference, { registries: this.#registries, access, radiusTypes, signal }),
-    });
+    const stage = await this.#plan(request, signal);
     let { output, size, diagnostics } = await this.#run(request, stage, signal);
 
     const misplaced = diagnostics.filter(({ code, message }) => isMisplacedExtensions(code, message));
@@ -96,7 +88,8 @@ export class Compiler implements AsyncDisposable {
     }
 
     // For an error in a file that a parameter file extends, Bicep still gives an output.
-    if (output === undefined || diagnostics.some(({ level }) => level === 'Error')) throw compileFailure(request.document, diagnostics);
+    if (output === undefined || diagnostics.some(({ level }) => level === 'Error'))
+      throw compileFailure(request.document, diagnostics);
     const warnings = diagnostics.filter(({ level }) => level === 'Warning').map(formatDiagnostic);
     return {
       output,
@@ -107,9 +100,29 @@ export class Compiler implements AsyncDisposable {
     };
   }
 
+  /** What Bicep says about the file itself, and not about those that it reaches. */
+  async diagnose(request: CompileRequest, signal: AbortSignal): Promise<Diagnostic[]> {
+    const stage = await this.#plan(request, signal);
+    return (await this.#run(request, stage, signal)).diagnostics.filter(
+      ({ file }) => file === stage.files[0],
+    );
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
     this.#registries.close();
     await this.#runner.close();
+  }
+
+  #plan(request: CompileRequest, signal: AbortSignal): Promise<Stage> {
+    const { limits, radiusTypes } = this.#options;
+    const { variables, registryAccess: access = { credentials: [], modules: new Map() } } = request;
+    return planStage(request.document, {
+      documents: this.documents,
+      limits,
+      radiusTypes,
+      variables,
+      pull: (reference) => obtain(reference, { registries: this.#registries, access, radiusTypes, signal }),
+    });
   }
 
   async #run(

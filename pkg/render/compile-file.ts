@@ -7,12 +7,11 @@ import { refuseEmptyTemplate } from '../bicep/scan/mishaps.ts';
 import { isParameterFile } from '../bicep/stage/paths.ts';
 import { isRegistryReference } from '../bicep/registry/address.ts';
 import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage/stage.ts';
-import { stringLiteral } from '../bicep/text.ts';
 import { stalled } from '../base/failure.ts';
 import { errorMessage } from '../base/thrown.ts';
-import { memoryFile } from '../base/source/memory-tree.ts';
 import { describePlace, extensionOf, type Place } from '../base/source/tree.ts';
 import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
+import { type ModuleCall, moduleCaller } from './module-caller.ts';
 import { secureParameters } from './secure-parameters.ts';
 
 export interface CompileOptions extends Omit<CompileRequest, 'document' | 'secrets'> {
@@ -28,6 +27,7 @@ export interface CompiledFile {
   template: Template;
   /** Leads from a declaration to its line. Absent for a template from a registry. */
   templateFile: StagedFile | undefined;
+  call: ModuleCall;
   /** The file that the release selected. */
   selected: Document;
   /** Absent for a template that is deployed alone. */
@@ -74,7 +74,10 @@ export async function compileFile(
     );
 
   const template = isRemote
-    ? await compileAsModule(selected, path, () => locate(selected, start), options)
+    ? await compileAsModule(
+        { beside: selected, target: path, standsFor: () => locate(selected, start) },
+        options,
+      )
     : await compileTemplate(target, options);
   const secrets = {
     variables: options.secretVariables ?? new Set(),
@@ -90,7 +93,7 @@ export async function compileFile(
   };
 }
 
-type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'warnings' | 'held'>;
+type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'call' | 'warnings' | 'held'>;
 
 function heldBy({ output, size, files }: Compiled): CompiledFile['held'] {
   const documents = files.flatMap(({ document }) => document ?? []);
@@ -98,43 +101,38 @@ function heldBy({ output, size, files }: Compiled): CompiledFile['held'] {
 }
 
 async function compileTemplate(place: Place, options: CompileOptions): Promise<CompiledTemplate> {
-  if (extensionOf(place.path) !== '.bicep')
-    return compileAsModule(place, posix.basename(place.path), () => describePlace(place), options);
+  const call = { beside: place, target: posix.basename(place.path), standsFor: () => describePlace(place) };
+  if (extensionOf(place.path) !== '.bicep') return compileAsModule(call, options);
   const document = await readDocument(place, options.compiler);
   const compiled = await options.compiler.compile({ ...options, document }, options.signal);
   const { output, files, warnings } = compiled;
   for (const file of files) if (file.document) refuseEmptyTemplate(file.document);
-  return { template: output, templateFile: files[0], warnings, held: heldBy(compiled) };
+  return { template: output, templateFile: files[0], call, warnings, held: heldBy(compiled) };
 }
 
 const MISSING_PARAMETERS = /BCP035: .* required properties: "(.*)"\./;
 
-/** Bicep reads ARM JSON and registries only for a module, so a caller is made up beside `place`. */
-async function compileAsModule(
-  { source, path }: Place,
-  target: string,
-  standsFor: () => string,
-  options: CompileOptions,
-): Promise<CompiledTemplate> {
-  const describe = (file: string): string => source.describe(file === `${path}.bicep` ? path : file);
-  const call = async (names: string[]): Promise<Compiled> => {
-    const params = names.map((name) => `${stringLiteral(name)}: any('')`).join(', ');
-    const document = await options.compiler.documents.read(
-      { source: { ...source, describe }, path: `${path}.bicep` },
-      memoryFile(`module target ${stringLiteral(target)} = { name: 'target', params: { ${params} } }\n`),
+async function compileAsModule(call: ModuleCall, options: CompileOptions): Promise<CompiledTemplate> {
+  const { compiler, signal } = options;
+  const passing = async (names: string[]): Promise<Compiled> => {
+    const document = await moduleCaller(
+      call,
+      names.map((name) => [name, "any('')"]),
+      compiler,
     );
-    return options.compiler.compile({ ...options, document: { ...document, standsFor } }, options.signal);
+    return compiler.compile({ ...options, document }, signal);
   };
   // A caller must pass each required parameter, and only Bicep's complaint tells which those are.
-  const compiled = await call([]).catch((error: unknown) => {
+  const compiled = await passing([]).catch((error: unknown) => {
     const [, names] = MISSING_PARAMETERS.exec(errorMessage(error)) ?? [];
     if (names === undefined) throw error;
-    return call(names.split('", "'));
+    return passing(names.split('", "'));
   });
   const [module] = resourceDefinitions(compiled.output).values();
   return {
     template: (module && nestedTemplate(module)) ?? {},
     templateFile: compiled.files[0].modules.get('target'),
+    call,
     // The compiler's own would be about the caller.
     warnings: compiled.notices,
     held: heldBy(compiled),

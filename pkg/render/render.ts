@@ -10,6 +10,7 @@ import { asFailure, type Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
 import { describePlace, type Place, type Source } from '../base/source/tree.ts';
 import { type Arguments, bind, checkReleaseValues, nearMisses, type ReleaseValue, wants } from './bind.ts';
+import { checkValues } from './check-values.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
 import { discover, type Selection } from './discover.ts';
@@ -104,7 +105,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
   }));
   await eachUnfailed(
     works,
-    (work) => {
+    async (work) => {
       work.bound = bind(work.compiled, request.values);
       concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
       work.wanted = (['environment', 'application'] as const).filter((name) =>
@@ -113,9 +114,14 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       for (const name of work.wanted)
         work.bound.set(name, { value: new Unknown(), origin: () => `the release's ${name}` });
       evaluate(work, request, facts);
+      work.file.warnings = [
+        ...work.file.warnings,
+        ...(await checkValues(work.compiled, work.bound, options)),
+      ];
     },
     request.limits,
   );
+  request.signal.throwIfAborted();
   const chooser = new TargetChooser(
     request,
     works.flatMap(({ steps }) => steps),

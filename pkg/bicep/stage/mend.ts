@@ -43,24 +43,20 @@ export function mendExtensions(document: Document, implicit: string[]): Mending 
   return mending;
 }
 
-/** The parameter file is compiled without its template. */
+/** The parameter file is compiled without its template. The spaces keep the word from joining `using`. */
 export function dropTemplate({ scan }: Document): Edit[] {
-  return scan.usings.map(({ start, end }) => ({ start, end, text: spaced('none') }));
-}
-
-/** For a token that replaces one of another kind. Without the spaces it could join the token beside it. */
-function spaced(token: string): string {
-  return ` ${token} `;
+  return scan.usings.map(({ start, end }) => ({ start, end, text: ' none ' }));
 }
 
 /** Answers `readEnvironmentVariable` in the text, so that Bicep never reads the real environment. */
 export function answerVariableReads(document: Document, variables: ReadonlyMap<string, string>): Edit[] {
   // Many reads of one long value share its text.
   const literals = new Map<string, string>();
-  return document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
+  const answers = document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
     const value = variables.get(name.value);
     if (value !== undefined) {
-      const text = literals.get(name.value) ?? spaced(stringLiteral(value));
+      // In brackets, it cannot join a quote beside it, and the linter does not take it for the user's string.
+      const text = literals.get(name.value) ?? `(${stringLiteral(value)})`;
       literals.set(name.value, text);
       return { start, end, text };
     }
@@ -70,6 +66,21 @@ export function answerVariableReads(document: Document, variables: ReadonlyMap<s
       start,
       `the variable ${JSON.stringify(name.value)} is not set: add it to the release's env or envFrom, or give the call a default`,
     );
+  });
+  return [...answers, ...excuseUnusedDefaults(document, variables)];
+}
+
+/** An answer replaces the call's default too, so the linter would call a `var` unused that only the default uses. */
+function excuseUnusedDefaults({ scan, text }: Document, variables: ReadonlyMap<string, string>): Edit[] {
+  const words = scan.variableReads
+    .filter(({ name }) => variables.has(name.value))
+    .flatMap(({ name, end }) => text.slice(name.end, end).match(/\w+/g) ?? []);
+  return [...new Set(words)].flatMap((word) => {
+    const offset = scan.declarations.get(`var ${word}`);
+    if (offset === undefined) return [];
+    const start = text.lastIndexOf('\n', offset) + 1;
+    const startsLine = /^\s*var\s+$/.test(text.slice(start, offset));
+    return startsLine ? { start, end: start, text: '#disable-next-line no-unused-vars\n' } : [];
   });
 }
 

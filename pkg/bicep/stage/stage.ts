@@ -59,6 +59,8 @@ export interface StageOptions {
 interface ConfigFolder {
   name: string;
   config: Config | undefined;
+  /** The user's linter does not judge a file that was made up. */
+  isLinted: boolean;
   extensions: Map<string, string>;
 }
 
@@ -78,7 +80,7 @@ export function stageKey({ files, configs }: Stage): string {
 class Stager {
   readonly #options: StageOptions & { limits: Limits };
   readonly #files = new Map<string, StagedFile>();
-  readonly #folders = new Map<string | undefined, ConfigFolder>();
+  readonly #folders = new Map<string, ConfigFolder>();
   readonly #warnings = new Set<string>();
   readonly #entry: Document;
   /** How many levels of modules and imports lie below each file. */
@@ -94,9 +96,10 @@ class Stager {
     const entry = await this.#addDocument(this.#entry, 0);
     return {
       files: [entry, ...this.#files.values().drop(1)],
-      configs: [...this.#folders.values()].map(({ config, extensions }) =>
-        stagedSettings(config, Object.fromEntries(extensions)),
-      ),
+      configs: [...this.#folders.values()].map(({ config, isLinted, extensions }) => ({
+        ...stagedSettings(config, Object.fromEntries(extensions)),
+        ...(!isLinted && { analyzers: { core: { enabled: false } } }),
+      })),
       warnings: [...this.#warnings],
     };
   }
@@ -236,15 +239,18 @@ class Stager {
       : this.#addCopy(place, content, '.tgz', 'archive');
   }
 
-  async #folderFor(place: Place): Promise<ConfigFolder> {
-    const config = await findConfig(place, this.#options.limits);
-    if (config && !this.#folders.has(config.path)) this.#reserve(heapFor(config.text.length));
-    const folder = this.#folders.get(config?.path) ?? {
+  async #folderFor(document: Document): Promise<ConfigFolder> {
+    const config = await findConfig(document, this.#options.limits);
+    const isLinted = document.standsFor === undefined;
+    const key = JSON.stringify([config?.path, isLinted]);
+    if (config && !this.#folders.has(key)) this.#reserve(heapFor(config.text.length));
+    const folder = this.#folders.get(key) ?? {
       name: `c${this.#folders.size}`,
       config,
+      isLinted,
       extensions: new Map<string, string>(),
     };
-    this.#folders.set(config?.path, folder);
+    this.#folders.set(key, folder);
     return folder;
   }
 
