@@ -2,12 +2,15 @@ import pLimit from 'p-limit';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
 import { RadiusClient } from '../../pkg/radius/client.ts';
+import { CORE_API_VERSION } from '../../pkg/radius/ids.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { application, container } from '../harness/bicep.ts';
 import type { Cluster } from '../harness/cluster.ts';
 import type { Files } from '../harness/files.ts';
 import { Scenario } from '../harness/scenario.ts';
 import { timed } from './samples.ts';
+
+const STORES_AT_ONCE = 10;
 
 /** Applications of one container each, in a group and an environment of their own. Every contender gets the same. */
 export class Applications {
@@ -40,11 +43,16 @@ export class Applications {
   }
 
   files(): Files {
-    const files = this.names.map((name) => ({
-      [`${name}.bicep`]: `// ${this.s.name}, so that no compile is spared by an earlier run.\n${application(name, 'param image string', container(`${name}web`, 'image'))}`,
-      ...this.parameters(name, 'first'),
-    }));
+    const files = this.names.map((name) => ({ ...this.template(name), ...this.parameters(name, 'first') }));
     return Object.assign({}, ...files) as Files;
+  }
+
+  /** `more` is Bicep that follows the application's container. */
+  template(name: string, ...more: string[]): Files {
+    const body = application(name, 'param image string', container(`${name}web`, 'image'), ...more);
+    return {
+      [`${name}.bicep`]: `// ${this.s.name}, so that no compile is spared by an earlier run.\n${body}`,
+    };
   }
 
   parameters(name: string, tag: string): Files {
@@ -55,15 +63,13 @@ export class Applications {
 
   /** Creates them all with no controller, so many applications at a time. Returns the time taken. */
   putAll(concurrency: number): Promise<number> {
-    const put = (path: string, body: JsonObject): Promise<unknown> =>
-      this.#radius.put(this.s.address(path), body, undefined, this.s.cluster.signal);
     return timed(() =>
       pLimit(concurrency).map(this.names, async (name) => {
-        await put(`Applications.Core/applications/${name}`, {
+        await this.#create(`Applications.Core/applications/${name}`, {
           location: 'global',
           properties: { environment: this.#environment },
         });
-        await put(`Applications.Core/containers/${name}web`, this.#container(name, 'first'));
+        await this.#create(`Applications.Core/containers/${name}web`, this.#container(name, 'first'));
       }),
     );
   }
@@ -73,6 +79,45 @@ export class Applications {
     const { signal } = this.s.cluster;
     const live = await this.#radius.get(address, signal);
     return timed(() => this.#radius.put(address, this.#container(this.middle, tag), live, signal));
+  }
+
+  /** Lists the applications and the containers of the group, both at once. Returns the time taken. */
+  listAll(): Promise<number> {
+    const list = async (plural: string): Promise<void> => {
+      const type = { type: `Applications.Core/${plural}`, apiVersion: CORE_API_VERSION };
+      const { length } = await this.#radius.list(type, this.s.name, this.s.cluster.signal);
+      if (length !== this.names.length)
+        throw new Error(`Radius listed ${length} ${plural}, not ${this.names.length}`);
+    };
+    return timed(() => Promise.all(['applications', 'containers'].map(list)));
+  }
+
+  /** Adds a container to the middle application, with no controller. */
+  async putContainer(name: string): Promise<void> {
+    await this.#create(`Applications.Core/containers/${name}`, this.#container(this.middle, 'first'));
+  }
+
+  /** Returns the time taken. */
+  async deleteContainer(name: string): Promise<number> {
+    const address = this.s.address(`Applications.Core/containers/${name}`);
+    const { signal } = this.s.cluster;
+    const live = await this.#radius.get(address, signal);
+    if (live === undefined) throw new Error(`${address.id} does not exist`);
+    return timed(() => this.#radius.delete(address, live, signal));
+  }
+
+  /** Fills the group quickly, since Radius writes a secret store without its queue. */
+  async putSecretStores(count: number): Promise<void> {
+    const { id } = this.s.address(`Applications.Core/applications/${this.middle}`);
+    const properties = { application: id, type: 'generic', data: { key: { value: 'text' } } };
+    const names = Array.from({ length: count }, (_each, index) => `store${index}`);
+    await pLimit(STORES_AT_ONCE).map(names, (name) =>
+      this.#create(`Applications.Core/secretStores/${name}`, { location: 'global', properties }),
+    );
+  }
+
+  #create(path: string, body: JsonObject): Promise<unknown> {
+    return this.#radius.put(this.s.address(path), body, undefined, this.s.cluster.signal);
   }
 
   #container(name: string, tag: string): JsonObject {

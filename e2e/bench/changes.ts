@@ -4,21 +4,21 @@ import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
 import { calm } from './cpu.ts';
 import { peerTimes } from './peer.ts';
-import { median, printTimes, printVerdict } from './samples.ts';
+import { median, printFigure, printTimes, printVerdict } from './samples.ts';
 
 const WARM_UP_RUNS = 3;
 const RUNS = 41;
 const RUNS_FROM_NOTHING = 5;
-const ALLOWED_GROWTH = new Map([
-  [20, 1.2],
-  [200, 2],
-]);
+/** The number of applications in the repository that is compared with a bare list too. */
+const LARGE = 200;
 
 interface Repository {
   applications: Applications;
   source: GitSource;
   fromNothing: number;
   changes: number[];
+  /** The times of a bare list of its group. */
+  lists: number[];
 }
 
 /** One changed image of the only application that Radius has. */
@@ -43,13 +43,20 @@ export async function benchManyApplications(cluster: Cluster): Promise<void> {
   printTimes("Radius's controller", peer ? [peer.fromNothing] : []);
   printVerdict('times the bare PUTs', median(fromNothing.ours) / median(fromNothing.bare), { most: 1.3 });
 
-  const { repositories, bare } = await changeInTurns(cluster, clock, [1, ...ALLOWED_GROWTH.keys()]);
+  const { repositories, bare } = await changeInTurns(cluster, clock, [1, 20, LARGE]);
   const alone = median(repositories[0]?.changes ?? []);
   for (const repository of repositories) {
     const size = repository.applications.names.length;
     await printChanges(repository, bare, size === 20 ? peer?.changes : undefined);
-    const most = ALLOWED_GROWTH.get(size);
-    if (most) printVerdict('times that for one application', median(repository.changes) / alone, { most });
+    const taken = median(repository.changes);
+    if (size === 20) printVerdict('times that for one application', taken / alone, { most: 1.2 });
+    if (size === LARGE) {
+      // Ready needs every resource to have been read, so one list is part of the least that a change can cost.
+      printTimes('a bare list of the group', repository.lists);
+      printVerdict('times the bare PUT and list', taken / (median(bare) + median(repository.lists)), {
+        most: 1.5,
+      });
+    }
   }
 }
 
@@ -63,8 +70,8 @@ async function printChanges(
   printTimes('flux-radius', changes);
   printTimes('a bare PUT', bare);
   printTimes("Radius's controller", peer ?? []);
-  if (peer)
-    printVerdict("times faster than Radius's controller", median(peer) / median(changes), { least: 15 });
+  // Most of the peer's time is its own fixed waits, so the ratio says little about ours.
+  if (peer) printFigure("times faster than Radius's controller", median(peer) / median(changes));
   const writes = (await applications.s.writes()).length - 2 * size;
   printVerdict('resources written for each', writes / (WARM_UP_RUNS + RUNS), { most: 1 });
 }
@@ -74,7 +81,7 @@ async function deployRepository(cluster: Cluster, clock: Clock, size: number): P
   const source = await applications.s.git('all', { 'README.md': '' });
   await (await applications.s.release('all', { sourceRef: source.ref, timeout: '1h' })).ready();
   const fromNothing = await clock.commit(source, applications.files(), readiness('all'));
-  return { applications, source, fromNothing, changes: [] };
+  return { applications, source, fromNothing, changes: [], lists: [] };
 }
 
 async function twentyFromNothing(cluster: Cluster, clock: Clock): Promise<Record<'ours' | 'bare', number[]>> {
@@ -104,10 +111,14 @@ async function changeInTurns(
 
   const bare: number[] = [];
   for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
-    for (const { applications, source, changes } of repositories) {
+    for (const { applications, source, changes, lists } of repositories) {
       const files = applications.parameters(applications.middle, `run${run}`);
       const taken = await clock.commit(source, files, readiness('all'));
-      if (run >= 0) changes.push(taken);
+      if (run < 0) continue;
+      changes.push(taken);
+      if (applications.names.length !== LARGE) continue;
+      await calm(cluster.stack);
+      lists.push(await applications.listAll());
     }
     await calm(cluster.stack);
     const taken = await twin.putChange(`run${run}`);

@@ -5,6 +5,7 @@ import { benchManyApplications, benchOneApplication } from './changes.ts';
 import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchMasking } from './masking.ts';
+import { benchRemoval } from './removal.ts';
 import { benchScaling } from './scaling.ts';
 import { benchStartUp } from './start-up.ts';
 
@@ -24,6 +25,7 @@ const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
   },
   one: () => onNewStack(benchOneApplication),
   many: () => onNewStack(benchManyApplications),
+  removal: (others = '1000') => onNewStack((cluster) => benchRemoval(cluster, Number(others))),
   async fleet(size = '1000') {
     const bare = await onNewStack((cluster) => bareFleet(cluster, Number(size)));
     await onNewStack((cluster) => benchFleet(cluster, Number(size), bare));

@@ -18,18 +18,13 @@ export function printTimes(name: string, samples: number[]): void {
   console.log(`  ${name.padEnd(44)}${`${middle} ms`.padStart(10)}  (${spread})`);
 }
 
-/** Prints a figure beside its target. */
-export function printVerdict(
-  name: string,
-  value: number,
-  target: { most: number } | { least: number },
-): void {
-  const [holds, aim] =
-    'most' in target
-      ? [value <= target.most, `at most ${target.most}`]
-      : [value >= target.least, `at least ${target.least}`];
+export function printFigure(name: string, value: number, remark = 'no target'): void {
+  console.log(`  ${name.padEnd(44)}${String(Number(value.toFixed(2))).padStart(10)}  (${remark})`);
+}
+
+/** Prints a figure beside its target. A miss fails the benchmark. */
+export function printVerdict(name: string, value: number, { most }: { most: number }): void {
+  const holds = value <= most;
   if (!holds) process.exitCode = 1;
-  console.log(
-    `  ${name.padEnd(44)}${String(Number(value.toFixed(2))).padStart(10)}  (${aim}: ${holds ? 'holds' : 'MISSED'})`,
-  );
+  printFigure(name, value, `at most ${most}: ${holds ? 'holds' : 'MISSED'}`);
 }
