@@ -1,12 +1,14 @@
-import picomatch from 'picomatch';
 import type { RadiusRelease } from '../api/release.ts';
 import type { FileTree } from '../pkg/base/source/tree.ts';
-import type { Desired } from '../pkg/deploy/plan/plan.ts';
+import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
+import type { Desired, Plan } from '../pkg/deploy/plan/plan.ts';
 import type { PrunePolicy } from '../pkg/deploy/prune/plan-prune.ts';
 import { isObjectId } from '../pkg/kube/object-id.ts';
-import { foldedType, shortId } from '../pkg/radius/ids.ts';
+import { foldedType } from '../pkg/radius/ids.ts';
+import { nearMissFailures } from './near-misses.ts';
 import { newcomerHold, siblingHold } from './neighbours.ts';
 import { type Inputs, sourceFor } from './render.ts';
+import { retains } from './retain.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 
 export interface PruneScope {
@@ -29,6 +31,11 @@ export function pruneScope(inputs: Inputs, { rendering, types }: Desired): Prune
   };
 }
 
+/** All that `retain` could apply to: what the release has, and what it is about to make. */
+export function idsOf({ declarations }: Plan, inventory: Inventory): string[] {
+  return [...declarations.files.keys(), ...inventory.entries().map(({ id }) => id)];
+}
+
 /** Each answer rests on the other releases as they are at that moment. */
 export function prunePolicy(
   release: RadiusRelease,
@@ -36,13 +43,13 @@ export function prunePolicy(
   world: World,
   signal: AbortSignal,
 ): PrunePolicy {
-  const isRetained = picomatch(release.spec.retain ?? [], { flags: 'is', dot: true });
+  const isRetained = retains(release.spec.retain);
   const isFinal = selection === undefined;
   return {
     isFinal,
     async spare({ id, files = [] }) {
       if (selection && !release.spec.prune) return 'prune is off';
-      if (isRetained(shortId(id))) return 'retain keeps it';
+      if (isRetained(id)) return 'retain keeps it';
       for (const path of files) {
         // The engine reports no Kubernetes object, so the file may well still declare this one.
         if (isObjectId(id) && selection?.delegated.has(path)) return `Radius's engine deploys ${path} now`;
@@ -50,6 +57,10 @@ export function prunePolicy(
           return `${path} is no longer selected`;
       }
       return undefined;
+    },
+    async slips(unwanted) {
+      const paths = unwanted.flatMap(({ files = [] }) => files);
+      return selection ? nearMissFailures(paths, selection.tree) : [];
     },
     async hold() {
       const releases = await releasesBeside(release, world, signal);

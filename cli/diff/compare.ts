@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { siblingHold } from '../../release/neighbours.ts';
 import { authorizeRelease, connect } from '../../release/context.ts';
-import { prunePolicy, pruneScope } from '../../release/prune.ts';
+import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
+import { retainWarnings } from '../../release/retain.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
 import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { type Inputs, renderRelease } from '../../release/render.ts';
@@ -118,7 +119,17 @@ export async function compareUsing(
       ),
     )
     .map(({ metadata }) => objectKey(metadata));
-  return reportOf({ release, rendering, preview: planned, values, siblings, unread, limits: [...limits] });
+  const warnings = retainWarnings(release.spec.retain, idsOf(plan, context.inventory));
+  return reportOf({
+    release,
+    rendering,
+    preview: planned,
+    values,
+    warnings,
+    siblings,
+    unread,
+    limits: [...limits],
+  });
 }
 
 function visibleReleases(cluster: Cluster, limits: Set<string>): Promise<RadiusRelease[]> {

@@ -25,6 +25,8 @@ export interface Findings {
   rendering: Pick<Rendering, 'files' | 'warnings'>;
   preview: Preview;
   values: Pick<VisibleValues, 'secrets' | 'lacksVariables'>;
+  /** Those about the release's spec. */
+  warnings?: string[];
   /** The releases that a file may have moved to. */
   siblings: string[];
   /** The Secrets that could not be read. */
@@ -50,7 +52,11 @@ export function reportOf(findings: Findings): Diff {
       ...(ofFiles.length > 0 ? ['nothing is deleted until every file deploys, so no delete is listed'] : []),
       ...notesOn(findings),
     ]),
-    warnings: shown([...rendering.warnings, ...rendering.files.flatMap(({ warnings }) => warnings)]),
+    warnings: shown([
+      ...rendering.warnings,
+      ...rendering.files.flatMap(({ warnings }) => warnings),
+      ...(findings.warnings ?? []),
+    ]),
     errors: shown(failures.filter(({ kind }) => kind !== 'waiting').map(({ message }) => message)),
   };
 }

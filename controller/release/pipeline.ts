@@ -10,8 +10,9 @@ import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { planPrune, type PrunePolicy } from '../../pkg/deploy/prune/plan-prune.ts';
 import { prune } from '../../pkg/deploy/prune/prune.ts';
 import { verify } from '../../pkg/deploy/verify/verify.ts';
-import { prunePolicy, pruneScope } from '../../release/prune.ts';
+import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
 import type { Inputs } from '../../release/render.ts';
+import { retainWarnings } from '../../release/retain.ts';
 import { type Approval, seekApproval } from './approval.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { judgeHealth } from './health.ts';
@@ -127,6 +128,7 @@ class Pipeline {
     if (!(signal.reason instanceof DeadlineExceeded)) signal.throwIfAborted();
     if (this.#approval?.failure) outcome.failures.push(this.#approval.failure);
     this.#noteFiles(failures);
+    this.#warnOfRetain(plan);
     if (signal.aborted && failures.size > 0) return false;
 
     outcome.drift = drift;
@@ -156,6 +158,12 @@ class Pipeline {
       allows: (kind, id) => !this.#needsApproval || (approval?.allows(kind, id) ?? false),
       currency: this.#run.currency,
     };
+  }
+
+  #warnOfRetain(plan: Plan): void {
+    const { outcome, release } = this.#run;
+    const warnings = retainWarnings(release.spec.retain, idsOf(plan, outcome.journal));
+    outcome.warnings = [...new Set([...(outcome.warnings ?? []), ...warnings])];
   }
 
   #noteFiles(failures: FileFailures): void {

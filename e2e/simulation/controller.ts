@@ -1,21 +1,24 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import type { Services } from '../../controller/manager/services.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
+import { Readers } from '../../controller/watch/readers.ts';
+import { connectTriggers } from '../../controller/watch/triggers.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
 import { servicesOf } from './services.ts';
-import { RELEASES } from './stand-ins/api-server.ts';
-import type { Happening, World } from './world.ts';
+import { watchesOf } from './watches.ts';
+import type { World } from './world.ts';
 
 interface Process {
   death: AbortController;
   shutdown: AbortController;
   services: (release: string) => Services;
+  start: () => void;
 }
 
 const RETRY_MS = 750;
 
 /**
- * Runs the real reconciler in place of the manager. A release runs when an input changes or it asks for an
+ * Runs the real reconciler and triggers in place of the manager. A release runs when it is triggered or it asks for an
  * immediate requeue, and retries once. Further retries and intervals come only from `wake`, so that it comes to rest.
  */
 export class Controller {
@@ -29,7 +32,6 @@ export class Controller {
   constructor(world: World) {
     this.#world = world;
     this.#process = this.#newProcess();
-    world.listen((happening) => this.#trigger(happening));
   }
 
   get isBusy(): boolean {
@@ -66,13 +68,16 @@ export class Controller {
     if (this.#running.size > 0 || !this.#process.shutdown.signal.aborted) return;
     this.#process = this.#newProcess();
     this.#queued.clear();
-    this.wakeAll();
+    this.#process.start();
   }
 
   #newProcess(): Process {
-    const death = new AbortController();
-    const services = servicesOf(this.#world, death.signal, (key) => this.wake(key.split('/')[1] ?? ''));
-    return { death, shutdown: new AbortController(), services };
+    const [death, shutdown] = [new AbortController(), new AbortController()];
+    const add = (key: string): void => this.wake(key.split('/')[1] ?? '');
+    const { watches, start } = watchesOf(this.#world, shutdown.signal);
+    const readers = new Readers(add);
+    connectTriggers(watches, { add, addRoutine: add, cancel: () => undefined }, readers);
+    return { death, shutdown, start, services: servicesOf(this.#world, death.signal, { watches, readers }) };
   }
 
   async #run({ metadata: { namespace, name } }: RadiusRelease, isRetry: boolean): Promise<void> {
@@ -94,19 +99,5 @@ export class Controller {
         name,
         setTimeout(() => this.wake(name, true), RETRY_MS),
       );
-  }
-
-  #trigger(happening: Happening): void {
-    if (happening.kind !== 'object') return;
-    const { plural, before, after } = happening;
-    if (plural === 'gitrepositories' || after?.metadata.name === 'values') this.wakeAll();
-    if (plural !== RELEASES || after === undefined) return;
-    const [earlier, release] = [before as RadiusRelease | undefined, after as RadiusRelease];
-    const { name, generation, annotations } = release.metadata;
-    if (generation !== earlier?.metadata.generation || annotations !== earlier?.metadata.annotations)
-      this.wake(name);
-    if (release.status?.lastAppliedRevision === earlier?.status?.lastAppliedRevision) return;
-    for (const { metadata, spec } of this.#world.api.releases())
-      if (spec.dependsOn?.some((dependency) => dependency.name === name)) this.wake(metadata.name);
   }
 }

@@ -160,9 +160,6 @@ class Player {
     else if (action === 'scale') deployments.edit(key, { replicas: 5 });
     else if (action === 'crash pods') deployments.crash(key);
     else deployments.delete(key);
-    // Workloads are watched.
-    const owner = radius.resources().find(({ workload }) => workload === key)?.writer;
-    if (owner !== undefined) simulation.controller.wake(owner);
   }
 
   #change(tree: Tree, change: Change): void {

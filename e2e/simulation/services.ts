@@ -1,17 +1,12 @@
-// The only file of the simulation that knows what a reconcile works with.
+// What a reconcile works with.
 import { pino } from 'pino';
 import { CONTROLLER_NAME } from '../../api/names.ts';
 import { parseOptions } from '../../controller/manager/options.ts';
 import type { Services } from '../../controller/manager/services.ts';
-import { Recollections } from '../../controller/recollections.ts';
-import { Readers } from '../../controller/watch/readers.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
-import type { ObjectName } from '../../pkg/kube/objects.ts';
 import { RadiusClient } from '../../pkg/radius/client.ts';
-import { RELEASES } from './stand-ins/api-server.ts';
-import { objectsOf } from './stand-ins/deployments.ts';
 import { compiler } from './stand-ins/repository.ts';
 import type { World } from './world.ts';
 
@@ -27,40 +22,25 @@ const ignore = (): undefined => undefined;
 export function servicesOf(
   world: World,
   death: AbortSignal,
-  wake: (key: string) => void,
+  { watches, readers }: Pick<Services, 'watches' | 'readers'>,
 ): (release: string) => Services {
   const { api, network } = world;
   const publish = (text: string): void => world.tell({ kind: 'published', text });
-  const informer = (plural: string): object => ({
-    get: (name: ObjectName) => api.get(plural, name),
-    values: () => api.list(plural).values(),
-  });
-  const workload = (key: string): object | undefined => {
-    const deployment = world.deployments.get(key.replace('Deployment/', ''));
-    return deployment && objectsOf(deployment).deployments;
-  };
   const shared = {
     options,
     compiler,
     identity: { clusterId: CLUSTER_ID, key: Buffer.from('key') },
     log: pino({ level: 'debug', base: null }, { write: publish }),
     events: { record: (_object: unknown, event: unknown) => publish(JSON.stringify(event)) },
-    metrics: { stage: (_name: string, work: () => unknown) => work(), reconciled: ignore, forget: ignore },
-    readers: new Readers(wake),
-    recollections: new Recollections(workload as never),
-    releases: () => Promise.resolve(api.releases()),
-    watches: {
-      releases: informer(RELEASES),
-      credentials: informer('radiuscredentials'),
-      sources: new Map([['GitRepository', informer('gitrepositories')]]),
-      data: new Map([
-        ['Secret', informer('secrets')],
-        ['ConfigMap', informer('configmaps')],
-      ]),
-      source: (name: ObjectName) => api.get('gitrepositories', name),
-      serves: () => true,
-      workload,
+    metrics: {
+      stage: (_name: string, work: () => unknown) => work(),
+      reconciled: ignore,
+      changed: ignore,
+      forget: ignore,
     },
+    readers,
+    releases: () => Promise.resolve(api.releases()),
+    watches,
     artifacts: {
       open: (_namespace: string, { revision }: Artifact) =>
         Promise.resolve({ tree: memoryTree(world.commit(revision).files), [Symbol.dispose]: ignore }),

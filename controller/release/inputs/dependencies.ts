@@ -36,6 +36,9 @@ function problemWith(
   artifacts: SourceArtifact[],
 ): string | undefined {
   if (dependency === undefined) return 'does not exist: create it, or correct dependsOn';
+  // Its deletes may be waiting for this release to drop a reference, so neither would ever go on by itself.
+  if (dependency.metadata.deletionTimestamp)
+    return 'is being deleted: take it out of dependsOn, or delete this release too';
   if (!servesDependents(dependency)) return 'is not ready';
   if (!isRelease(dependency)) return undefined;
 

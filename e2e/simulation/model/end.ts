@@ -64,7 +64,8 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
         lacksReference() ||
         (spec.dependsOn ?? []).some(({ name }) => {
           const dependency = world.release(name);
-          return dependency === undefined || dependency.spec.rollbackTo !== undefined || isHeld(dependency);
+          if (dependency === undefined || dependency.metadata.deletionTimestamp) return true;
+          return dependency.spec.rollbackTo !== undefined || isHeld(dependency);
         })
       );
     case 'OwnershipConflict':

@@ -25,7 +25,12 @@ export function protection(release: RadiusRelease, id: string, past: Past): stri
   const { metadata, spec } = release;
   const { startedAt } = past.runOf(metadata.name);
   const owners = past.resources.since(id, startedAt).map(({ resource }) => ownerOf(resource));
-  if (!owners.includes(metadata.name)) return 'it is not its own';
+  // An heir cannot write its tag on what has to be replaced, so that still names the release that has gone.
+  const isInherited = (owner: string | undefined): boolean =>
+    owner !== undefined &&
+    !world.release(owner) &&
+    world.commits.some((commit) => declarationIn(release, commit, id));
+  if (!owners.includes(metadata.name) && !owners.some(isInherited)) return 'it is not its own';
   if (isRetained(release, id)) return 'retain keeps it';
   if (metadata.deletionTimestamp ? !deletesOnDeletion(release) : !spec.prune || spec.suspend)
     return 'the spec keeps it';
@@ -99,9 +104,15 @@ function ownershipConflict({ metadata }: RadiusRelease, id: string, past: Past):
 function unreadyDependency({ metadata, spec }: RadiusRelease, past: Past): string | undefined {
   if (spec.rollbackTo !== undefined) return undefined;
   const { world } = past;
-  const hasApplied = (dependency: RadiusRelease | undefined): boolean =>
-    readyOf(dependency)?.status === 'True' &&
-    world.commit(dependency?.status?.lastAppliedRevision).digest === world.head.digest;
+  // A dependency whose prune is held has deployed all that it declares, and may be waiting for this very write.
+  const hasApplied = (dependency: RadiusRelease | undefined): boolean => {
+    const { lastAppliedRevision, lastAttemptedRevision } = dependency?.status ?? {};
+    const isPruneHeld = readyOf(dependency)?.reason === 'PruneHeld' && dependency && isActive(dependency);
+    if (readyOf(dependency)?.status !== 'True' && !isPruneHeld) return false;
+    return (
+      world.commit(isPruneHeld ? lastAttemptedRevision : lastAppliedRevision).digest === world.head.digest
+    );
+  };
   const { startedAt } = past.runOf(metadata.name);
   const unready = spec.dependsOn?.find(({ name }) => !past.releases.since(name, startedAt).some(hasApplied));
   return unready && `its dependency ${unready.name} has not been Ready at this commit`;

@@ -77,3 +77,41 @@ test('an heir can replace what a deleted release has left to it, by removing it 
   expect(shop.world.radius.get(idOf(heirs)).properties.environment).toBe(idOf(environment('other')));
   shop.check();
 });
+
+test.each(['Applications.Datastores/redisCaches', 'Applications.Datastores/*', 'applications.datastores'])(
+  'the retain pattern %s keeps every resource of the type',
+  async (pattern) => {
+    await using shop = new Shop();
+    await shop.start(before, { a: { retain: [pattern] } });
+    shop.commit(tree({ a: [container('web')] }));
+
+    await shop.untilIdle();
+    expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', []]);
+  },
+);
+
+test('a retain pattern that misspells a type gets a warning before anything is removed', async () => {
+  await using shop = new Shop();
+  await shop.start(before, { a: { retain: ['Applications.Datastore/redisCaches/*'] } });
+
+  expect(shop.release('a').status.warnings).toEqual([
+    expect.stringContaining('did you mean Applications.Datastores/redisCaches?'),
+  ]);
+});
+
+test.each([
+  ['a/data.biceparam', 'PathNotFound', []],
+  ['a/data.bicepparam.txt', 'PathNotFound', []],
+  ['a/data.bicepparam.disabled', 'Ready', ['DELETE db']],
+])('a parameter file that is renamed to %s leaves the release at %s', async (name, verdict, writes) => {
+  await using shop = new Shop();
+  const web = tree({ a: [container('web')] });
+  await shop.start({ a: [container('web')] }, { a: {} });
+  shop.commit({ ...web, 'a/data': { resources: [cache('db')] } });
+  await shop.untilIdle();
+  shop.newWrites();
+  shop.commit({ ...web, 'a/data': { resources: [cache('db')], parameterFile: name } });
+
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual([verdict, writes]);
+});

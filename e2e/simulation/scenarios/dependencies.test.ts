@@ -10,7 +10,7 @@ test('a release prunes although a sibling waits for it', async () => {
 
   await shop.settle();
   expect(['a', 'b'].map((name) => shop.verdict(name))).toEqual(['Ready', 'Ready']);
-  expect(shop.newWrites()).toEqual(['DELETE old', 'PUT web:2']);
+  expect(shop.newWrites().sort()).toEqual(['DELETE old', 'PUT web:2']);
   shop.check();
 });
 

@@ -64,9 +64,7 @@ export class ApiServer {
     if (plural === 'deployments' || plural === 'replicasets' || plural === 'pods')
       return this.#answerForWorkload(call, plural, namespace, name);
     if (call.method === 'GET' && name === undefined)
-      return listOf(
-        this.list(plural).filter(({ metadata }) => (namespace ?? metadata.namespace) === metadata.namespace),
-      );
+      return listOf(this.list(plural).filter((each) => isSelected(each, namespace, call.query)));
 
     const body = JSON.parse(call.body ?? '{}') as KubeObject;
     const stored = this.get(plural, { namespace, name: name ?? body.metadata.name });
@@ -118,6 +116,19 @@ export class ApiServer {
     }
     return { status: 200, body: objectsOf(this.#deployments.get(deployment.key) ?? deployment).deployments };
   }
+}
+
+/** It knows selectors of one term, as in `key=value`. */
+function isSelected(object: KubeObject, namespace: string | undefined, query: URLSearchParams): boolean {
+  const matches = (selector: string | null, fields: object): boolean => {
+    const [key = '', value] = selector?.split('=') ?? [];
+    return selector === null || Reflect.get(fields, key) === value;
+  };
+  return (
+    (namespace ?? object.metadata.namespace) === object.metadata.namespace &&
+    matches(query.get('labelSelector'), object.metadata.labels ?? {}) &&
+    matches(query.get('fieldSelector'), object)
+  );
 }
 
 function listOf(items: unknown[]): Reply {

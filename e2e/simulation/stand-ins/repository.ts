@@ -34,6 +34,8 @@ export interface Declaration {
 export interface SourceFile {
   resources: Declaration[];
   isBroken?: boolean;
+  /** Its path, where that is not the template's with another extension. The model takes no notice of it. */
+  parameterFile?: string;
   /** The cache whose size is the template's output. Another file may declare it. */
   output?: string;
 }
@@ -101,7 +103,8 @@ export function commitOf(tree: Tree, number: number, folders: string[]): Commit 
   const files = Object.fromEntries(folders.map((folder) => [`${folder}/.gitkeep`, '']));
   for (const [path, file] of Object.entries(tree).sort(([one], [other]) => one.localeCompare(other))) {
     files[`${path}.bicep`] = file.isBroken ? 'broken' : `// ${JSON.stringify(templateOf(file))}`;
-    files[`${path}.bicepparam`] = `using './${path.slice(path.lastIndexOf('/') + 1)}.bicep'`;
+    files[file.parameterFile ?? `${path}.bicepparam`] =
+      `using './${path.slice(path.lastIndexOf('/') + 1)}.bicep'`;
   }
   return { revision: `r${number}`, digest: `sha256:${hash('sha256', JSON.stringify(files))}`, tree, files };
 }

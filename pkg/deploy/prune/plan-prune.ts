@@ -19,6 +19,8 @@ import { type DeleteOrder, orderDeletes, type Orphan } from './order.ts';
 export interface PrunePolicy {
   /** Why a departing resource is to be orphaned rather than deleted, if it is. */
   spare(entry: InventoryEntry): Promise<string | undefined>;
+  /** The signs that these entries have left by a slip, and not on purpose. Any of them stops every delete. */
+  slips(unwanted: InventoryEntry[]): Promise<Failure[]>;
   /** Why nothing may be deleted now, if that is so. */
   hold(): Promise<string | undefined>;
   /** The folded types that are in the inventory of any release. */
@@ -71,6 +73,8 @@ export async function planPrune(
     }
   }
   if (unwanted.size === 0) return plan;
+  const slips = await policy.slips([...unwanted.values()]);
+  if (slips.length > 0) return { ...plan, failures: [...plan.failures, ...slips] };
   const hold = await policy.hold();
   if (hold !== undefined) return { ...plan, failures: [...plan.failures, heldBy(hold)] };
 

@@ -14,6 +14,7 @@ async function pruneBoth(remove, { hold, heir } = {}) {
   const ownership = { radiusHolder: async () => undefined, heir: async () => heir };
   const context = { inventory, ownership, observer: new Observer({}, signal) };
   const policy = {
+    slips: async () => [],
     hold: async () => hold,
     spare: async () => undefined,
     inventoriedTypes: async () => new Set(),
