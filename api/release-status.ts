@@ -118,6 +118,9 @@ export const ReleaseStatus = Type.Object(
       ),
     ),
     history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
+    runningVersion: Optional(
+      Type.Integer({ description: 'The version that was healthy last. An automatic rollback goes to it.' }),
+    ),
     remediation: Optional(
       Type.Object(
         {

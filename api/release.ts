@@ -70,3 +70,8 @@ export function ownerReferenceTo({ metadata: { name, uid = '' } }: RadiusRelease
 export function isRelease(object: RadiusRelease | RadiusCredential): object is RadiusRelease {
   return 'sourceRef' in object.spec;
 }
+
+/** The version that was healthy last. A status that does not name it has it as the newest of its history. */
+export function runningVersion({ status }: RadiusRelease): number | undefined {
+  return status?.runningVersion ?? status?.history?.[0]?.version;
+}

@@ -88,7 +88,7 @@ export function ownershipOf(release: RadiusRelease, world: World, signal: AbortS
 const declarations = new WeakMap<RadiusRelease, Set<string>>();
 
 /** Another release that declares a resource. A release declares its group and its objects' Namespaces too. */
-export function heirOf(id: string, release: RadiusRelease, all: RadiusRelease[]): string | undefined {
+function heirOf(id: string, release: RadiusRelease, all: RadiusRelease[]): string | undefined {
   const declares = (other: RadiusRelease): boolean =>
     isGroupId(id)
       ? isSameGroup(other, release)
@@ -146,9 +146,9 @@ export function newcomerHold(
   );
 }
 
+/** It may have deployed some of its files already, while others have yet to render. */
 function isNewcomer({ status }: RadiusRelease): boolean {
-  const { rendered, entries = [] } = status?.inventory ?? {};
-  return rendered === undefined && entries.length === 0 && !status?.history?.length;
+  return status?.inventory?.rendered === undefined && !status?.history?.length;
 }
 
 /** No run of it has ended yet. */

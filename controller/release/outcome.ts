@@ -16,7 +16,10 @@ export interface FileOutcome {
 }
 
 /** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
-export interface Outcome extends Pick<ReleaseStatus, 'history' | 'pendingPlan' | 'remediation'> {
+export interface Outcome extends Pick<
+  ReleaseStatus,
+  'history' | 'runningVersion' | 'pendingPlan' | 'remediation'
+> {
   /** Each of these is absent until its stage has run. */
   artifacts?: SourceArtifact[];
   files?: FileOutcome[];
@@ -43,6 +46,7 @@ export function initialOutcome({ status }: RadiusRelease, save: () => Promise<vo
   const journal = new Journal(status?.inventory, save);
   return {
     history: status?.history,
+    runningVersion: status?.runningVersion,
     pendingPlan: status?.pendingPlan,
     remediation: status?.remediation,
     journal,

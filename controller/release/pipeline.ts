@@ -86,11 +86,14 @@ class Pipeline {
     const { desired, recorder, digest } = this.#version;
     if ((release.spec.approvePlan ?? 'auto') === 'auto') outcome.pendingPlan = undefined;
 
-    // A resource that seems to have left may be one that a broken file still declares, or has yet to replace.
+    // Nothing is pruned unless all is healthy, since a broken file may still declare a resource that seems to have left.
     if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#needsApproval }))) return;
     await writeOutputs(this.#run, desired.rendering.deployments, this.#planner.round.resolver);
 
+    if (this.#purpose === 'requested rollback') outcome.runningVersion = release.spec.rollbackTo;
     if (this.#purpose === 'present') {
+      // The version is stored before the prune, since the one before it cannot run without what is deleted.
+      await recordVersion(this.#run, recorder, digest);
       await closeDelegations(desired.rendering.files, context, writer.journal, currency.signal);
       const size = context.inventory.size;
       await pruneDeparted(this.#run, this.#connection, this.#policy, this.#permit());
@@ -101,7 +104,6 @@ class Pipeline {
         context.workloads?.forgetAll();
         if (!(await this.#deployAndVerify({ allowsHeadStart: false }))) return;
       }
-      await recordVersion(this.#run, recorder, digest);
     }
     if (outcome.failures.length === 0) outcome.pendingPlan = undefined;
   }

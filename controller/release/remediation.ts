@@ -1,4 +1,6 @@
 import { FAILURE_REASONS } from '../../api/reasons.ts';
+import { runningVersion } from '../../api/release.ts';
+import type { HistoryEntry } from '../../api/release-status.ts';
 import type { Inputs } from '../../release/render.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
@@ -35,8 +37,8 @@ export class Remediation {
 
   /** The version to go back to, if the release asks for that and has one. */
   get fallback(): number | undefined {
-    const { spec, status } = this.#run.release;
-    return spec.remediation?.rollback ? status?.history?.[0]?.version : undefined;
+    const { release } = this.#run;
+    return release.spec.remediation?.rollback ? runningVersion(release) : undefined;
   }
 
   /** `digest` is that of the attempted version. One that was ready before is not to blame when it fails later. */
@@ -46,7 +48,7 @@ export class Remediation {
     if (
       release.spec.remediation === undefined ||
       failure === undefined ||
-      digest === release.status?.history?.[0]?.digest
+      digest === this.#runningEntry?.digest
     )
       return;
     const message = shorten(redact(failure.message, outcome.secrets), 2000);
@@ -59,9 +61,9 @@ export class Remediation {
 
   /** Call it after the rollback, if there is one. */
   verdict(): Failure[] {
-    const { outcome, release } = this.#run;
+    const { outcome } = this.#run;
     const { failures = 0, message = '' } = outcome.remediation ?? {};
-    const target = `version ${this.fallback ?? 0} (${release.status?.history?.[0]?.revision ?? ''})`;
+    const target = `version ${this.fallback ?? 0} (${this.#runningEntry?.revision ?? 'not in the history'})`;
     const rollback =
       this.fallback === undefined
         ? ''
@@ -71,6 +73,11 @@ export class Remediation {
     const attempts = failures === 1 ? '1 attempt' : `${failures} attempts`;
     const summary = `gave up after ${attempts}${rollback}: commit a fix, or request a reconcile to try again`;
     return [summary, message].map((line) => stalled('RetriesExceeded', line));
+  }
+
+  get #runningEntry(): HistoryEntry | undefined {
+    const { release } = this.#run;
+    return release.status?.history?.find(({ version }) => version === runningVersion(release));
   }
 }
 

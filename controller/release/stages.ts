@@ -20,6 +20,7 @@ import {
 import { deployInputs, pruneDeparted } from './pipeline.ts';
 import { Remediation } from './remediation.ts';
 import type { Run } from './run.ts';
+import { loggerFor } from './status/log.ts';
 import { renderedInputs, renderVersion } from './version.ts';
 
 /** From the sources, or from the history, to Radius. */
@@ -68,8 +69,10 @@ async function publishDeclarations(run: Run, how: 'declare' | 'claim'): Promise<
     const { desired } = await renderVersion(run, inputs, connection.context, false);
     const { declarations } = await new Planner(desired, connection.context).plan();
     outcome.journal[how](declarations, present);
-  } catch {
+  } catch (error) {
     // What the release waits for may be the very cause. Its siblings go on holding their deletes, and name it.
+    const { reason } = asFailure(error);
+    loggerFor(release, services.log).info({ reason }, 'Could not tell what the sources declare');
   }
 }
 

@@ -13,11 +13,8 @@ import {
   SNAPSHOT_FORMAT,
 } from './snapshot.ts';
 
-/** What a Secret can hold, less room for its metadata. */
-const MAX_BYTES = 1_000_000;
-
 /** Returns the history and puts it in the outcome. After a restore, it first takes back the history's Secrets. */
-export async function openHistory(run: Run): Promise<StoredEntry[]> {
+async function openHistory(run: Run): Promise<StoredEntry[]> {
   const history = await secretsOf(run).claim(run.outcome.history ?? [], run.services.identity.key);
   if (history.length > 0) run.outcome.history = history;
   return history;
@@ -31,15 +28,12 @@ function secretsOf({ release, services, signal }: Run): HistorySecrets {
 export async function recordVersion(run: Run, recorder: Recorder, digest: string): Promise<void> {
   const { outcome } = run;
   const history = await openHistory(run);
-  if (history[0]?.digest === digest) return;
-  const version = (history[0]?.version ?? 0) + 1;
+  const isStored = history[0]?.digest === digest;
+  const version = (history[0]?.version ?? 0) + (isStored ? 0 : 1);
+  // This is set first, so that no rollback goes past the version even if it cannot be stored.
+  outcome.runningVersion = version;
+  if (isStored) return;
   const bytes = await compress(await recorder.snapshot(version));
-  if (bytes.length > MAX_BYTES) {
-    outcome.warnings?.push(
-      'its files exceed 1 MB when compressed, so this revision is not in the history: split the release',
-    );
-    return;
-  }
   const secrets = secretsOf(run);
   const entry: StoredEntry = {
     version,
@@ -60,10 +54,11 @@ export async function inputsOfVersion(run: Run, version: number): Promise<Inputs
   const snapshot = entry && (await secretsOf(run).read(entry.secret));
   if (snapshot?.version !== version) {
     const others = history.flatMap((each) => (each === entry ? [] : each.version)).join(', ') || 'none';
-    throw stalled(
-      'VersionNotFound',
-      `the history has no version ${version} (it has: ${others}): choose another, or remove rollbackTo`,
-    );
+    const remedy =
+      release.spec.rollbackTo === undefined
+        ? 'commit a fix, or set rollbackTo to another'
+        : 'choose another, or remove rollbackTo';
+    throw stalled('VersionNotFound', `the history has no version ${version} (it has: ${others}): ${remedy}`);
   }
   if (snapshot.format > SNAPSHOT_FORMAT)
     throw new Error(`version ${version} was stored by a newer controller: upgrade this one`);

@@ -12,6 +12,8 @@ import { decompress, digestOf, type Snapshot } from './snapshot.ts';
 
 export const KEPT_VERSIONS = 10;
 
+/** What a Secret can hold, less room for its metadata. */
+const PART_BYTES = 1_000_000;
 const TYPE = `${API_GROUP}/history`;
 const RELEASE_LABEL = `${API_GROUP}/history-of`;
 const ENTRY_ANNOTATION = `${API_GROUP}/history-entry`;
@@ -62,17 +64,33 @@ export class HistorySecrets {
     return newest ? newest.secret.replace(/\d+$/, slotOf(version)) : this.#ownName(version);
   }
 
+  /** A large version continues in further Secrets. The first is written last, so it never names parts that are missing. */
   async write(entry: StoredEntry, bytes: Buffer): Promise<void> {
-    const metadata = { ...this.#metadataOf(entry), namespace: this.#release.metadata.namespace };
-    const secret = { metadata, type: TYPE, data: { snapshot: bytes.toString('base64') } };
-    await this.#kube.apply(SECRET, secret, this.#signal);
+    const { namespace } = this.#release.metadata;
+    const parts = Math.ceil(bytes.length / PART_BYTES);
+    for (let part = parts; part >= 1; part--) {
+      const { annotations, ...shared } = this.#metadataOf(entry);
+      const own = { namespace, name: nameOfPart(entry.secret, part), ...(part === 1 && { annotations }) };
+      const data = {
+        snapshot: bytes.subarray((part - 1) * PART_BYTES, part * PART_BYTES).toString('base64'),
+        ...(part === 1 && parts > 1 && { parts: btoa(String(parts)) }),
+      };
+      await this.#kube.apply(SECRET, { metadata: { ...shared, ...own }, type: TYPE, data }, this.#signal);
+    }
   }
 
+  /** Undefined if a part is missing or damaged. */
   async read(name: string): Promise<Snapshot | undefined> {
     const { namespace } = this.#release.metadata;
-    const stored = (await this.#kube.get<DataObject>(SECRET, { namespace, name }, this.#signal))?.data
-      ?.snapshot;
-    return stored === undefined ? undefined : decompress(Buffer.from(stored, 'base64'));
+    const pieces: Buffer[] = [];
+    for (let part = 1, parts = 1; part <= parts; part++) {
+      const address = { namespace, name: nameOfPart(name, part) };
+      const data = (await this.#kube.get<DataObject>(SECRET, address, this.#signal))?.data;
+      if (data?.snapshot === undefined) return undefined;
+      if (data.parts !== undefined) parts = Number(atob(data.parts));
+      pieces.push(Buffer.from(data.snapshot, 'base64'));
+    }
+    return decompress(Buffer.concat(pieces)).catch(() => undefined);
   }
 
   /** Earlier controllers stored a version with no label. After a restore, only its content shows whose it is. */
@@ -134,6 +152,10 @@ export class HistorySecrets {
 
 function slotOf(version: number): string {
   return String(version % (KEPT_VERSIONS + 1));
+}
+
+function nameOfPart(first: string, part: number): string {
+  return part === 1 ? first : `${first}.part${part}`;
 }
 
 function isOrphan({ metadata }: KubeObject): boolean {

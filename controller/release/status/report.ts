@@ -185,7 +185,7 @@ function progressOf(
   outcome: Outcome,
   release: RadiusRelease | undefined,
 ): { status: ReleaseStatus; refusal: Failure | undefined } {
-  const { artifacts, chosen, heldAt, history, pendingPlan, remediation } = outcome;
+  const { artifacts, chosen, heldAt, history, runningVersion, pendingPlan, remediation } = outcome;
   const inventory = inventoryStatus(outcome);
   const refusal = inventoryRefusal(inventory, latest.inventory, statusRoom(release));
   const status = {
@@ -196,6 +196,7 @@ function progressOf(
     }),
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
     history,
+    runningVersion,
     pendingPlan: pendingPlan && {
       ...pendingPlan,
       summary: shortenStored(pendingPlan.summary, MAX_MESSAGE_BYTES),

@@ -52,8 +52,8 @@ export function wantedCommit({ spec, status }: RadiusRelease, world: World): Com
 
 /** The commit that the release has asked to go back to after a failure. */
 export function fallbackCommit({ spec, status }: RadiusRelease, world: World): Commit | undefined {
-  const newest = status?.history?.[0];
-  return spec.remediation?.rollback && newest ? world.commit(newest.revision) : undefined;
+  const running = status?.history?.find(({ version }) => version === status.runningVersion);
+  return spec.remediation?.rollback && running ? world.commit(running.revision) : undefined;
 }
 
 /** Whether it follows its source: it is neither suspended nor being deleted. */

@@ -57,8 +57,8 @@ test('an heir can replace what a deleted release has left to it, by removing it 
   await using shop = new Shop();
   const platform = [environment('env'), environment('other')];
   const heirs = application('app', '1', { environment: 'other' });
-  await shop.start({ a: [application('app')], c: platform }, { c: {}, a: {} });
-  shop.commit(tree({ a: [application('app')], b: [heirs], c: platform }));
+  await shop.start({ a: [application('app'), container('web')], c: platform }, { c: {}, a: {} });
+  shop.commit(tree({ a: [application('app'), container('web')], b: [heirs, container('web')], c: platform }));
   shop.create('b');
   await shop.untilIdle();
   expect(shop.verdict('b')).toBe('OwnershipConflict');
@@ -71,7 +71,7 @@ test('an heir can replace what a deleted release has left to it, by removing it 
 
   shop.commit(tree({ c: platform }));
   await shop.untilIdle();
-  shop.commit(tree({ b: [heirs], c: platform }));
+  shop.commit(tree({ b: [heirs, container('web')], c: platform }));
   await shop.settle();
   expect(shop.verdict('b')).toBe('Ready');
   expect(shop.world.radius.get(idOf(heirs)).properties.environment).toBe(idOf(environment('other')));
@@ -114,4 +114,29 @@ test.each([
 
   await shop.untilIdle();
   expect([shop.verdict('a'), shop.newWrites()]).toEqual([verdict, writes]);
+});
+
+test('a release that has moved keeps what a file of it declares that does not render yet', async () => {
+  await using shop = new Shop();
+  await shop.start(before, { a: {} });
+  const moved = tree({ ...before, b: [container('web')] });
+  shop.commit({ ...moved, 'b/db': { resources: [cache('db')], isBroken: true } });
+  shop.create('moved', { path: 'b' }, 'elsewhere');
+  shop.publishArtifact('elsewhere');
+  await shop.untilIdle();
+  shop.delete('a');
+
+  await shop.finish();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['PruneHeld', ['PUT web:1']]);
+});
+
+test('a resource that gains a reference while an earlier one is being deleted is held', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db'), container('web', '1', { uses: 'db' })] }, { a: {} });
+  shop.commit(tree({ a: [] }));
+  await shop.reach('DELETE', 'web');
+  shop.putByHand(container('user', '1', { uses: 'db' }));
+
+  await shop.finish();
+  expect([shop.verdict('a'), shop.has(cache('db'))]).toEqual(['PruneHeld', true]);
 });

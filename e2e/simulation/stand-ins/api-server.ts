@@ -7,6 +7,8 @@ import type { Call, Reply } from './network.ts';
 
 export const RELEASES = 'radiusreleases';
 
+/** One mebibyte, in base64. */
+const MOST_SECRET_BYTES = (2 ** 20 * 4) / 3;
 const PATH =
   /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+)(?=\/))?\/([^/]+)(?:\/([^/]+))?(\/status)?$/;
 
@@ -68,6 +70,8 @@ export class ApiServer {
 
     const body = JSON.parse(call.body ?? '{}') as KubeObject;
     const stored = this.get(plural, { namespace, name: name ?? body.metadata.name });
+    if (plural === 'secrets' && (call.body?.length ?? 0) > MOST_SECRET_BYTES)
+      return refusal(422, 'data: Too long');
     if (call.method === 'POST')
       return stored ? refusal(409, 'already exists') : { status: 201, body: this.store(plural, body) };
     if (call.headers['content-type']?.includes('apply-patch'))

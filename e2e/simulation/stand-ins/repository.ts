@@ -34,6 +34,8 @@ export interface Declaration {
 export interface SourceFile {
   resources: Declaration[];
   isBroken?: boolean;
+  /** It follows the template's text, and makes the version large. */
+  padding?: string;
   /** Its path, where that is not the template's with another extension. The model takes no notice of it. */
   parameterFile?: string;
   /** The cache whose size is the template's output. Another file may declare it. */
@@ -102,7 +104,9 @@ export function propertiesOf(declaration: Declaration, secret: string, host?: st
 export function commitOf(tree: Tree, number: number, folders: string[]): Commit {
   const files = Object.fromEntries(folders.map((folder) => [`${folder}/.gitkeep`, '']));
   for (const [path, file] of Object.entries(tree).sort(([one], [other]) => one.localeCompare(other))) {
-    files[`${path}.bicep`] = file.isBroken ? 'broken' : `// ${JSON.stringify(templateOf(file))}`;
+    files[`${path}.bicep`] = file.isBroken
+      ? 'broken'
+      : `// ${JSON.stringify(templateOf(file))}\n// ${file.padding ?? ''}`;
     files[file.parameterFile ?? `${path}.bicepparam`] =
       `using './${path.slice(path.lastIndexOf('/') + 1)}.bicep'`;
   }

@@ -29,7 +29,7 @@ export interface Applied {
   /** By `writeKey`, as is `failed`. */
   written: string[];
   failed: Map<string, Failure>;
-  /** Those of the plan too. */
+  /** The plan's own failures, and those of its actions. */
   failures: FileFailures;
   /** Drift that was left as it is. */
   drift: string[];
@@ -41,7 +41,7 @@ export interface Applied {
   isWithheld: boolean;
 }
 
-/** `later`: it has to wait for another round or run. Otherwise the file whose failure blocks it. */
+/** A node is `done`, or has to wait for a `later` round or run, or is blocked by the failure of the given file. */
 type Progress = 'done' | 'later' | Deployment;
 
 /** Carries out those actions of a plan that the permit allows, and no others. Throws `Superseded` if it was cut short. */
@@ -157,7 +157,7 @@ class Applier {
     if (skipped.has(node)) return 'later';
     await planner.check(node, graph);
     if (isUndecided(node)) return this.#postpone(node);
-    // Radius's engine has written it, although its name was not known then.
+    // A resource of a delegated file whose name became known only after the submission was written by that submission.
     if (isResourceNode(node) && isWriter(node, graph)) planner.round.resolver.settle(node.step.id);
     return 'done';
   }

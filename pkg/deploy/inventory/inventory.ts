@@ -32,7 +32,7 @@ export interface DelegationRecord {
   fingerprint?: string;
   /** The name of a deployment that has not been seen to end. */
   submission?: string;
-  /** The IDs that the engine has reported since its last success, and for that. */
+  /** The IDs that the last successful submission wrote, and those that later ones have reported. */
   resources?: string[];
 }
 

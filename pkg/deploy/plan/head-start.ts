@@ -11,7 +11,7 @@ import { isUndecided } from './planner.ts';
  * such a body, and all that those files refer to. Undefined if that is nothing, or everything.
  */
 export function headStart({ nodes }: Graph, context: Context): Set<Node> | undefined {
-  // Such a graph is built anew for each round, and may still gain resources that have to go first.
+  // A graph with undecided or delegated parts may still gain resources that have to go first.
   if (nodes.some((node) => isUndecided(node) || isDelegationNode(node))) return undefined;
 
   const affected = new Set<Node>();

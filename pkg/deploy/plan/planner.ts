@@ -20,7 +20,7 @@ import { checkOwnership } from '../inventory/ownership.ts';
 import { assess } from './compare/assess.ts';
 import { assessByRecord } from './compare/assess-by-record.ts';
 import { type Drift, joinDrift } from './compare/drift.ts';
-import { replacementNeed, replacementRequired } from './compare/replacement.ts';
+import { adoptableEntry, checkReplacement } from './adoption.ts';
 import type { Context, Round } from './context.ts';
 import { declarationsOf, isDeclared } from './declarations.ts';
 import { assessDelegation, delegationKey, settleDelegation } from './delegation.ts';
@@ -44,8 +44,9 @@ export interface PlanOptions {
 interface Findings {
   actions: Map<Node, Write | Delegate>;
   failures: Map<Node, Failure>;
-  adopted: InventoryEntry[];
-  /** These outlast a graph, since a resource that is settled is not compared again when the graph is built anew. */
+  /** The declared resources that exist, and that the release may enter in its inventory without writing them. */
+  adoptable: InventoryEntry[];
+  /** This is kept when the graph is built again, since a resource that was found to match is not compared twice. */
   settled: { unchanged: Write[]; drift: Drift[]; used: string[] };
 }
 
@@ -87,7 +88,7 @@ export class Planner {
     const settled: Findings['settled'] = { unchanged: [], drift: [], used: [] };
     for (;;) {
       const [graph, answered] = [this.graph, resolver.answered];
-      const findings: Findings = { actions: new Map(), failures: new Map(), adopted: [], settled };
+      const findings: Findings = { actions: new Map(), failures: new Map(), adoptable: [], settled };
       await this.#compare(graph, findings, options);
       // What has been read may decide a name, a condition or a loop.
       if (graph.nodes.some(isUndecided) && resolver.answered > answered) continue;
@@ -101,6 +102,7 @@ export class Planner {
   /** Plans a deferred write again. Whatever is still pending comes after it, so Radius will read that as it is now. */
   async planAgain({ id, node, assessment }: Write): Promise<Write> {
     const again = await assess(node, assessment.stored, () => false, this.round);
+    if (again.isDue && again.body) await checkReplacement(node, again.body, again.live?.record, this.round);
     return { kind: again.body ? 'write' : 'deferred', id, node, assessment: again };
   }
 
@@ -189,20 +191,12 @@ export class Planner {
       ? await assessByRecord(this.#desired.rendering.facts, node, entry?.fingerprint, isPending, round)
       : await assess(node, entry?.fingerprint, isPending, round);
     const { body, isDue, drift } = assessment;
-    // Nothing is written or reported on the word of a list.
+    // A list may be out of date and gives no ETag, so the resource is read singly before it is written or called drifted.
     if ((isDue || drift.found.length > 0) && observer.forgetIfListed(id))
       return this.#compareResource(node, findings, options);
 
-    const need = isDue && body ? await replacementNeed(id, body, live?.record, round) : undefined;
-    if (need !== undefined) {
-      // Removing the declaration deletes only what the inventory has, so the resource must enter it first.
-      const owner = live && (ownerOf(live.record) ?? '');
-      const isOthers = owner !== undefined && owner !== ownership.owner;
-      const isAdopted = isOthers && (entry?.formerOwner !== undefined || ownership.mayAdopt(id));
-      if (isAdopted || owner === ownership.owner)
-        findings.adopted.push({ id, apiVersion, formerOwner: isOthers ? owner : undefined });
-      throw replacementRequired(node.deployment.locate(origin), id, need, isOthers && !isAdopted);
-    }
+    if (live) findings.adoptable.push(...adoptableEntry(node.step, live.record, round));
+    if (isDue && body) await checkReplacement(node, body, live?.record, round);
 
     const write: Write = { kind: body && awaited.size === 0 ? 'write' : 'deferred', id, node, assessment };
     if (isDue) findings.actions.set(node, write);
@@ -230,7 +224,12 @@ export class Planner {
       reason === 'OwnershipConflict' && isResourceNode(node) ? node.step.id : [],
     );
     const { used, unchanged, drift } = findings.settled;
-    const owners = { used, conflicts, adopted: findings.adopted, written: actions.map(({ id }) => id) };
+    // Replacing a resource means removing it with all that refers to it, and a removal deletes only what the inventory has.
+    const needsReplacement = findings.failures
+      .values()
+      .some(({ reason }) => reason === 'ReplacementRequired');
+    const adopted = needsReplacement ? findings.adoptable : [];
+    const owners = { used, conflicts, adopted, written: actions.map(({ id }) => id) };
     return {
       graph,
       actions: [...prepare, ...actions],

@@ -81,6 +81,7 @@ class Search {
   readonly #inventoried: Set<string>;
   readonly #observer: Observer;
   readonly #tracked = new Map<string, Promise<Set<string>>>();
+  #groupNames: Promise<string[]> | undefined;
 
   constructor(inventoried: Set<string>, observer: Observer) {
     this.#inventoried = inventoried;
@@ -99,16 +100,22 @@ class Search {
     if (!parseResourceId(id)) return [];
     if (FOUNDATIONS.test(own)) return matching(() => true);
 
-    const [tracked] = await Promise.all([this.#trackedIn(group), this.#observer.types()]);
-    const isInUse = (type: string): boolean => tracked.has(type) || this.#inventoried.has(type);
     // A container holds no data and gives no value to others, so beyond its group only consumers are looked at.
     if (own.endsWith('/containers')) {
+      const [tracked] = await Promise.all([this.#trackedIn(group), this.#observer.types()]);
+      const isInUse = (type: string): boolean => tracked.has(type) || this.#inventoried.has(type);
       const nearby = await matching((type) => isInUse(type) && !CONSUMERS.test(type));
       return [
         ...(await matching((type) => CONSUMERS.test(type))),
         ...nearby.map((type) => ({ ...type, group })),
       ];
     }
+    const [all, groups] = await Promise.all([matching(() => true), this.#groups()]);
+    // Asking each group which types it holds saves lists only where the groups are fewer than the types.
+    if (groups.length >= all.length) return all;
+    const tracked = await Promise.all(groups.map((name) => this.#trackedIn(name)));
+    const isInUse = (type: string): boolean =>
+      this.#inventoried.has(type) || tracked.some((types) => types.has(type));
     return matching(
       (type) => type === own || isInUse(type) || CONSUMERS.test(type) || FOUNDATIONS.test(type),
     );
@@ -129,13 +136,15 @@ class Search {
 
   async #hasResources(type: string): Promise<boolean> {
     if (this.#inventoried.has(type)) return true;
-    const { radius, signal } = this.#observer;
-    const groups = await radius.items(
-      { id: `${PLANE}/resourcegroups`, apiVersion: CORE_API_VERSION },
-      signal,
-    );
-    const tracked = await Promise.all(groups.map((group) => this.#trackedIn(digString(group, 'name') ?? '')));
+    const tracked = await Promise.all((await this.#groups()).map((name) => this.#trackedIn(name)));
     return tracked.some((types) => types.has(type));
+  }
+
+  #groups(): Promise<string[]> {
+    const { radius, signal } = this.#observer;
+    return (this.#groupNames ??= radius
+      .items({ id: `${PLANE}/resourcegroups`, apiVersion: CORE_API_VERSION }, signal)
+      .then((groups) => groups.map((group) => digString(group, 'name') ?? '')));
   }
 
   /** Radius keeps an index of what is in each group, which needs no provider to answer. */

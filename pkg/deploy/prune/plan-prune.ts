@@ -32,7 +32,6 @@ export interface PrunePolicy {
 export interface PrunePlan extends DeleteOrder {
   /** The IDs of the entries whose resources no longer exist. */
   gone: string[];
-  dependents: Dependents;
 }
 
 /** `later`: the entry stays until the release that now declares it has taken it over. */
@@ -50,7 +49,6 @@ export async function planPrune(
     orphans: [],
     failures: [],
     gone: [],
-    dependents: new Dependents([], []),
   };
   const fates = await pLimit(CONCURRENT_OPERATIONS).map(departing, (entry) =>
     fateOf(entry, policy, context).catch((error: unknown) =>
@@ -65,7 +63,7 @@ export async function planPrune(
     else if (fate === 'gone') plan.gone.push(entry.id);
     else if (typeof fate === 'object') plan.orphans.push({ id: entry.id, ...fate });
   }
-  // Holding such a Namespace would not do, since the next run knows nothing of an object that was orphaned.
+  // The Namespace of an orphaned object is orphaned too. If it were only held, the next run would not know what is in it.
   for (const { id } of [...plan.orphans]) {
     for (const entry of usedNamespaces(id).flatMap((namespace) => unwanted.get(namespace) ?? [])) {
       plan.orphans.push({ id: entry.id, cause: `${shortId(id)} is in it and is kept` });
@@ -103,7 +101,6 @@ export async function planPrune(
     orphans: [...plan.orphans, ...order.orphans],
     failures: [...plan.failures, ...unknown.values(), ...order.failures],
     gone: plan.gone,
-    dependents,
   };
 }
 

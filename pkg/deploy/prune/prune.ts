@@ -1,14 +1,21 @@
 import pLimit from 'p-limit';
 import type { Failure } from '../../base/failure.ts';
 import { errorMessage } from '../../base/thrown.ts';
-import { foldId, isAwsId } from '../../radius/ids.ts';
+import { isAwsId } from '../../radius/ids.ts';
 import { type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
 import { managedOutputs } from './dependents.ts';
-import { type DeleteOrder, orderDeletes } from './order.ts';
-import { type Fate, fateByRecord, heldBy, type PrunePlan, type PrunePolicy, setback } from './plan-prune.ts';
+import {
+  type Fate,
+  fateByRecord,
+  heldBy,
+  planPrune,
+  type PrunePlan,
+  type PrunePolicy,
+  setback,
+} from './plan-prune.ts';
 
 export interface Pruning {
   context: Context;
@@ -17,54 +24,32 @@ export interface Pruning {
 }
 
 /** Carries out the plan of a prune, if the permit allows all of its deletes. Throws `Superseded` if it was cut short. */
-export async function prune(plan: PrunePlan, permit: Permit, pruning: Pruning): Promise<Failure[]> {
+export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning): Promise<Failure[]> {
   const { context, writer, policy } = pruning;
   const { journal } = writer;
   const failures: Failure[] = [];
-  const gone = new Set(plan.gone.map(foldId));
-  const follow = (order: DeleteOrder): InventoryEntry[][] => {
-    for (const { id, cause, isUnwanted } of order.orphans) journal.orphaned(id, cause, isUnwanted);
-    failures.push(...order.failures);
-    return order.waves;
-  };
+  for (let plan = first; ;) {
+    permit.currency.check();
+    for (const id of plan.gone) journal.forget(id);
+    for (const { id, cause, isUnwanted } of plan.orphans) journal.orphaned(id, cause, isUnwanted);
+    failures.push(...plan.failures);
+    if (plan.waves.flat().some(({ id }) => !permit.allows('delete', id)))
+      return [...failures, heldBy('the approved plan lacks some of the deletes: approve the next plan')];
 
-  permit.currency.check();
-  for (const id of plan.gone) journal.forget(id);
-  let waves = follow(plan);
-  if (waves.flat().some(({ id }) => !permit.allows('delete', id)))
-    return [...failures, heldBy('no approved plan lists it')];
-
-  while (waves.length > 0) {
-    const [wave = [], ...rest] = waves;
-    const results = await deleteWave(wave, permit, pruning);
-    for (const [{ id }, result] of results) {
-      if (result === 'delete' || result === 'gone') gone.add(foldId(id));
-      else if (result instanceof Error) failures.push(result);
-    }
-    // What could not be deleted keeps all that it needs, so the rest is ordered again.
-    const situation = {
-      ...context,
-      dependents: plan.dependents,
-      gone,
-      orphaned: new Set<string>(),
-      isFinal: policy.isFinal,
-    };
-    waves = wave.every(({ id }) => gone.has(foldId(id)))
-      ? rest
-      : follow(orderDeletes(rest.flat(), situation));
+    const [wave, ...rest] = plan.waves;
+    if (wave !== undefined) failures.push(...(await deleteWave(wave, permit, pruning)));
+    if (rest.length === 0 || (context.observer.signal.aborted && failures.length > 0)) return failures;
+    // A wave can take minutes, in which the rest may have gained dependents, and what it failed to delete is one too.
+    context.observer.forgetAll();
+    plan = await planPrune(rest.flat(), policy, context);
   }
-  return failures;
 }
 
 type Result = Exclude<Fate, 'later'> | Failure;
 
-async function deleteWave(
-  wave: InventoryEntry[],
-  permit: Permit,
-  pruning: Pruning,
-): Promise<Map<InventoryEntry, Result>> {
+async function deleteWave(wave: InventoryEntry[], permit: Permit, pruning: Pruning): Promise<Failure[]> {
   const { journal } = pruning.writer;
-  const results = new Map<InventoryEntry, Result>();
+  const failures: Failure[] = [];
   const interruptions: Superseded[] = [];
   try {
     for (const { id } of wave) journal.intendDelete(id);
@@ -76,16 +61,16 @@ async function deleteWave(
         return undefined;
       });
       if (result === undefined) return;
-      results.set(entry, result);
       if (result === 'delete') journal.deleted(entry.id);
       else if (result === 'gone') journal.forget(entry.id);
-      else if (!(result instanceof Error)) journal.orphaned(entry.id, result.cause, result.isUnwanted);
+      else if (result instanceof Error) failures.push(result);
+      else journal.orphaned(entry.id, result.cause, result.isUnwanted);
     });
   } finally {
     journal.withdrawIntents();
   }
   if (interruptions[0]) throw interruptions[0];
-  return results;
+  return failures;
 }
 
 async function deleteOne(
@@ -95,7 +80,7 @@ async function deleteOne(
 ): Promise<Result> {
   const { id } = entry;
   const { observer, ownership } = context;
-  // Earlier waves may have taken long, so all that the plan rested on is looked at again.
+  // An operation in flight may take long to end, so the resource's owner and heirs are looked at again after it.
   observer.forget(id);
   const live = isAwsId(id)
     ? { record: {}, etag: undefined }

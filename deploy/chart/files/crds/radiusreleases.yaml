@@ -794,6 +794,9 @@ spec:
                         type: string
                         description: The name of the Secret that holds it.
                   description: The versions that became ready, newest first.
+                runningVersion:
+                  type: integer
+                  description: The version that was healthy last. An automatic rollback goes to it.
                 remediation:
                   type: object
                   required:
