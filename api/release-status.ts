@@ -51,6 +51,11 @@ const InventoryStatus = Type.Object(
         secretFields: optionalList(Type.String(), 'JSON pointers of the fields that held secure values.'),
         departing: Optional(Type.Boolean({ description: 'No file declares it any more.' })),
         formerOwner: optionalText('The owner tag that it still has, if it was taken over without a write.'),
+        owned: Optional(
+          Type.Boolean({
+            description: 'For an AWS resource: the release made it, or was told to take it over.',
+          }),
+        ),
         addedVersions: optionalList(
           Type.String(),
           'For a resource type that the release created: the API versions that it added.',
@@ -63,6 +68,10 @@ const InventoryStatus = Type.Object(
         fingerprint: optionalText('A keyed hash of the last submission, if that succeeded.'),
         submission: optionalText('The name of a deployment that has not been seen to end.'),
         resources: optionalList(Type.String(), 'The IDs that the engine has reported.'),
+        claimed: optionalList(
+          Type.String(),
+          "The AWS resources that are the release's once they are written.",
+        ),
       }),
       "One for each file that Radius's engine deploys.",
     ),

@@ -700,6 +700,9 @@ spec:
                           formerOwner:
                             type: string
                             description: The owner tag that it still has, if it was taken over without a write.
+                          owned:
+                            type: boolean
+                            description: "For an AWS resource: the release made it, or was told to take it over."
                           addedVersions:
                             type: array
                             items:
@@ -725,6 +728,11 @@ spec:
                             items:
                               type: string
                             description: The IDs that the engine has reported.
+                          claimed:
+                            type: array
+                            items:
+                              type: string
+                            description: The AWS resources that are the release's once they are written.
                       description: One for each file that Radius's engine deploys.
                     claims:
                       type: array

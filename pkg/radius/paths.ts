@@ -10,5 +10,7 @@ export function pathOf({ id, apiVersion }: Address): string {
   // A server would read these as another path.
   if (segments[0] !== '' || !segments.slice(1).every(isPathSegment))
     throw new RadiusError(400, `${JSON.stringify(id)} is not the ID of a resource`);
-  return `${segments.map(encodeURIComponent).join('/')}?api-version=${encodeURIComponent(apiVersion)}`;
+  // Radius's router does not decode the colon of a method such as `:get`, and a path may hold one as it is.
+  const path = segments.map(encodeURIComponent).join('/').replaceAll('%3A', ':');
+  return `${path}?api-version=${encodeURIComponent(apiVersion)}`;
 }

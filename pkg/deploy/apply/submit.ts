@@ -3,6 +3,7 @@ import { failed } from '../../base/failure.ts';
 import { foldId, parseResourceId, shortId } from '../../radius/ids.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { Superseded } from '../access/permit.ts';
+import { claimAwsResources } from '../delegate/aws-ownership.ts';
 import type { Operation } from '../delegate/engine/operations.ts';
 import { type EngineAccess, runDeployment } from '../delegate/engine/submission.ts';
 import { recordReported } from '../delegate/submissions.ts';
@@ -68,6 +69,7 @@ async function runSubmission(
   const { round, writer, currency } = applying;
   const { observer, group } = round;
   const { journal } = writer;
+  const claimed = await claimAwsResources(action, round);
   let running: Operation[] | undefined;
   const engine: EngineAccess = {
     radius: observer.radius,
@@ -83,7 +85,7 @@ async function runSubmission(
   };
 
   const ending = await runDeployment(assessment.request, engine, writer.radius, (submission) =>
-    recordIntent(action, submission, before, applying),
+    recordIntent(action, { submission, claimed }, before, applying),
   ).catch((error: unknown) => {
     if (!observer.signal.aborted || running === undefined) throw error;
     const subject = running.map(({ id }) => shortId(id)).join(', ') || 'it';
@@ -102,7 +104,7 @@ async function runSubmission(
 
 async function recordIntent(
   { id: path, assessment: { own, values } }: Delegate,
-  submission: string,
+  { submission, claimed }: { submission: string; claimed: string[] },
   before: WorkloadStates,
   applying: Applying,
 ): Promise<void> {
@@ -119,7 +121,7 @@ async function recordIntent(
     });
     await journal.begin(id);
   }
-  journal.intendSubmission(path, submission);
+  journal.intendSubmission(path, submission, claimed);
   await journal.save();
   for (const { id, apiVersion } of own) {
     const live = await round.observer.read(id, apiVersion);

@@ -23,6 +23,8 @@ export interface InventoryEntry extends Baseline {
   formerOwner?: string;
   /** For a resource type that did not exist before the release registered it: the API versions that the release added. */
   addedVersions?: string[];
+  /** For an AWS resource: the release has made it, or was told to take it over. */
+  owned?: boolean;
 }
 
 /** What is known of a file that Radius's engine deploys. */
@@ -34,6 +36,8 @@ export interface DelegationRecord {
   submission?: string;
   /** The IDs that the last successful submission wrote, and those that later ones have reported. */
   resources?: string[];
+  /** The AWS resources that are the release's once the engine reports them. It is dropped at the next success. */
+  claimed?: string[];
 }
 
 /** The inputs for which the entries and claims are all that the release declares. */

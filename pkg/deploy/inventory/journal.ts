@@ -173,18 +173,21 @@ export class Journal extends Inventory {
   }
 
   /** Call `save` before the file is sent to Radius's engine. */
-  intendSubmission(path: string, submission: string): void {
-    this.byPath.set(path, { path, submission, resources: this.byPath.get(path)?.resources });
+  intendSubmission(path: string, submission: string, claimed: string[]): void {
+    const { resources, claimed: earlier } = this.byPath.get(path) ?? {};
+    this.byPath.set(path, { path, submission, resources, claimed: union(earlier, claimed) });
   }
 
   /** Enters resources that the engine has reported for a file. Returns whether any was new to the inventory. */
   engineReported(path: string, addresses: Address[], departing?: boolean): boolean {
     const isAnyNew = addresses.some(({ id }) => !this.get(id));
+    const record = this.byPath.get(path);
+    const claimed = new Set(record?.claimed?.map(foldId));
     for (const address of addresses) {
       const entry: InventoryEntry = this.get(address.id) ?? { ...address, departing };
-      this.#set({ ...entry, files: union(entry.files, [path]) });
+      const owned = claimed.has(foldId(address.id)) || entry.owned;
+      this.#set({ ...entry, files: union(entry.files, [path]), owned });
     }
-    const record = this.byPath.get(path);
     const known = new Set(record?.resources?.map(foldId));
     const fresh = addresses.map(({ id }) => id).filter((id) => !known.has(foldId(id)));
     this.byPath.set(path, { ...record, path, resources: [...(record?.resources ?? []), ...fresh] });
@@ -193,7 +196,8 @@ export class Journal extends Inventory {
 
   /** After a success, the resources that it wrote replace all that were reported before. */
   submissionEnded(path: string, success?: { fingerprint: string | undefined; resources: string[] }): void {
-    this.byPath.set(path, { path, resources: this.byPath.get(path)?.resources, ...success });
+    const { resources, claimed } = this.byPath.get(path) ?? {};
+    this.byPath.set(path, success ? { path, ...success } : { path, resources, claimed });
   }
 
   delegationClosed(path: string): void {

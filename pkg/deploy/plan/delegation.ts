@@ -25,6 +25,8 @@ import { missingDependency, type Resolver } from '../graph/resolver.ts';
 export interface DelegationAssessment {
   request: JsonObject;
   needsDefaultPack: boolean;
+  /** The account and region that its AWS resources go to. */
+  awsScope: string | undefined;
   /** What each step comes to, with whatever it reads from outside the file. */
   values: Map<Step, Value>;
   /** The Radius resources whose IDs are known, unless another file writes them first. */
@@ -86,7 +88,7 @@ export async function assessDelegation(
   const isAsSubmitted = wanted !== undefined && wanted === inventory.delegations.get(path)?.fingerprint;
   const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
   const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
-  return { request, needsDefaultPack, values, own, fingerprint: wanted, drift, isDue };
+  return { request, needsDefaultPack, awsScope: scopes?.aws, values, own, fingerprint: wanted, drift, isDue };
 }
 
 /** Stands for a delegated file among the IDs that a round has settled. It is a hash since those ignore letter case, and paths do not. */

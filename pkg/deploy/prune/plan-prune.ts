@@ -132,6 +132,11 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
       cause: 'it is left behind, since Radius cannot delete it: delete it yourself',
       isUnwanted: true,
     };
+  if (isAwsId(id) && !entry.owned)
+    return {
+      cause: 'it is left behind, since it may have existed before this release wrote it: delete it yourself',
+      isUnwanted: true,
+    };
   // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
   if (!policy.isFinal || !hasTags) await authorizeChange(id, context);
   return 'delete';

@@ -7,8 +7,8 @@ import { prune } from './prune.ts';
 const BUCKET = '/planes/aws/aws/accounts/1/regions/r/providers/AWS.S3/Bucket/logs';
 const ZONE = '/subscriptions/1/resourceGroups/g/providers/Microsoft.Network/dnsZones/a.test';
 
-async function pruneBoth(remove, { hold, heir } = {}) {
-  const entries = [BUCKET, ZONE].map((id) => ({ id, apiVersion: 'v', departing: true }));
+async function pruneBoth(remove, { hold, heir, owned = true } = {}) {
+  const entries = [BUCKET, ZONE].map((id) => ({ id, apiVersion: 'v', departing: true, owned }));
   const inventory = new Journal({ entries }, async () => undefined);
   const { signal } = new AbortController();
   const ownership = { radiusHolder: async () => undefined, heir: async () => heir };
@@ -63,4 +63,9 @@ test('a cloud resource that another release has is let go, without a warning', a
     [BUCKET, ZONE].map((id) => ({ id, action: 'let go', cause: 'the release team/other uses it' })),
   );
   expect(left).toEqual([]);
+});
+
+test('an AWS resource of unknown origin is left behind with a warning', async () => {
+  const { changes } = await pruneBoth(() => Promise.reject(new Error('deleted')), { owned: false });
+  expect(changes).toContainEqual(expect.objectContaining({ id: BUCKET, action: 'let go', isUnwanted: true }));
 });
