@@ -4,7 +4,7 @@ import type { Limits } from '../base/limits.ts';
 import type { Budget } from './budget.ts';
 import type { Facts } from './facts.ts';
 import type { Origin } from './template-error.ts';
-import type { Template } from './template.ts';
+import type { ResourceDefinition, Template } from './template.ts';
 import type { Unknown, Value, ValueObject } from './value.ts';
 
 /** What all the templates of one deployment share. */
@@ -36,6 +36,7 @@ export interface EnclosingScope {
   readonly template: Template;
   readonly context: DeploymentContext;
   readonly invocation: Invocation;
+  readonly definitions: ReadonlyMap<string, ResourceDefinition>;
   readonly budget: Budget;
   name(): Value;
   parameter(name: string): Value;

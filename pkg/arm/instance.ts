@@ -1,5 +1,6 @@
 import { isJsonObject, type Json } from '../base/json/json.ts';
 import { isPathSegment, resourceId } from '../radius/ids.ts';
+import { refuseGroupAsAzureScope } from './azure-scope.ts';
 import type { EnclosingScope, Invocation, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { inspect } from './functions/inspect.ts';
@@ -98,6 +99,7 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
     return this.#part('body', this.definition.properties ?? {}, (body) => {
       if (!isValueObject(body))
         throw new EvaluationError('the body of a resource must be an object with plain keys');
+      if (!this.#scope.context.isDelegated) refuseGroupAsAzureScope(this.definition, body);
       return { ...body, location: body.location ?? 'global' };
     }) as ValueObject;
   }

@@ -6,6 +6,7 @@ import type { DeploymentContext, EnclosingScope, Invocation } from './enclosing-
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate, type Host } from './expression/evaluate.ts';
 import { Instance } from './instance.ts';
+import { checkLoopGuard } from './miscompiled.ts';
 import { Memo } from './memo.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
@@ -65,7 +66,9 @@ export class Scope implements EnclosingScope {
       }
       const chosen = given ?? this.evaluate(definition.defaultValue ?? null, `param ${name}`);
       const value = this.#concealed(definition, chosen);
-      const problem = typeProblem(this.template, definition, value);
+      const isLacking = value === null && isRequired(this.template, definition);
+      const problem =
+        typeProblem(this.template, definition, value) ?? (isLacking ? 'must not be null' : undefined);
       if (problem !== undefined)
         throw new TemplateError(origin, 'parameter', `the parameter "${name}" ${problem}`);
       return value;
@@ -84,10 +87,14 @@ export class Scope implements EnclosingScope {
 
   outputs(): ValueObject {
     return Object.fromEntries(
-      Object.entries(this.template.outputs ?? {}).map(([name, definition]) => [
-        name,
-        this.remember(this.origin('output', name), name, () => this.#output(name, definition)),
-      ]),
+      Object.keys(this.template.outputs ?? {}).map((name) => [name, this.output(name)]),
+    );
+  }
+
+  output(name: string): Value {
+    const definition = this.template.outputs?.[name] ?? missing('output', name);
+    return this.remember(this.origin('output', name), name, () =>
+      this.#typed('its value', definition, this.#output(name, definition)),
     );
   }
 
@@ -130,6 +137,7 @@ export class Scope implements EnclosingScope {
     const host: Host = {
       call: (name, args) => this.#call(site, name, args),
       share: (key, compute) => this.#memo.get(key, compute),
+      checkGuard: (guard, valueOf) => checkLoopGuard(this, guard, valueOf),
     };
     return evaluate(json, host, this.budget);
   }
@@ -162,14 +170,20 @@ export class Scope implements EnclosingScope {
   #output(name: string, definition: OutputDefinition): Value {
     const { copy, value = null } = definition;
     const label = `output ${name}`;
-    if (copy === undefined) return this.#concealed(definition, this.evaluate(value, label));
+    if (copy === undefined) return this.evaluate(value, label);
     const origin = this.origin('output', name);
     const indexes = this.#loopIndexes(origin, copy.count);
     if (indexes instanceof Unknown) return indexes;
     const items = indexes.map((index) => this.evaluate(copy.input, label, index));
-    return this.#loopCount(origin, copy.count) instanceof Secret
-      ? conceal(items)
-      : this.#concealed(definition, items);
+    return this.#loopCount(origin, copy.count) instanceof Secret ? conceal(items) : items;
+  }
+
+  /** The value with its secure parts concealed. It throws unless the value fits its type. */
+  #typed(what: string, type: TypeDefinition, given: Value): Value {
+    const value = this.#concealed(type, given);
+    const problem = typeProblem(this.template, type, value);
+    if (problem !== undefined) throw new EvaluationError(`${what} ${problem}`);
+    return value;
   }
 
   #concealed(type: TypeDefinition, value: Value): Value {
@@ -199,21 +213,24 @@ export class Scope implements EnclosingScope {
       ({ namespace }) => namespace.toLowerCase() === name.slice(0, dot),
     )?.members;
     const found = findMember(members, name.slice(dot + 1));
-    return (
-      found && blaming(this.origin('func', found[0]), () => this.#callUserFunction(site, found[1], args))
-    );
+    if (found === undefined) return undefined;
+    const [member, definition] = found;
+    const importedFrom = definition.metadata?.['__bicep_imported_from!'];
+    const origin: Origin = {
+      ...this.origin('func', importedFrom?.originalIdentifier ?? member),
+      ...(importedFrom && { importedFrom: importedFrom.sourceTemplate }),
+    };
+    return blaming(origin, () => this.#callUserFunction(site, definition, args));
   }
 
   #callUserFunction(site: Site, { parameters = [], output }: FunctionDefinition, args: Value[]): Value {
     if (this.#callDepth >= MAX_CALL_DEPTH)
       throw new EvaluationError(`functions are nested over ${MAX_CALL_DEPTH} deep`);
     const values = Object.fromEntries(
-      parameters.map((parameter, index) => {
-        const value = this.#concealed(parameter, args[index] ?? null);
-        const problem = typeProblem(this.template, parameter, value);
-        if (problem !== undefined) throw new EvaluationError(`the argument "${parameter.name}" ${problem}`);
-        return [parameter.name, value];
-      }),
+      parameters.map((parameter, index) => [
+        parameter.name,
+        this.#typed(`the argument "${parameter.name}"`, parameter, args[index] ?? null),
+      ]),
     );
     const call = (name: string, inner: Value[]): Value | undefined =>
       name === 'parameters' && typeof inner[0] === 'string'
@@ -221,7 +238,7 @@ export class Scope implements EnclosingScope {
         : this.#call(site, name, inner);
     this.#callDepth++;
     try {
-      return this.#concealed(output, evaluate(output.value, { call }, this.budget));
+      return this.#typed('its result', output, evaluate(output.value, { call }, this.budget));
     } finally {
       this.#callDepth--;
     }

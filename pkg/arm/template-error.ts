@@ -5,6 +5,8 @@ export interface Origin {
   modules: string[];
   kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func' | 'type';
   name: string;
+  /** The path of the file that declares it, from the template that imports it. */
+  importedFrom?: string;
 }
 
 /** A fault in a template, and the declaration that has it. */

@@ -44,6 +44,7 @@ export interface OutputDefinition extends TypeDefinition {
 export interface FunctionDefinition {
   parameters?: (TypeDefinition & { name: string })[];
   output: TypeDefinition & { value: Json };
+  metadata?: { '__bicep_imported_from!'?: { sourceTemplate: string; originalIdentifier?: string } };
 }
 
 export interface ResourceDefinition {

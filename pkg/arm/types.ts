@@ -2,6 +2,7 @@ import { dig, type Json } from '../base/json/json.ts';
 import { pointerSegments } from '../base/json/pointer.ts';
 import type { Budget } from './budget.ts';
 import { EvaluationError } from './expression/errors.ts';
+import { percentDecode } from './functions/dotnet/percent-encoding.ts';
 import { findMember, type ParameterDefinition, type Template, type TypeDefinition } from './template.ts';
 import { conceal, isValueObject, type Value } from './value.ts';
 
@@ -11,7 +12,8 @@ const TYPED_PARTS = ['items', 'prefixItems', 'properties', 'additionalProperties
 /** The definition that a `$ref` such as `#/definitions/shape/properties/size` points to. */
 export function referencedType(template: Template, reference: string): TypeDefinition {
   let found: Json | undefined = template as Json;
-  for (const key of pointerSegments(reference)) {
+  // The pointer is the fragment of a URI, so a space in a name is `%20`.
+  for (const key of pointerSegments(percentDecode(reference))) {
     found = Array.isArray(found) ? found[Number(key)] : dig(found, key);
   }
   if (found === undefined) throw new EvaluationError(`the type ${reference} is not defined`);

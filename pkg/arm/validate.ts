@@ -1,6 +1,8 @@
 import { Ajv2020, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { LRUCache } from 'lru-cache';
 import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
+import { pointerSegments } from '../base/json/pointer.ts';
+import { findKey } from './functions/dotnet/letter-case.ts';
 import type { Template, TypeDefinition } from './template.ts';
 import { referencedType, resolveType } from './types.ts';
 import { hasSecret, hasUnknown, reveal, type Value } from './value.ts';
@@ -28,14 +30,38 @@ function createAjv(): Ajv2020 {
     validateSchema: false,
     verbose: true,
     ownProperties: true,
+    // As in ARM, a property's name matches in any letter case.
+    code: { regExp: Object.assign((pattern: string) => new RegExp(pattern, 'iu'), { code: '' }) },
   });
   // ajv's own keywords for integers and enums cannot take a bigint.
   ajv.addKeyword({
     keyword: 'int64',
     validate: (bounds: Bounds, data: Json) => !integerProblem(bounds, data),
   });
+  // Its own for lengths count code points, where ARM counts UTF-16 units.
+  ajv.addKeyword({
+    keyword: 'shortest',
+    validate: (limit: number, data: Json) => (lengthOf(data) ?? limit) >= limit,
+  });
+  ajv.addKeyword({
+    keyword: 'longest',
+    validate: (limit: number, data: Json) => (lengthOf(data) ?? limit) <= limit,
+  });
   ajv.addKeyword({ keyword: 'allowed', validate: isAllowed });
+  ajv.addKeyword({
+    keyword: 'has',
+    validate: (name: string, data: Json) => !isJsonObject(data) || findKey(data, name) !== undefined,
+  });
+  // ARM takes a property that is null for one that is absent.
+  ajv.addKeyword({
+    keyword: 'absent',
+    validate: (wanted: boolean, data: Json) => (data === null) === wanted,
+  });
   return ajv;
+}
+
+function lengthOf(data: Json): number | undefined {
+  return typeof data === 'string' || Array.isArray(data) ? data.length : undefined;
 }
 
 /** An array's type is asked for each item. */
@@ -45,7 +71,8 @@ function isAllowed({ values }: { values: Json[] }, data: Json): boolean {
   const permitted = permittedTexts.get(values) ?? new Set(values.map(canonicalJson));
   permittedTexts.set(values, permitted);
   const isListed = (value: Json): boolean => permitted.has(canonicalJson(value));
-  return isListed(data) || (Array.isArray(data) && data.every(isListed));
+  // The values are an array's items, unless they are arrays themselves.
+  return Array.isArray(data) && !values.some(Array.isArray) ? data.every(isListed) : isListed(data);
 }
 
 /** Validators by the text of their schema: templates mostly declare the same few types. */
@@ -64,8 +91,13 @@ export function typeProblem(template: Template, type: TypeDefinition, value: Val
   if (error === undefined) return undefined;
   // The keys of a secret object are secret too.
   const isSecret = hasSecret(value);
-  const part = error.instancePath === '' ? '' : isSecret ? ' has a part that' : ` at ${error.instancePath}`;
+  const path = isUndeclared(error) ? error.instancePath.replace(/\/[^/]*$/, '') : error.instancePath;
+  const part = path === '' ? '' : isSecret ? ' has a part that' : ` at ${path}`;
   return `${part} ${explain(error, isSecret)}`.trimStart();
+}
+
+function isUndeclared({ keyword, schema }: ErrorObject): boolean {
+  return keyword === 'absent' && schema === true;
 }
 
 function validatorFor(template: Template, type: TypeDefinition): ValidateFunction {
@@ -107,31 +139,48 @@ function toSchema(
   if (base === 'int' || minValue !== undefined || maxValue !== undefined)
     checks.push({ int64: { minValue, maxValue } });
   if (allowedValues) checks.push({ allowed: { values: allowedValues } });
-  if (minLength !== undefined) checks.push({ minLength, minItems: minLength });
-  if (maxLength !== undefined) checks.push({ maxLength, maxItems: maxLength });
+  if (minLength !== undefined) checks.push({ shortest: minLength });
+  if (maxLength !== undefined) checks.push({ longest: maxLength });
 
   if (properties ?? type.additionalProperties !== undefined) {
-    const members = Object.entries(properties ?? {});
+    for (const [name, member] of Object.entries(properties ?? {}))
+      if (!resolveType(template, member).nullable)
+        checks.push({ has: name }, property(name, { absent: false }));
+    const members = Object.entries(properties ?? {}).map(([name, member]) => [exactly(name), nested(member)]);
+    const others = type.additionalProperties ?? true;
     checks.push({
-      required: members.filter(([, member]) => !resolveType(template, member).nullable).map(([name]) => name),
-      properties: Object.fromEntries(members.map(([name, member]) => [name, nested(member)])),
-      additionalProperties: nested(type.additionalProperties ?? true),
+      patternProperties: Object.fromEntries(members) as SchemaObject,
+      additionalProperties: others === false ? { absent: true } : orNull(nested(others)),
     });
   }
   if (type.prefixItems ?? type.items !== undefined) {
     const prefixItems = type.prefixItems?.map(nested);
-    checks.push({ minItems: prefixItems?.length ?? 0, prefixItems, items: nested(type.items ?? true) });
+    checks.push({ shortest: prefixItems?.length ?? 0, prefixItems, items: nested(type.items ?? true) });
   }
   if (discriminator) {
     const { propertyName: tag, mapping } = discriminator;
-    checks.push({ required: [tag], properties: { [tag]: { allowed: { values: Object.keys(mapping) } } } });
+    checks.push({ has: tag }, property(tag, { allowed: { values: Object.keys(mapping) } }));
     for (const [name, variant] of Object.entries(mapping)) {
-      checks.push({ if: { properties: { [tag]: { const: name } } }, then: nested(variant) });
+      checks.push({ if: property(tag, { const: name }), then: nested(variant) });
     }
   }
+  // `Alias!` takes back what its alias allows.
+  if (type.nullable === false) checks.push({ absent: false });
 
   const schema = checks.length === 0 ? {} : { allOf: checks };
-  return type.nullable ? { if: { type: 'null' }, else: schema } : schema;
+  return resolveType(template, type).nullable ? orNull(schema) : schema;
+}
+
+function exactly(name: string): string {
+  return `^${RegExp.escape(name)}$`;
+}
+
+function property(name: string, schema: SchemaObject): SchemaObject {
+  return { patternProperties: { [exactly(name)]: schema } };
+}
+
+function orNull(schema: SchemaObject | boolean): SchemaObject {
+  return { if: { type: 'null' }, else: schema };
 }
 
 function integerProblem({ minValue, maxValue }: Bounds, value: Json): string | undefined {
@@ -141,7 +190,8 @@ function integerProblem({ minValue, maxValue }: Bounds, value: Json): string | u
   return undefined;
 }
 
-function explain({ keyword, params, schema, data, message }: ErrorObject, isSecret: boolean): string {
+function explain(error: ErrorObject, isSecret: boolean): string {
+  const { keyword, params, schema, data, message, instancePath } = error;
   const detail = (name: string): string => String((params as Record<string, unknown>)[name]);
   switch (keyword) {
     case 'int64':
@@ -150,15 +200,15 @@ function explain({ keyword, params, schema, data, message }: ErrorObject, isSecr
       return `must be one of ${(schema as { values: Json[] }).values.map((value) => stringifyJson(value)).join(', ')}`;
     case 'type':
       return `must be ${TYPE_NAMES[detail('type')] ?? ''}, not ${describeType(data as Json)}`;
-    case 'required':
-      return `must have the property "${detail('missingProperty')}"`;
-    case 'additionalProperties':
-      return `must not have ${isSecret ? 'undeclared properties' : `the property "${detail('additionalProperty')}"`}`;
-    case 'minLength':
-    case 'minItems':
-      return `must have a length of at least ${detail('limit')}`;
-    case 'maxLength':
-    case 'maxItems':
+    case 'has':
+      return `must have the property "${String(schema)}"`;
+    case 'absent':
+      if (!isUndeclared(error)) return 'must not be null';
+      return `must not have ${isSecret ? 'undeclared properties' : `the property "${pointerSegments(instancePath).at(-1) ?? ''}"`}`;
+    case 'shortest':
+      return `must have a length of at least ${String(schema)}`;
+    case 'longest':
+      return `must have a length of at most ${String(schema)}`;
     case 'items':
       return `must have a length of at most ${detail('limit')}`;
     default:

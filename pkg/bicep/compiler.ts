@@ -18,7 +18,7 @@ import { isParameterFile } from './stage/paths.ts';
 import { obtain } from './registry/pull.ts';
 import { Registries, type RegistryAccess, type RegistryOptions } from './registry/registries.ts';
 import { type RunnerOptions, StageRunner, type Turn } from './stage/stage-runner.ts';
-import { planStage, type Stage } from './stage/stage.ts';
+import { type FindShared, planStage, type Stage } from './stage/stage.ts';
 import type { Secrets } from './scan/taint.ts';
 
 export interface CompilerOptions extends RunnerOptions, RegistryOptions {
@@ -33,6 +33,7 @@ export interface CompileRequest extends Turn {
   /** For a parameter file: what its diagnostics must not quote. */
   secrets?: Secrets;
   registryAccess?: RegistryAccess;
+  findShared?: FindShared;
 }
 
 export interface Compiled {
@@ -115,12 +116,17 @@ export class Compiler implements AsyncDisposable {
 
   #plan(request: CompileRequest, signal: AbortSignal): Promise<Stage> {
     const { limits, radiusTypes } = this.#options;
-    const { variables, registryAccess: access = { credentials: [], modules: new Map() } } = request;
+    const {
+      variables,
+      findShared,
+      registryAccess: access = { credentials: [], modules: new Map() },
+    } = request;
     return planStage(request.document, {
       documents: this.documents,
       limits,
       radiusTypes,
       variables,
+      findShared,
       pull: (reference) => obtain(reference, { registries: this.#registries, access, radiusTypes, signal }),
     });
   }

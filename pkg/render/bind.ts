@@ -2,7 +2,7 @@ import type { TypeDefinition } from '../arm/template.ts';
 import { baseType, isRequired, resolveType } from '../arm/types.ts';
 import { Secret, Unknown, type Value } from '../arm/value.ts';
 import { locate } from '../bicep/text-file.ts';
-import { isJsonObject, type Json } from '../base/json/json.ts';
+import { digObject, isJsonObject, type Json } from '../base/json/json.ts';
 import { stalled } from '../base/failure.ts';
 import { nearest } from '../base/nearest.ts';
 import type { CompiledFile } from './compile-file.ts';
@@ -39,6 +39,8 @@ export function bind(file: CompiledFile, releaseValues: ReleaseValue[]): Argumen
   for (const [name, entry] of Object.entries(isJsonObject(assignments) ? assignments : {})) {
     const origin = (): string => locateAssignment(file, name);
     if (!Object.hasOwn(declared, name)) {
+      // As in Bicep, a base file that several templates share may hold more than one of them takes.
+      if (!file.selected.scan.assignments.has(name)) continue;
       const remedy = suggest(name, Object.keys(declared));
       throw stalled(
         'InvalidParameters',
@@ -111,12 +113,39 @@ export function nearMisses(files: CompiledFile[], releaseValues: ReleaseValue[])
   });
 }
 
+/** What a base file holds for other templates is no mistake, unless it is close to a parameter that the file leaves unset. */
+export function nearMissesInBase(file: CompiledFile, bound: Arguments): string[] {
+  const declared = Object.keys(file.template.parameters ?? {});
+  const unset = declared.filter((name) => !bound.has(name));
+  return Object.keys(digObject(file.parameters?.output, 'parameters')).flatMap((name) => {
+    const meant = declared.includes(name) ? undefined : nearest(name, unset);
+    return meant === undefined
+      ? []
+      : `${locateAssignment(file, name)}: the template declares no parameter "${name}": did you mean "${meant}"?`;
+  });
+}
+
 /** Whether the template takes a string under this name that the release has to supply. */
 export function wants(file: CompiledFile, bound: Arguments, name: string, releaseNamesOne: boolean): boolean {
   const definition = file.template.parameters?.[name];
   if (definition === undefined || bound.has(name) || baseType(file.template, definition) !== 'string')
     return false;
   return releaseNamesOne || isRequired(file.template, definition);
+}
+
+/** An empty string is most likely a placeholder, and would silently win over what the release names. */
+export function refuseEmptyTargets(
+  bound: Arguments,
+  named: { environment?: string; application?: string },
+): void {
+  for (const name of ['environment', 'application'] as const) {
+    const argument = bound.get(name);
+    if (argument?.value !== '' || named[name] === undefined) continue;
+    throw stalled(
+      'InvalidParameters',
+      `${argument.origin()}: "${name}" is empty, which hides the release's ${name}: remove it here, and if your editor then asks for a value, declare it as param ${name} string = ''`,
+    );
+  }
 }
 
 function suggest(name: string, declared: string[]): string {

@@ -6,15 +6,15 @@ import { buildFailed, locate } from '../bicep/text-file.ts';
 import { refuseEmptyTemplate } from '../bicep/scan/mishaps.ts';
 import { isParameterFile } from '../bicep/stage/paths.ts';
 import { isRegistryReference } from '../bicep/registry/address.ts';
-import { NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage/stage.ts';
+import { type FindShared, NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/stage/stage.ts';
 import { stalled } from '../base/failure.ts';
 import { errorMessage } from '../base/thrown.ts';
 import { describePlace, extensionOf, type Place } from '../base/source/tree.ts';
-import { checkRegistryTemplate, findTemplate, type TemplateSource } from './find-template.ts';
+import { checkRegistryTemplate, findInSources, findTemplate, type TemplateSource } from './find-template.ts';
 import { type ModuleCall, moduleCaller } from './module-caller.ts';
 import { secureParameters } from './secure-parameters.ts';
 
-export interface CompileOptions extends Omit<CompileRequest, 'document' | 'secrets'> {
+export interface CompileOptions extends Omit<CompileRequest, 'document' | 'secrets' | 'findShared'> {
   compiler: Compiler;
   templateSources: TemplateSource[];
   /** The names of the variables that come from Secrets. */
@@ -83,7 +83,8 @@ export async function compileFile(
     variables: options.secretVariables ?? new Set(),
     parameters: secureParameters(template.template),
   };
-  const values = await compiler.compile({ ...options, document: selected, secrets }, signal);
+  const findShared: FindShared = (from, reference) => findInSources(from, reference, templateSources);
+  const values = await compiler.compile({ ...options, document: selected, secrets, findShared }, signal);
   return {
     ...template,
     selected,

@@ -1,5 +1,6 @@
 import { expand, type Step } from '../arm/expand.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
+import { checkGuards } from '../arm/guards.ts';
 import { Scope } from '../arm/scope.ts';
 import { checkSupport } from '../arm/support.ts';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
@@ -20,6 +21,8 @@ export interface Deployment {
   delegation?: Delegation;
   expand(): Step[];
   outputs?(): ValueObject;
+  /** Throws for a variable or an output that fails, even if nothing reads it. */
+  checkGuards?(): void;
   /** `file:line:column` */
   locate(origin: Origin): string;
   /** Classifies what `expand` or a step threw. */
@@ -79,6 +82,7 @@ export function createDeployment(
     delegation: isDelegated ? createDelegation(scope, bound, delegationReason) : undefined,
     expand: () => expand(scope),
     outputs: () => scope.outputs(),
+    checkGuards: () => checkGuards(scope),
     locate: (origin) => locateOrigin(file, origin),
     explain,
   };

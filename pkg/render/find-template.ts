@@ -10,6 +10,7 @@ import {
   type Place,
   resolvePath,
   type Source,
+  type SourceFile,
 } from '../base/source/tree.ts';
 
 export interface TemplateSource {
@@ -25,24 +26,11 @@ export async function findTemplate(
   using: { path: string; start: number },
   templateSources: TemplateSource[],
 ): Promise<Place> {
-  checkPathSyntax(parameters, using.start, using.path);
+  const [found] = (await findInSources(parameters, using, templateSources)) ?? [];
+  if (found) return found;
+
   const at = locate(parameters, using.start);
-  const forms = candidateForms(parameters, using.path, templateSources);
-
-  for (const places of forms) {
-    const found = await Promise.all(places.map(findFile));
-    const [match, ...others] = found.flatMap((each) => each?.[0] ?? []);
-    if (match && others.length === 0) return match;
-    if (match) {
-      const matches = [match, ...others].map(describePlace).join(' and ');
-      throw stalled(
-        'AmbiguousTemplate',
-        `${at}: the template could be ${matches}: name its source, as in using '../<alias>/…'`,
-      );
-    }
-  }
-
-  const tried = distinct(forms.flat());
+  const tried = distinct(candidateForms(parameters, using.path, templateSources).flat());
   if (tried.length === 0 && templateSources.length === 0) {
     throw stalled(
       'TemplateNotFound',
@@ -56,6 +44,27 @@ export async function findTemplate(
     'TemplateNotFound',
     `${at}: the template ${JSON.stringify(using.path)} was not found (${where}): ${remedy}`,
   );
+}
+
+/** The file that a path in a parameter file names, by the first of its forms that finds one. */
+export async function findInSources(
+  parameters: Document,
+  { path, start }: { path: string; start: number },
+  templateSources: TemplateSource[],
+): Promise<[Place, SourceFile] | undefined> {
+  checkPathSyntax(parameters, start, path);
+  for (const places of candidateForms(parameters, path, templateSources)) {
+    const found = (await Promise.all(places.map(findFile))).filter((each) => each !== undefined);
+    if (found.length === 1) return found[0];
+    if (found.length > 1) {
+      const matches = found.map(([match]) => describePlace(match)).join(' and ');
+      throw stalled(
+        'AmbiguousTemplate',
+        `${locate(parameters, start)}: the template could be ${matches}: name its source, as in using '../<alias>/…'`,
+      );
+    }
+  }
+  return undefined;
 }
 
 /** A template from a registry is not in any source, so a parameter file may choose one only where it chooses freely. */

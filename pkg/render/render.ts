@@ -9,7 +9,16 @@ import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, type Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
 import { describePlace, type Place, type Source } from '../base/source/tree.ts';
-import { type Arguments, bind, checkReleaseValues, nearMisses, type ReleaseValue, wants } from './bind.ts';
+import {
+  type Arguments,
+  bind,
+  checkReleaseValues,
+  nearMisses,
+  nearMissesInBase,
+  refuseEmptyTargets,
+  type ReleaseValue,
+  wants,
+} from './bind.ts';
 import { checkValues } from './check-values.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
@@ -108,6 +117,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     async (work) => {
       work.bound = bind(work.compiled, request.values);
       concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
+      refuseEmptyTargets(work.bound, request.named);
       work.wanted = (['environment', 'application'] as const).filter((name) =>
         wants(work.compiled, work.bound, name, request.named[name] !== undefined),
       );
@@ -116,6 +126,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       evaluate(work, request, facts);
       work.file.warnings = [
         ...work.file.warnings,
+        ...nearMissesInBase(work.compiled, work.bound),
         ...(await checkValues(work.compiled, work.bound, options)),
       ];
     },
@@ -240,6 +251,7 @@ function evaluateSteps(work: Work, { group, now, newGuid, limits }: RenderReques
     if (step.kind === 'resource') step.body();
     else if (step.kind === 'order') step.foreign?.body();
   }
+  file.deployment.checkGuards?.();
 }
 
 function failDuplicates(works: Work[]): void {

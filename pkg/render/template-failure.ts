@@ -1,4 +1,6 @@
+import { posix } from 'node:path';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
+import type { StagedFile } from '../bicep/stage/stage.ts';
 import { locate } from '../bicep/text-file.ts';
 import { asFailure, type Failure, stalled } from '../base/failure.ts';
 import type { Arguments } from './bind.ts';
@@ -7,21 +9,31 @@ import type { CompiledFile } from './compile-file.ts';
 /** The line of a declaration or, inside a module from a registry, of the nearest one that has a line. */
 export function locateOrigin(
   { templateFile, selected }: CompiledFile,
-  { modules, kind, name }: Origin,
+  { modules, kind, name, importedFrom }: Origin,
 ): string {
   let location = locate(selected, selected.scan.usings[0]?.start ?? 0);
   let file = templateFile;
   // A resource that is declared inside another is named `parent::child`.
   for (const [index, symbol] of [...modules, name.replace(/.*::/, '')].entries()) {
+    const isModule = index < modules.length;
+    if (file && !isModule && importedFrom !== undefined) file = findImported(file, importedFrom);
     const document = file?.document;
     if (document === undefined) break;
     location = locate(
       document,
-      document.scan.declarations.get(`${index < modules.length ? 'module' : kind} ${symbol}`) ?? 0,
+      document.scan.declarations.get(`${isModule ? 'module' : kind} ${symbol}`) ?? 0,
     );
     file = file?.modules.get(symbol);
   }
   return location;
+}
+
+/** Bicep gives the staged path of the file that declares a function, which another import may have led to. */
+function findImported({ imports }: StagedFile, path: string): StagedFile | undefined {
+  // A set visits what is added while it is being iterated, and each file once.
+  const reached = new Set(imports);
+  for (const file of reached) for (const further of file.imports) reached.add(further);
+  return reached.values().find(({ name }) => posix.basename(name) === posix.basename(path));
 }
 
 /** Where an unsupported construct is written. A Key Vault reference is in the parameter file. */

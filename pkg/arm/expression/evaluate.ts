@@ -10,6 +10,7 @@ import { builtIns } from '../functions/registry.ts';
 import type { Value } from '../value.ts';
 import { expandLoop, isCopyLoopList } from './copy-loop.ts';
 import { EvaluationError, UnsupportedError } from './errors.ts';
+import { asLoopGuard, type LoopGuard } from './loop-guard.ts';
 import { loopSourceKey } from './loop-source.ts';
 import { type Access, type Call, type Expression, parseTemplateString } from './parse.ts';
 import { shortCircuits } from './short-circuit.ts';
@@ -20,6 +21,8 @@ export interface Host {
   call(name: string, args: Value[]): Value | undefined;
   /** Computes a value once for all the expressions that give the same key. */
   share?(key: string, compute: () => Value): Value;
+  /** Throws if the guard gives a wrong answer. */
+  checkGuard?(guard: LoopGuard, valueOf: (expression: Expression) => Value): void;
 }
 
 interface Scope {
@@ -100,6 +103,8 @@ function evaluateAccess(expression: Access, scope: Scope): Value {
 function evaluateCall(call: Call, scope: Scope): Value {
   scope.budget.step();
   const name = call.name.toLowerCase();
+  const guard = asLoopGuard(call);
+  if (guard) scope.host.checkGuard?.(guard, (expression) => evaluateExpression(expression, scope));
   const shortCircuit = shortCircuits.get(name);
   if (shortCircuit) return shortCircuit(call.args.map((arg) => () => evaluateExpression(arg, scope)));
   if (name === 'lambda') throw new InputError('only a function such as map() or filter() takes a lambda');

@@ -39,6 +39,8 @@ test.each([
   "var a = '${string([])} loadTextContent(p)'",
   "var a = {\n  module: 'p'\n  from: 'p'\n  using: 'p'\n}",
   "param from 'p' | 'q'",
+  "func f(from 'p' | 'q', to int) int => to\nfunc g(\n  a int,\n  from 'p'\n) int => a",
+  "resource a 'p' = [for b in c: {}]\nvar d = [c[^1], e.a[^1], e.?a[^1], a[1]]",
   "func f(a ('x' | 'y'), b (int?)) (int?) => g(1)\nfunc g(a int) int => a",
   "@description('a')\n@sys.secure()\nparam a (string | null)\noutput b (int?) = db.listSecrets().c",
   'var a = [for (b, i) in (c): if (d) lib.e(b)]',
@@ -46,6 +48,14 @@ test.each([
   'func f(\n  provider string,\n  extension string\n) string => provider',
 ])('finds nothing in %j', (text) => {
   expect(scan(text)).toMatchObject({ references: [], usings: [], extensions: [] });
+});
+
+test.each([
+  "func f(a int) int => a\nimport { b } from 'p'",
+  "func f(\nimport { b }\nfrom 'p'",
+  "func f(\nimport { b, from 'p'",
+])('a signature hides no import in %j', (text) => {
+  expect(scan(text).references).toMatchObject([{ kind: 'import', path: 'p' }]);
 });
 
 test('finds using, extensions, variables and declarations', () => {
@@ -90,6 +100,7 @@ test.each([
   ["var a = loadTextContent('a' ?? 'b')", '1:25: the first argument'],
   ["param a = readEnvironmentVariable('${b}')", '1:35: the first argument'],
   ["param a = readEnvironmentVariable('b', (", '1:34: this bracket is never closed'],
+  ["var b = a[?^1]\nmodule a 'p' = [for b in c: {}]", '1:9: Bicep reads the wrong item for a[^…]'],
   ["var a = loadTomlContent('p')", '1:9: the function loadTomlContent() is not known here'],
   ["var a = [for b in sys.loadTomlContent('p'): b]", '1:23: the function loadTomlContent() is not known'],
   ['func f() int => 1\nvar a = az.f()', '2:12: the function f() is not known here'],

@@ -75,9 +75,10 @@ export function scanTokens(tokens: Token[]): Scan {
   refuseUnnamedModules(tokens);
   refuseUnknownCalls(tokens);
   let parentheses = 0;
+  let isInSignature = false;
   for (const [index, token] of tokens.entries()) {
-    if (isSymbol(token, '(')) parentheses++;
-    if (isSymbol(token, ')')) parentheses--;
+    if (isSymbol(token, '(') && parentheses++ === 0) isInSignature = opensSignature(tokens, index);
+    if ((isSymbol(token, ')') && --parentheses === 0) || token.value === 'import') isInSignature = false;
     if (token.kind !== 'word') continue;
     const [previous, next] = [tokens[index - 1], tokens[index + 1]];
     // Such as `provider string` in a function's parameters. It names no path, so skipping it is safe.
@@ -90,11 +91,33 @@ export function scanTokens(tokens: Token[]): Scan {
       }
     }
     if (isSymbol(next, '(')) scanCall(token, tokens, index + 2, result);
-    if (token.value === 'from' && isQuoted(next) && endsImportList(tokens, index)) {
+    if (token.value === 'from' && isQuoted(next) && endsImportList(tokens, index, isInSignature)) {
       result.references.push({ kind: 'import', ...plainPath(next) });
     }
   }
+  refuseLoopItemsFromEnd(tokens, result);
   return result;
+}
+
+/** Bicep drops the `^` of `items[^1]` for a loop of resources or modules, and reads another item. */
+function refuseLoopItemsFromEnd(tokens: Token[], { declarations }: Scan): void {
+  for (const [index, { kind, value, start }] of tokens.entries()) {
+    if (kind !== 'word' || !isSymbol(tokens[index + 1], '[')) continue;
+    const isMember =
+      isSymbol(tokens[index - 1], '.') ||
+      (isSymbol(tokens[index - 1], '?') && isSymbol(tokens[index - 2], '.'));
+    const isFromEnd = isSymbol(tokens[index + (isSymbol(tokens[index + 2], '?') ? 3 : 2)], '^');
+    if (
+      isFromEnd &&
+      !isMember &&
+      (declarations.has(`resource ${value}`) || declarations.has(`module ${value}`))
+    ) {
+      throw new ScanError(
+        start,
+        `Bicep reads the wrong item for ${value}[^…]: count from the start, as in ${value}[length(<the loop's array>) - 1]`,
+      );
+    }
+  }
 }
 
 /** Where the name of a module or test is wrong, Bicep skips ahead to the next string of the line and follows that. */
@@ -150,6 +173,12 @@ function scanNamedStatement(keyword: Token, name: Token, next: Token | undefined
     case 'using':
       if (name.value === 'none') result.usings.push({ start: name.start, end: name.end });
       break;
+    case 'extensionConfig':
+      if (next?.kind !== 'word' || next.value !== 'with') break;
+      throw new ScanError(
+        keyword.start,
+        'extensionConfig is not supported here: give the settings in the template, as in extension kubernetes with { … }, where they can use its parameters',
+      );
     case 'module':
     case 'test':
       if (isQuoted(next)) result.references.push({ kind: 'module', symbol: name.value, ...plainPath(next) });
@@ -233,9 +262,17 @@ function isQuoted(token: Token | undefined): token is Token {
   return token?.kind === 'string' || token?.kind === 'text';
 }
 
-/** `from` is also an ordinary name, as in `param from 'a' | 'b'`. */
-function endsImportList(tokens: Token[], from: number): boolean {
+function opensSignature(tokens: Token[], bracket: number): boolean {
+  const [lineBreak, keyword, name] = [tokens[bracket - 3], tokens[bracket - 2], tokens[bracket - 1]];
+  const startsLine = lineBreak === undefined || lineBreak.kind === 'newline';
+  return startsLine && keyword?.kind === 'word' && keyword.value === 'func' && name?.kind === 'word';
+}
+
+/** `from` is also an ordinary name, as in `param from 'a' | 'b'` and `func f(from 'a' | 'b')`. */
+function endsImportList(tokens: Token[], from: number, isInSignature: boolean): boolean {
   const [lineBreak, keyword] = [tokens[from - 2], tokens[from - 1]];
+  if (isInSignature && (isSymbol(keyword, '(') || isSymbol(keyword, ',') || keyword?.kind === 'newline'))
+    return false;
   const startsLine = lineBreak === undefined || lineBreak.kind === 'newline';
   return !(startsLine && keyword?.kind === 'word' && DECLARATIONS.has(keyword.value));
 }

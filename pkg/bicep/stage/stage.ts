@@ -1,7 +1,13 @@
 import { hash } from 'node:crypto';
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { limitExceeded, LIMITS, type Limits } from '../../base/limits.ts';
-import { describePlace, extensionOf, type Place, type SourceFile } from '../../base/source/tree.ts';
+import {
+  describePlace,
+  extensionOf,
+  type FileTree,
+  type Place,
+  type SourceFile,
+} from '../../base/source/tree.ts';
 import { heapFor, tooMuchMemory } from '../scan/bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import type { Document, DocumentReader } from '../scan/document.ts';
@@ -36,6 +42,7 @@ export interface StagedFile {
   edits: Edit[];
   /** The file of each module, by symbolic name. */
   modules: Map<string, StagedFile>;
+  imports: StagedFile[];
 }
 
 /** All that Bicep gets to see for one compile. The first file is the one compiled. */
@@ -54,7 +61,14 @@ export interface StageOptions {
   /** Without it, what is in a registry is left out, and the stage only tells which files are reached. */
   pull?: (reference: RegistryReference) => Promise<Obtained>;
   variables: ReadonlyMap<string, string>;
+  findShared?: FindShared;
 }
+
+/** Looks in other sources for a file that a parameter file imports or extends, and that its own source lacks. */
+export type FindShared = (
+  from: Document,
+  reference: { path: string; start: number },
+) => Promise<[Place, SourceFile] | undefined>;
 
 interface ConfigFolder {
   name: string;
@@ -83,6 +97,7 @@ class Stager {
   readonly #folders = new Map<string, ConfigFolder>();
   readonly #warnings = new Set<string>();
   readonly #entry: Document;
+  readonly #trees: FileTree[] = [];
   /** How many levels of modules and imports lie below each file. */
   readonly #heights = new Map<StagedFile, number>();
   #heap = 0;
@@ -108,11 +123,16 @@ class Stager {
     this.#reserve(document.heap);
     const folder = await this.#folderFor(document);
     const isParameters = isParameterFile(document.path);
-    const file = this.#add(`code ${document.path}`, folder.name, isParameters ? '.bicepparam' : '.bicep', {
-      label: describePlace(document),
-      content: document.content,
-      document,
-    });
+    const file = this.#add(
+      `code ${this.#keyOf(document)}`,
+      folder.name,
+      isParameters ? '.bicepparam' : '.bicep',
+      {
+        label: describePlace(document),
+        content: document.content,
+        document,
+      },
+    );
 
     file.edits = [
       ...dropTemplate(document),
@@ -121,7 +141,7 @@ class Stager {
         : blankVariableReads(document)),
     ];
     this.#reserve(heapFor(file.edits.reduce((sum, { text }) => sum + text.length, 0)));
-    if (!isParameters) await this.#addExtensions(document, file, folder);
+    await this.#addExtensions(document, file, folder);
     let tallest = 0;
     for (const reference of document.scan.references) {
       const target = await this.#follow(document, folder.config, reference, depth + 1);
@@ -138,6 +158,7 @@ class Stager {
         text: stringLiteral(`../${target.name}`),
       });
       if (reference.symbol !== undefined) file.modules.set(reference.symbol, target);
+      if (reference.kind === 'import') file.imports.push(target);
     }
     this.#heights.set(file, tallest);
     return file;
@@ -160,16 +181,17 @@ class Stager {
   async #follow(
     from: Document,
     config: Config | undefined,
-    { kind, path, start, format }: Reference,
+    reference: Reference,
     depth: number,
   ): Promise<StagedFile | undefined> {
+    const { kind, path, start, format } = reference;
     if (kind !== 'data' && kind !== 'extends' && isRegistryReference(path)) {
       const at = (): string => locate(from, start);
       return this.#addPulled({ written: path, kind: kind === 'extension' ? kind : 'module', config, at });
     }
     if (kind !== 'data' && /^ts[:/]/.test(path)) throw buildFailed(from, start, NO_TEMPLATE_SPECS);
     if (kind === 'extension') return this.#addArchive(from, start, path);
-    const [place, content] = await findReferenced(from, start, path);
+    const [place, content] = await this.#find(from, reference);
     if (format) return this.#addCopy(place, content, '.txt', format);
     if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json', 'json');
     if (extensionOf(place.path) !== '.bicep' && !isParameterFile(place.path)) {
@@ -181,13 +203,32 @@ class Stager {
     }
     this.#checkDepth(from, start, depth);
     return (
-      this.#files.get(`code ${place.path}`) ??
+      this.#files.get(`code ${this.#keyOf(place)}`) ??
       this.#addDocument(await this.#options.documents.read(place, content), depth)
     );
   }
 
+  async #find(from: Document, reference: Reference): Promise<[Place, SourceFile]> {
+    const { kind, path, start } = reference;
+    try {
+      return await findReferenced(from, start, path);
+    } catch (error) {
+      const isOwn = isParameterFile(from.path) && from.source.tree === this.#entry.source.tree;
+      const mayBeShared = isOwn && (kind === 'import' || kind === 'extends');
+      const shared = mayBeShared ? await this.#options.findShared?.(from, reference) : undefined;
+      if (shared === undefined) throw error;
+      return shared;
+    }
+  }
+
+  /** Two sources may each have a file of the same path. */
+  #keyOf({ source: { tree }, path }: Place): string {
+    if (!this.#trees.includes(tree)) this.#trees.push(tree);
+    return `${this.#trees.indexOf(tree)} ${path}`;
+  }
+
   async #addExtensions(document: Document, file: StagedFile, folder: ConfigFolder): Promise<void> {
-    const implicit = implicitExtensions(folder.config);
+    const implicit = isParameterFile(document.path) ? [] : implicitExtensions(folder.config);
     const { edits, warnings } = mendExtensions(document, implicit);
     file.edits = file.edits.concat(edits);
     for (const warning of warnings) this.#warnings.add(warning);
@@ -242,7 +283,7 @@ class Stager {
   async #folderFor(document: Document): Promise<ConfigFolder> {
     const config = await findConfig(document, this.#options.limits);
     const isLinted = document.standsFor === undefined;
-    const key = JSON.stringify([config?.path, isLinted]);
+    const key = JSON.stringify([config && this.#keyOf(config), isLinted]);
     if (config && !this.#folders.has(key)) this.#reserve(heapFor(config.text.length));
     const folder = this.#folders.get(key) ?? {
       name: `c${this.#folders.size}`,
@@ -260,7 +301,7 @@ class Stager {
   }
 
   async #addCopy(place: Place, content: SourceFile, ending: string, format: DataFormat): Promise<StagedFile> {
-    const key = `${format}${ending} ${place.path}`;
+    const key = `${format}${ending} ${this.#keyOf(place)}`;
     if (!this.#files.has(key)) this.#reserve(await this.#options.documents.checkData(place, content, format));
     return this.#add(key, 'c0', ending, { label: describePlace(place), content });
   }
@@ -275,6 +316,7 @@ class Stager {
       name: `${folder}/f${this.#files.size}${ending}`,
       edits: [],
       modules: new Map<string, StagedFile>(),
+      imports: [],
       ...details,
     };
     this.#files.set(key, file);

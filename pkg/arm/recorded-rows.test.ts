@@ -1,0 +1,56 @@
+// Expressions and checks of values that were recorded with the image's Bicep, which runs Azure's own evaluator.
+import { expect, test } from '@jest/globals';
+import { stringifyJson } from '../base/json/json.ts';
+import { recordedRows } from '../bicep/testing/recordings.ts';
+import { EvaluationError } from './expression/errors.ts';
+import { evaluate } from './expression/evaluate.ts';
+import { TemplateError } from './template-error.ts';
+import { rootScope } from './testing/templates.ts';
+
+/** As text, so that the order of keys counts. Bicep writes half a surrogate pair as U+FFFD. */
+function show(value) {
+  return value === undefined ? 'an error' : stringifyJson(value).replace(/\\ud[89a-f][\da-f]{2}/g, '\ufffd');
+}
+
+function attempt(evaluation) {
+  try {
+    return evaluation();
+  } catch (error) {
+    if (error instanceof EvaluationError || error instanceof TemplateError) return undefined;
+    throw error;
+  }
+}
+
+function differences(rows) {
+  expect(rows).not.toEqual([]);
+  return rows
+    .map(({ source, compiled, value }) => {
+      const ours = attempt(() => evaluate(compiled, { call: () => undefined }));
+      return { source, azure: show(value), ours: show(ours) };
+    })
+    .filter(({ azure, ours }) => azure !== ours);
+}
+
+/** Azure's value would rename a resource whose name holds it. The manual lists these differences. */
+const DIFFERING = /^(parseUri|buildUri|union)\(/;
+
+const functions = recordedRows('functions');
+
+test("each expression has Azure's value, or fails as it does there", () => {
+  expect(differences(functions.filter(({ source }) => !DIFFERING.test(source)))).toEqual([]);
+});
+
+test.failing.each(['parseUri', 'buildUri', 'union'])("%s() has Azure's value", (name) => {
+  expect(differences(functions.filter(({ source }) => source.startsWith(`${name}(`)))).toEqual([]);
+});
+
+test("each value gets Azure's verdict on its type", () => {
+  const wrong = recordedRows('validation').filter(({ definitions, parameter, value, refused }) => {
+    const scope = rootScope({ definitions, parameters: { p: parameter } }, {}, { p: value });
+    return (attempt(() => scope.parameter('p')) === undefined) !== (refused !== undefined);
+  });
+  // This is the row of 1.0, which is the same number as 1 here.
+  expect(wrong).toMatchObject([
+    { source: 'param p int', value: 1, refused: expect.stringContaining('Float') },
+  ]);
+});
