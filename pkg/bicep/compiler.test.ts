@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { failureOf } from '../base/testing/failure-of.ts';
+import { stagedSettings } from './stage/config.ts';
 import { extender, radiusTemplate } from './testing/templates.ts';
 import { openTestCompiler, radiusTypes } from './testing/test-compiler.ts';
 
@@ -115,6 +116,13 @@ describe('config', () => {
     expect(await buildError({ ...main, 'bicepconfig.json': unusedIs('error') })).toContain('no-unused-vars');
   });
 
+  test('the version that it asks for is passed on, for a Bicep that knows the setting to check', async () => {
+    const settings = { bicep: { version: '>=0.1.0', other: 1 } };
+    expect(stagedSettings({ settings }, {}).bicep).toEqual({ version: '>=0.1.0' });
+    const { output } = await bicep.compile({ ...main, 'bicepconfig.json': JSON.stringify(settings) });
+    expect(output.variables).toEqual({ unused: 1 });
+  });
+
   test('a module has its own', async () => {
     const files = { 'main.bicep': "module m 'a/b/main.bicep' = { name: 'm' }\nvar unused = 1", ...main };
     expect(await buildError({ ...files, 'a/.bicepconfig': unusedIs('error') })).toMatch(
@@ -145,7 +153,7 @@ describe('config', () => {
       'bicepconfig.json': JSON.stringify({ cacheRootDirectory, extensions: { own: './types/own.tgz' } }),
       'types/own.tgz': await radiusTypes(),
     });
-    expect(output.resources.a.import).toBe('Radius');
+    expect(output.imports[output.resources.a.import].provider).toBe('Radius');
   });
 });
 

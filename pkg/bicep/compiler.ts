@@ -69,6 +69,11 @@ export class Compiler implements AsyncDisposable {
     return this.#runner.confinement;
   }
 
+  /** Such as `0.47.16`. Undefined until a Bicep has started. */
+  get bicepVersion(): string | undefined {
+    return this.#runner.version;
+  }
+
   async compile(request: CompileRequest, signal: AbortSignal): Promise<Compiled> {
     const stage = await this.#plan(request, signal);
     let { output, size, diagnostics } = await this.#run(request, stage, signal);

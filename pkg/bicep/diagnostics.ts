@@ -1,6 +1,6 @@
 import type { Document } from './scan/document.ts';
 import { locate } from './text-file.ts';
-import type { RawDiagnostic } from './process/process.ts';
+import { MALFORMED_YAML, type RawDiagnostic } from './process/process.ts';
 import type { Stage, StagedFile } from './stage/stage.ts';
 import { type Declaration, declarationsOf } from './scan/declarations.ts';
 import { isParameterFile } from './stage/paths.ts';
@@ -77,7 +77,15 @@ export function translateDiagnostics(
         about === undefined
           ? tidy(hideValues(message, hidden), files)
           : `Bicep's message about "${about.name}" is left out, since it may quote a secret: run bicep build-params to see it`;
-      return { level, code, message: shown, file, offset: offsetBeforeEdits(stagedOffset, file.edits) };
+      const remedy =
+        code === MALFORMED_YAML ? ' If it is, Bicep ran out of memory: raise --max-compile-memory.' : '';
+      return {
+        level,
+        code,
+        message: shown + remedy,
+        file,
+        offset: offsetBeforeEdits(stagedOffset, file.edits),
+      };
     });
 }
 

@@ -66,6 +66,17 @@ export async function lastWords(launcher: string): Promise<string> {
   }
 }
 
+/** The memory that the process holds, or 0 on a system without /proc. */
+export async function residentBytes(launcher: string): Promise<number> {
+  try {
+    const pid = Number(await readFile(`${launcher}.pid`, 'utf8'));
+    const [, kib = 0] = /^VmRSS:\s*(\d+) kB/m.exec(await readFile(`/proc/${pid}/status`, 'utf8')) ?? [];
+    return Number(kib) * 1024;
+  } catch {
+    return 0;
+  }
+}
+
 /** Ends the process and removes the script. The library sends only SIGTERM, which a hung process may ignore. */
 export async function killLaunched(launcher: string): Promise<void> {
   await rm(launcher, { force: true });

@@ -1,13 +1,14 @@
+import { execFileSync } from 'node:child_process';
 import { globSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, expect, jest, test } from '@jest/globals';
-import { LIMITS } from '../../base/limits.ts';
+import { LIMITS, MIB } from '../../base/limits.ts';
 import { failureOf } from '../../base/testing/failure-of.ts';
 import { openCompiler } from '../open-compiler.ts';
 import { extender } from '../testing/templates.ts';
-import { openTestCompiler, radiusTypes } from '../testing/test-compiler.ts';
+import { openTestCompiler, PATIENT_LIMITS, radiusTypes } from '../testing/test-compiler.ts';
 
 afterEach(() => void jest.useRealTimers());
 
@@ -56,6 +57,40 @@ test('a process is kept warm, replaced when it dies or freezes, and ended with t
   await untilGone(third);
 });
 
+test('a process that has grown is replaced between compiles', async () => {
+  await using bicep = await openTestCompiler(undefined, {
+    limits: { ...PATIENT_LIMITS, compileBytes: 1024 * MIB },
+  });
+  await bicep.compile({ 'a.bicep': '' });
+  const first = await recordedPid(bicep);
+  const large = 'using none\nparam p = length(map(range(0, 500), i => range(0, 9000)))';
+  expect((await bicep.compile({ 'a.bicepparam': large })).output.parameters.p.value).toBe(500);
+  await bicep.compile({ 'a.bicep': '// more' });
+  expect(await recordedPid(bicep)).not.toBe(first);
+});
+
+test('YAML is called malformed only by a new process, and only for one attempt', async () => {
+  await using bicep = await openTestCompiler();
+  await bicep.compile({ 'a.bicep': '' });
+  const first = await recordedPid(bicep);
+  const files = { 'a.bicep': "output a object = loadYamlContent('b')", b: 'a: [' };
+  for (const attempt of ['1', '1', '2']) {
+    const { message } = await failureOf(bicep.compile(files, {}, { attempt }));
+    expect(message).toMatch(/^a.bicep:1:\d+: BCP340: .*well-formed. If it is, Bicep ran out of memory/);
+    expect(await recordedPid(bicep)).not.toBe(first);
+  }
+  expect(bicep.lookups).toEqual([false, false, true, false]);
+});
+
+test("Bicep's version is known once it has started", async () => {
+  await using bicep = await openTestCompiler();
+  expect(bicep.compiler.bicepVersion).toBeUndefined();
+  await bicep.compile({ 'a.bicep': '' });
+  expect(execFileSync('bicep', ['--version'], { encoding: 'utf8' })).toContain(
+    `version ${bicep.compiler.bicepVersion} `,
+  );
+});
+
 test.each([
   ['is missing', 'exec /no/such/bicep', /not found|No such file/],
   ['exits at once', 'exit 0', /could not be started/],
@@ -93,7 +128,7 @@ test("a compile leaves none of a release's files, variables or extensions for th
       'bicepconfig.json': '{"extensions": {"own": "own.tgz"}}',
       'own.tgz': await radiusTypes(),
     });
-    expect(output.resources[name].import).toBe('Radius');
+    expect(output.imports[output.resources[name].import].provider).toBe('Radius');
   }
   await failureOf(bicep.compile({ 'a.bicep': 'broken' }));
   expect(await filesLeft()).toEqual(before);

@@ -1,7 +1,8 @@
 import type { Bicep } from 'bicep-node';
+import { MIB } from '../../base/limits.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import { DeadlineExceeded, unlessAborted, withDeadline } from '../../base/time.ts';
-import { killLaunched, lastWords } from './launcher.ts';
+import { killLaunched, lastWords, residentBytes } from './launcher.ts';
 import type { ProcessOptions, Started, Starter } from './starter.ts';
 import { type Workspace, workspaceIn } from './workspace.ts';
 
@@ -31,10 +32,20 @@ export type StagedPaths = [string, ...string[]];
 
 /** Bicep remembers every folder that it has seen, so its memory grows until it is replaced. */
 const COMPILES_PER_PROCESS = 1000;
+/** .NET seldom gives back what a large file took. Bicep 0.47 holds 232 MiB when warm, and 265 after 100 files. */
+const RESIDENT_BYTES = 320 * MIB;
 const PING_TIMEOUT_MS = 15_000;
 
 const OUT_OF_MEMORY = /System\.OutOfMemoryException|^Out of memory|Insufficient memory to continue/;
 const STACK_OVERFLOW = /^Stack overflow|Insufficient ?(Execution)?Stack/im;
+
+/** Bicep calls a YAML file malformed also when it runs out of memory while reading it. */
+export const MALFORMED_YAML = 'BCP340';
+
+export function mayBeOutOfMemory(result: Answer | Breakdown): boolean {
+  if (result.kind !== 'answered') return result.kind === 'out of memory';
+  return result.diagnostics.some(({ code }) => code === MALFORMED_YAML);
+}
 
 interface Running extends Started {
   compiles: number;
@@ -59,8 +70,10 @@ export class BicepProcess {
     const isUsed = this.#running !== undefined;
     const result = await this.#compile(paths, signal);
     // What earlier files left in the process, or took of its heap, is not this file's fault.
-    const isInDoubt = result.kind === 'crashed' || (isUsed && result.kind === 'out of memory');
-    return isInDoubt ? this.#compile(paths, signal) : result;
+    const isInDoubt = result.kind === 'crashed' || (isUsed && mayBeOutOfMemory(result));
+    if (!isInDoubt) return result;
+    await this.stop();
+    return this.#compile(paths, signal);
   }
 
   async stop(): Promise<void> {
@@ -101,7 +114,9 @@ export class BicepProcess {
       unlessAborted(ask(), bounded),
     ).catch((error: unknown) => explain(error, running, mayQuote));
     const isSound = result.kind === 'answered' || result.kind === 'read outside';
-    if (!isSound || ++running.compiles >= COMPILES_PER_PROCESS) await this.stop();
+    const isWorn =
+      ++running.compiles >= COMPILES_PER_PROCESS || (await residentBytes(running.launcher)) > RESIDENT_BYTES;
+    if (!isSound || isWorn) await this.stop();
     signal.throwIfAborted();
     return result;
   }

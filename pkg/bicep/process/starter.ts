@@ -40,6 +40,7 @@ export class Starter {
   readonly #options: ProcessOptions;
   readonly #oneAtATime = pLimit(1);
   #confinement: Confinement | undefined;
+  #version: string | undefined;
 
   constructor(options: ProcessOptions) {
     this.#options = options;
@@ -48,6 +49,11 @@ export class Starter {
   /** Undefined until a Bicep has started. */
   get confinement(): Confinement | undefined {
     return this.#confinement;
+  }
+
+  /** Undefined until a Bicep has started. */
+  get version(): string | undefined {
+    return this.#version;
   }
 
   start(workspace: Workspace, signal: AbortSignal): Promise<Started> {
@@ -80,10 +86,11 @@ export class Starter {
     await mkdir(workspace.home, { recursive: true });
     await writeLauncher(launcher, { bicepPath, workspace, heapBytes: limits.compileBytes, isConfined });
     try {
-      const bicep = await withDeadline(START_TIMEOUT_MS, signal, (bounded) =>
-        unlessAborted(Bicep.initialize(launcher), bounded),
-      );
-      return { bicep, launcher };
+      return await withDeadline(START_TIMEOUT_MS, signal, async (bounded) => {
+        const bicep = await unlessAborted(Bicep.initialize(launcher), bounded);
+        this.#version ??= await unlessAborted(bicep.version(), bounded);
+        return { bicep, launcher };
+      });
     } catch (error) {
       const said = await lastWords(launcher);
       await killLaunched(launcher);

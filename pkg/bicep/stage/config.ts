@@ -1,6 +1,6 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
-import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
+import { digString, isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import { LIMITS, type Limits } from '../../base/limits.ts';
 import { nearest } from '../../base/nearest.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../../base/source/tree.ts';
@@ -139,12 +139,14 @@ export function implicitExtensions(config: Config | undefined): string[] {
 /** The config that Bicep sees: only settings that affect nothing but the compiled result. */
 export function stagedSettings(config: Config | undefined, extensions: Record<string, string>): JsonObject {
   const { analyzers, implicitExtensions } = config?.settings ?? {};
+  const version = digString(config?.settings, 'bicep', 'version');
   const features = enabledFeatures(config?.settings ?? {})
     .filter((name) => isAmong(PASSED_FEATURES, name))
     .map((name): [string, Json] => [name, true]);
   return {
     ...(analyzers === undefined ? {} : { analyzers }),
     ...(implicitExtensions === undefined ? {} : { implicitExtensions }),
+    ...(version === undefined ? {} : { bicep: { version } }),
     experimentalFeaturesEnabled: { ...Object.fromEntries(features), ...REQUIRED_FEATURES },
     extensions,
     // Bicep is given no address of a registry. If one slipped through, it would run `az` for a token.

@@ -6,7 +6,13 @@ import { type JsonObject, parseJson, stringifyJson } from '../../base/json/json.
 import { unlessAborted } from '../../base/time.ts';
 import { Pool } from '../process/pool.ts';
 import type { Confinement } from '../process/landlock.ts';
-import { BicepProcess, type Breakdown, type RawDiagnostic, type StagedPaths } from '../process/process.ts';
+import {
+  BicepProcess,
+  type Breakdown,
+  mayBeOutOfMemory,
+  type RawDiagnostic,
+  type StagedPaths,
+} from '../process/process.ts';
 import { type ProcessOptions, Starter } from '../process/starter.ts';
 import { type Stage, type StagedFile, stageKey } from './stage.ts';
 import { stagedText } from './staged-text.ts';
@@ -68,6 +74,10 @@ export class StageRunner {
     return this.#starter.confinement;
   }
 
+  get version(): string | undefined {
+    return this.#starter.version;
+  }
+
   async run(stage: Stage, { attempt, owner = '' }: Turn, caller: AbortSignal): Promise<RunResult> {
     const signal = AbortSignal.any([caller, this.#closing.signal]);
     const key = stageKey(stage);
@@ -117,7 +127,8 @@ export class StageRunner {
       }
       const output = raw.output === undefined ? undefined : parseOutput(raw.output);
       const result: RunResult = { kind: 'answered', output, size, diagnostics: raw.diagnostics };
-      this.#results.set(key, { result, size: size + 300 * raw.diagnostics.length });
+      const slot = mayBeOutOfMemory(raw) ? `${key} ${attempt}` : key;
+      this.#results.set(slot, { result, size: size + 300 * raw.diagnostics.length });
       return result;
     } finally {
       // The next compile may be another release's, and the cache holds copies of this one's extensions.
