@@ -1,14 +1,14 @@
 # syntax=docker/dockerfile:1
 ARG NODE_IMAGE=node:24.16.0-trixie-slim
 
-# Bicep 0.42.1 is the one that Radius 0.60 ships. The checksums are from Radius's build/tools.yaml.
+# The recordings in pkg/bicep/testing/recorded are of this version: after a change, run make record-bicep.
 FROM scratch AS bicep-amd64
-ADD --chmod=755 --checksum=sha256:aed90eb2c69a6ee2bd70dc0d4354408ac4d04fd9911d3ec8e0cd74ad173e7139 \
-    https://github.com/Azure/bicep/releases/download/v0.42.1/bicep-linux-x64 /bicep
+ADD --chmod=755 --checksum=sha256:64c345a58e0c3e48b1bc98a4e62d6b3adb1d238281297de3400aeafb2697aa5a \
+    https://github.com/Azure/bicep/releases/download/v0.47.16/bicep-linux-x64 /bicep
 
 FROM scratch AS bicep-arm64
-ADD --chmod=755 --checksum=sha256:b01ac3bb5259096dfbe548138a538d1c4e4a55e6f87f3827e2299fbc2d4e6796 \
-    https://github.com/Azure/bicep/releases/download/v0.42.1/bicep-linux-arm64 /bicep
+ADD --chmod=755 --checksum=sha256:4406214cc274cfac7c821552aec2178b80aec637d91ed8b244282964c1cf24e3 \
+    https://github.com/Azure/bicep/releases/download/v0.47.16/bicep-linux-arm64 /bicep
 
 FROM bicep-${BUILDARCH} AS bicep-build
 FROM bicep-${TARGETARCH} AS bicep-target

@@ -7,7 +7,7 @@ BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e e2e-cluster up down demo bench chaos soak fuzz build generate format $(CHECKS)
+.PHONY: help tools test e2e e2e-cluster up down demo bench chaos soak fuzz record-bicep build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -43,6 +43,10 @@ soak: build ## Play commits for a while, and check that memory, descriptors and 
 
 fuzz: ## Run the property tests on new seeds for a while; MINUTES defaults to 10, and ARGS is part of a path
 	@$(BASE) node scripts/fuzz.ts $(or $(MINUTES),10) $(ARGS)
+
+record-bicep: ## Record what the Bicep at BICEP, a file named bicep, gives for the tests' cases; ARGS names some
+	@test -x '$(BICEP)' -a '$(notdir $(BICEP))' = bicep || { echo "set BICEP to the image's Bicep, a file named bicep" >&2; exit 2; }
+	@$(BASE) sh -c 'PATH="$$0:$$PATH" exec node scripts/record-bicep.ts $(ARGS)' '$(abspath $(dir $(BICEP)))'
 
 build: ## Bundle the plugin and the controller into dist/
 	@$(BASE) node scripts/bundle.ts

@@ -32,7 +32,7 @@ jobs:
 
   image:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     steps:
       - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
         with:
@@ -46,3 +46,18 @@ jobs:
               flux-radius init /tmp/starter
               flux-radius build /tmp/starter/dev
             '
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with:
+          node-version-file: package.json
+      # The toolchain can install only an older Bicep.
+      - name: Run the compiler's tests with the image's Bicep
+        env:
+          NODE_OPTIONS: --experimental-vm-modules
+          FLUX_RADIUS_TYPES: ${{ runner.temp }}/radius.tgz
+        run: |
+          container=$(docker create flux-radius-controller:ci)
+          mkdir "$RUNNER_TEMP/bin"
+          docker cp "$container:/usr/local/bin/bicep" "$RUNNER_TEMP/bin/bicep"
+          docker cp "$container:/usr/local/share/flux-radius/radius.tgz" "$FLUX_RADIUS_TYPES"
+          npm ci --ignore-scripts --no-audit --no-fund
+          PATH="$RUNNER_TEMP/bin:$PATH" npx jest pkg/bicep pkg/render/recorded-cases --selectProjects unit

@@ -69,7 +69,7 @@ test.each([
 });
 
 test("a file that overflows Bicep's stack is past the limit on nesting", async () => {
-  const files = { 'a.bicep': "output a array = loadYamlContent('b')", b: `${'- '.repeat(50_000)}1` };
+  const files = { 'a.bicep': `param n bool\noutput a int = ${'n?1:'.repeat(45_000)}1` };
   expect(await refusal(files)).toMatch(/^a.bicep, or a file that it uses: .*--max-nesting/);
 });
 

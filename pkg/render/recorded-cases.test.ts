@@ -1,4 +1,6 @@
 // The cases that were recorded with the image's Bicep, with Azure's own evaluator as the judge.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { expand } from '../arm/expand.ts';
 import { rootScope } from '../arm/testing/templates.ts';
@@ -126,6 +128,27 @@ test('Bicep is asked to check the value of a resourceInput<>', async () => {
   const compiler = new RecordedCompiler(recordingOf('resource-input-unchecked'));
   await render('resource-input-unchecked', compiler);
   expect(compiler.diagnosed).toEqual([expect.stringMatching(/\n'container': .*'containerPort': 'eighty'/)]);
+});
+
+// The toolchain's Bicep lacks `resourceInput<>`. check-values.test.ts tries its forerunner.
+const isRecordedBicep = execFileSync('bicep', ['--version'], { encoding: 'utf8' }).includes(
+  `version ${recordingOf('resource-input-unchecked').bicep} `,
+);
+(isRecordedBicep ? test : test.skip)(
+  "a resourceInput<> gets Bicep's errors (skipped without the image's Bicep)",
+  async () => {
+    expect(failuresOf(await render('resource-input-unchecked', bicep.compiler))).toEqual([
+      expect.stringMatching(
+        /^InvalidParameters: main.bicepparam:2:19: .*BCP036: .*"containerPort".*BCP089: .*"enw"/s,
+      ),
+    ]);
+  },
+);
+
+test("the recordings are of the image's Bicep, or else run make record-bicep", () => {
+  const dockerfile = readFileSync(new URL('../../Dockerfile', import.meta.url), 'utf8');
+  const shipped = dockerfile.match(/(?<=bicep\/releases\/download\/v)[\d.]+/g);
+  expect(new Set(caseNames().map((name) => recordingOf(name).bicep))).toEqual(new Set(shipped));
 });
 
 test("a loop's guard is accepted where it gives the right answer", () => {
