@@ -69,3 +69,17 @@ test('an error in a function that is imported under another name is at its own l
     expect.stringMatching(/^BuildFailed: deep.bicep:3:6: "parse" cannot be evaluated/),
   ]);
 });
+
+test.each(["import { size } from 'lib.bicep'", "import * as lib from 'lib.bicep'\nvar size = lib.size"])(
+  'an error in the variable of %j is at its own line',
+  async (lines) => {
+    const files = {
+      'a.bicep': radiusTemplate(lines, extender('r', 'v: size')),
+      'a.bicepparam': "using 'a.bicep'",
+      'lib.bicep': "var text = 'x'\n@export()\nvar size = int(any([text])[0])",
+    };
+    expect(failuresOf(await renderFiles(bicep.compiler, files))).toEqual([
+      expect.stringMatching(/^BuildFailed: lib.bicep:3:5: /),
+    ]);
+  },
+);

@@ -13,27 +13,41 @@ export function locateOrigin(
 ): string {
   let location = locate(selected, selected.scan.usings[0]?.start ?? 0);
   let file = templateFile;
-  // A resource that is declared inside another is named `parent::child`.
-  for (const [index, symbol] of [...modules, name.replace(/.*::/, '')].entries()) {
-    const isModule = index < modules.length;
-    if (file && !isModule && importedFrom !== undefined) file = findImported(file, importedFrom);
+  // A resource that is declared inside another is named `parent::child`, and an import may be `_1.name`.
+  const path = [
+    ...modules.map((symbol) => `module ${symbol}`),
+    `${kind} ${name.replace(/.*::|^_\d+\./, '')}`,
+  ];
+  for (const [index, key] of path.entries()) {
+    const isImported = importedFrom !== undefined || /^_\d+\./.test(name) || !declares(file, key);
+    if (file && index === modules.length && isImported) file = findImported(file, key, importedFrom) ?? file;
     const document = file?.document;
     if (document === undefined) break;
-    location = locate(
-      document,
-      document.scan.declarations.get(`${isModule ? 'module' : kind} ${symbol}`) ?? 0,
-    );
-    file = file?.modules.get(symbol);
+    location = locate(document, document.scan.declarations.get(key) ?? 0);
+    file = file?.modules.get(modules[index] ?? '');
   }
   return location;
 }
 
-/** Bicep gives the staged path of the file that declares a function, which another import may have led to. */
-function findImported({ imports }: StagedFile, path: string): StagedFile | undefined {
+function declares(file: StagedFile | undefined, key: string): boolean {
+  return file?.document?.scan.declarations.has(key) === true;
+}
+
+/** Bicep gives the staged path of the file that declares a function. A variable's is known if only one declares it. */
+function findImported(
+  { imports }: StagedFile,
+  key: string,
+  path: string | undefined,
+): StagedFile | undefined {
   // A set visits what is added while it is being iterated, and each file once.
   const reached = new Set(imports);
   for (const file of reached) for (const further of file.imports) reached.add(further);
-  return reached.values().find(({ name }) => posix.basename(name) === posix.basename(path));
+  const found = [...reached].filter((file) =>
+    path === undefined
+      ? /^(var|type) /.test(key) && declares(file, key)
+      : posix.basename(file.name) === posix.basename(path),
+  );
+  return found.length === 1 ? found[0] : undefined;
 }
 
 /** Where an unsupported construct is written. A Key Vault reference is in the parameter file. */

@@ -100,3 +100,9 @@ describe('what Bicep 0.29 cannot be asked', () => {
     expect(() => run(expression)).toThrow(new EvaluationError(message));
   });
 });
+
+test('a date in a form that only .NET reads is refused, with the way round', () => {
+  expect(() => run("dateTimeToEpoch('2020 Jan 31')")).toThrow(
+    /'2020 Jan 31' is not a date and time: write it as in 2020-/,
+  );
+});

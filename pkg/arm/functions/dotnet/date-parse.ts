@@ -64,7 +64,8 @@ function monthNumber(text: string): number {
 
 /** ISO 8601, and the forms that .NET's standard formats write. Without a zone, the time is UTC. */
 export function parseMoment(text: string): Moment {
-  const invalid = (): InputError => new InputError(`${quote(text)} is not a date and time`);
+  const invalid = (): InputError =>
+    new InputError(`${quote(text)} is not a date and time: write it as in 2020-01-31T12:00:00Z`);
   const parts = FORMS.map((form) => form.exec(text.trim())?.groups).find(Boolean);
   if (!parts) throw invalid();
   const field = (name: string): number => Number(parts[name] ?? 0);
