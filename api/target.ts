@@ -8,7 +8,7 @@ const { Optional } = Type;
 export const targetFields = {
   serviceAccountName: Optional(
     objectName(
-      "The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account.",
+      "The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account, else to default unless the controller trusts this namespace.",
     ),
   ),
   kubeConfig: Optional(

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
-import type { ResourceKind } from '../pkg/kube/objects.ts';
+import { isDnsLabel, type ResourceKind } from '../pkg/kube/objects.ts';
 import { formatDuration, parseDuration } from '../pkg/base/duration.ts';
 import { errorCode, errorMessage } from '../pkg/base/thrown.ts';
 import { DeadlineExceeded, withDeadline } from '../pkg/base/time.ts';
@@ -49,10 +49,6 @@ export function addGlobalFlags(program: Command): Command {
     .addOption(
       new Option('--timeout <duration>', 'how long to wait').argParser(parseTimeout).default(300_000, '5m'),
     );
-}
-
-export function isDnsLabel(text: string): boolean {
-  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
 }
 
 /** The namespace that a command works in. It needs no cluster. */

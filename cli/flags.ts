@@ -1,5 +1,7 @@
 // Flags that several commands have.
 import { InvalidArgumentError, Option } from 'commander';
+import { errorMessage } from '../pkg/base/thrown.ts';
+import { parseTrustedNamespaces } from '../release/trust.ts';
 
 export type DataFormat = 'json' | 'yaml';
 
@@ -13,6 +15,16 @@ export function allNamespacesFlag(): Option {
 
 export function watchFlag(): Option {
   return new Option('-w, --watch', 'go on printing changes');
+}
+
+export function trustedNamespacesFlag(description: string): Option {
+  return new Option('--trusted-namespaces <names>', description).argParser((text) => {
+    try {
+      return parseTrustedNamespaces(text);
+    } catch (error) {
+      throw new InvalidArgumentError(errorMessage(error));
+    }
+  });
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {

@@ -13,6 +13,7 @@ import { DIFF_STATUS, diffCommand } from './commands/diff.ts';
 import { eventsCommand } from './commands/events.ts';
 import { exportCommand } from './commands/export.ts';
 import { getCommand } from './commands/get.ts';
+import { grantCommand } from './commands/grant.ts';
 import { historyCommand } from './commands/history.ts';
 import { initCommand } from './commands/init.ts';
 import { installCommand } from './commands/install.ts';
@@ -51,6 +52,7 @@ export function createProgram(): Command {
     resumeCommand(),
     exportCommand(),
     deleteCommand(),
+    grantCommand(),
     installCommand(),
     checkCommand(),
     versionCommand(),

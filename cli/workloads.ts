@@ -1,7 +1,7 @@
 import type { KubeObject } from '../pkg/kube/objects.ts';
 
 export interface Deployment extends KubeObject {
-  spec: { replicas?: number; template: { spec: { containers: { image?: string }[] } } };
+  spec: { replicas?: number; template: { spec: { containers: { image?: string; args?: string[] }[] } } };
   status?: { readyReplicas?: number };
 }
 

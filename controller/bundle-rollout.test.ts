@@ -40,3 +40,11 @@ test.each([
 ])('a bundle is %s with the readers %j', (rollout, readers) => {
   expect(rolloutOf(bundle, 'new', readers.map(reader))).toBe(rollout);
 });
+
+test("a denied reader counts only in the bundle's own namespace", () => {
+  const spec = { templateSources: [{ ...reference, namespace: 'shop' }] };
+  const denied = reader({ status: 'False', reason: 'AccessDenied', spec });
+  expect(rolloutOf(bundle, 'new', [denied])).toBe('Failed');
+  const outsider = { ...denied, metadata: { ...denied.metadata, namespace: 'tenant' } };
+  expect(rolloutOf(bundle, 'new', [outsider])).toBe('Ready');
+});

@@ -52,7 +52,7 @@ export function bundleRolloutQueue(watches: Watches, kube: KubeClient, log: Logg
 export function rolloutOf(name: Required<ObjectName>, digest: string, releases: RadiusRelease[]): Rollout {
   const key = sourceKey({ ...name, kind: 'ConfigMap' });
   const states = releases
-    .filter((release) => follows(release, key, digest))
+    .filter((release) => follows(release, key, digest) && !isShutOut(release, name))
     .map((release) => stateOf(release, key, digest));
   return (['Failed', 'Progressing'] as const).find((state) => states.includes(state)) ?? 'Ready';
 }
@@ -62,6 +62,13 @@ function follows(release: RadiusRelease, key: string, digest: string): boolean {
   if (metadata.deletionTimestamp || spec.suspend || spec.rollbackTo !== undefined) return false;
   return [spec.sourceRef, ...(spec.templateSources ?? [])].some(
     (each) => sourceKey(sourceName(release, each)) === key && (each.digest ?? digest) === digest,
+  );
+}
+
+/** Any tenant can name another namespace's bundle, and one that is denied must not decide that bundle's health. */
+function isShutOut(release: RadiusRelease, bundle: ObjectName): boolean {
+  return (
+    release.metadata.namespace !== bundle.namespace && readyCondition(release)?.reason === 'AccessDenied'
   );
 }
 

@@ -20,10 +20,16 @@ function show(text: string): void {
 }
 
 async function play(s: Scenario): Promise<void> {
+  const { env } = s.cluster.stack;
   const kubectl = async (...args: string[]): Promise<void> => {
     show(
-      `$ kubectl ${args.join(' ')}\n${(await outputOf('kubectl', args, { env: s.cluster.stack.env })) || 'No resources found'}`,
+      `$ kubectl ${args.join(' ')}\n${(await outputOf('kubectl', args, { env })) || 'No resources found'}`,
     );
+  };
+  const grant = async (flags: string): Promise<void> => {
+    const line = `grant ${s.name}/default ${flags}`;
+    show(`$ flux radius ${line}`);
+    await outputOf('flux-radius', line.split(' '), { env });
   };
   const podsReach = (count: number): Promise<void> =>
     eventually(async () => {
@@ -34,6 +40,10 @@ async function play(s: Scenario): Promise<void> {
     show((await s.writesDuring(action)).map((write) => `to Radius: ${write}`).join('\n'));
   };
 
+  await step(`An administrator lets the namespace ${s.name} deploy and declare an environment`, async () => {
+    await grant(`--group ${s.name} --verb administer,deploy`);
+    await grant(`--resource deployments.apps --target-namespace ${s.name} --verb create`);
+  });
   await step('An operator commits env.bicep to a Git repository', async () => {
     const platform = await s.git('platform', await storyFiles('platform'), 'Add the environment');
     await showWrites(async () => (await s.release('platform', { sourceRef: platform.ref })).ready());
@@ -82,7 +92,7 @@ async function play(s: Scenario): Promise<void> {
 
 const temporary = await step(
   'Starting Kubernetes, Flux, Radius and the controller (a stand-in marks pods ready)',
-  () => startTemporaryStack(),
+  () => startTemporaryStack({ controllerFlags: [] }),
 );
 const cluster = new Cluster(temporary.stack);
 try {

@@ -10,8 +10,10 @@ import { ObjectStore } from '../pkg/objects/object-store.ts';
 import { withObjects } from '../pkg/objects/with-objects.ts';
 import { Observer } from '../pkg/radius/observer.ts';
 import { Workloads } from '../pkg/workloads/workloads.ts';
-import { accountOf, authorityOf } from './authority.ts';
+import { authorityOf, type Setting } from './authority.ts';
+import { denyIfAny, howToGrant, type Need, notingAuthority } from './denial.ts';
 import { ownershipOf } from './neighbours.ts';
+import { accountOf } from './trust.ts';
 import { targetOf, type World } from './world.ts';
 
 export interface ConnectOptions {
@@ -30,9 +32,7 @@ export function connect(
   const target = targetOf(release, world);
   const { cluster } = target;
   const isOwnCluster = cluster === world.kube;
-  const objects = new ObjectStore(
-    new Account({ kube: cluster, name: accountOf(release, world), isRemote: !isOwnCluster }),
-  );
+  const objects = objectStoreOf(release, world);
   const radius = withObjects(target.radius, objects);
   const workloads = cluster && new Workloads(cluster, signal, isOwnCluster ? onRead : undefined);
   const group = groupOf(release);
@@ -52,10 +52,31 @@ export function connect(
   };
 }
 
-/** What a release needs before Radius is asked anything for it. */
-export async function authorizeRelease({ spec }: RadiusRelease, context: Context): Promise<void> {
-  await context.authority?.demandOnGroup('deploy', context.group, `deploying to the group ${context.group}`);
-  await authorizeReferences([spec.environment ?? null, spec.application ?? null], context);
+/** The Kubernetes objects of the release's cluster, as its account reaches them. */
+export function objectStoreOf(release: RadiusRelease, world: Setting): ObjectStore {
+  const { cluster } = targetOf(release, world);
+  const isRemote = cluster !== world.kube;
+  return new ObjectStore(
+    new Account({
+      kube: cluster,
+      name: accountOf(release, world.trust),
+      isRemote,
+      howToGrant: (account, permissions) => howToGrant(account, permissions, isRemote),
+    }),
+  );
+}
+
+/** What a release needs before Radius is asked anything for it. One denial names all of it, so one grant cures it. */
+export async function authorizeRelease(
+  { spec }: RadiusRelease,
+  context: Pick<Context, 'authority' | 'group'>,
+): Promise<void> {
+  if (context.authority === undefined) return;
+  const needs: Need[] = [];
+  const [authority, group] = [notingAuthority(context.authority, needs), context.group];
+  await authority.demandOnGroup('deploy', group, `deploying to the group ${group}`);
+  await authorizeReferences([spec.environment ?? null, spec.application ?? null], { authority, group });
+  denyIfAny(needs);
 }
 
 function driftPolicy({ spec }: RadiusRelease): DriftPolicy {

@@ -1,10 +1,13 @@
-import type { RadiusRelease } from '../api/release.ts';
+import { groupOf, type RadiusRelease } from '../api/release.ts';
+import { Failure } from '../pkg/base/failure.ts';
 import type { FileTree } from '../pkg/base/source/tree.ts';
+import { authorizeChange } from '../pkg/deploy/access/access.ts';
 import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
 import type { Desired, Plan } from '../pkg/deploy/plan/plan.ts';
 import type { PrunePolicy } from '../pkg/deploy/prune/plan-prune.ts';
 import { isObjectId } from '../pkg/kube/object-id.ts';
 import { foldedType } from '../pkg/radius/ids.ts';
+import { authorityOf } from './authority.ts';
 import { nearMissFailures } from './near-misses.ts';
 import { newcomerHold, siblingHold } from './neighbours.ts';
 import { type Inputs, sourceFor } from './render.ts';
@@ -47,9 +50,11 @@ export function prunePolicy(
   const isFinal = selection === undefined;
   return {
     isFinal,
-    async spare({ id, files = [] }) {
+    async spare({ id, files = [], formerOwner }) {
       if (selection && !release.spec.prune) return 'prune is off';
       if (isRetained(id)) return 'retain keeps it';
+      if (isFinal && formerOwner !== undefined && !(await mayChange(id, release, world, signal)))
+        return "it has another owner's tag, and the service account may not change it";
       for (const path of files) {
         // The engine reports no Kubernetes object, so the file may well still declare this one.
         if (isObjectId(id) && selection?.delegated.has(path)) return `Radius's engine deploys ${path} now`;
@@ -72,4 +77,23 @@ export function prunePolicy(
       return new Set(entries.map(({ id }) => foldedType(id)));
     },
   };
+}
+
+/**
+ * A deleted release needs no permission for what carries its own tag. That it has taken over anything else rests on
+ * its status alone, which whoever administers its namespace can write.
+ */
+async function mayChange(
+  id: string,
+  release: RadiusRelease,
+  world: World,
+  signal: AbortSignal,
+): Promise<boolean> {
+  try {
+    await authorizeChange(id, { authority: authorityOf(release, world, signal), group: groupOf(release) });
+    return true;
+  } catch (error) {
+    if (error instanceof Failure) return false;
+    throw error;
+  }
 }

@@ -9,6 +9,7 @@ import type { RadiusRelease, SourceName } from '../api/release.ts';
 import type { Targeting } from '../api/target.ts';
 import type { Identity } from './identity.ts';
 import { type Remote, type Remotes, routeOf } from './remotes.ts';
+import type { Trust } from './trust.ts';
 
 /** What a release is rendered and planned against. */
 export interface World {
@@ -17,8 +18,7 @@ export interface World {
   /** The controller's own Radius. `targetOf` gives the one that an object names. */
   radius: RadiusApi;
   remotes: Remotes;
-  /** For an object that names no service account. */
-  defaultServiceAccount?: string;
+  trust: Trust;
   compiler: Compiler;
   /** The controller's. Without them, the defaults hold. */
   limits?: Limits;

@@ -4,7 +4,7 @@ import { type RadiusRelease, sourceKey, sourceName } from '../../api/release.ts'
 import type { KubeObject } from '../../pkg/kube/objects.ts';
 import { type Place, resolvePath } from '../../pkg/base/source/tree.ts';
 import { Checkouts } from '../build/checkout.ts';
-import { isDnsLabel } from '../cluster.ts';
+import { isDnsLabel } from '../../pkg/kube/objects.ts';
 import type { ReleaseFlags } from '../release/from-flags.ts';
 import { parseReleaseFile, type ReleaseFile } from '../release/manifest-file.ts';
 import { type Application, applicationIn, placeInCopy } from './argo-cd.ts';

@@ -35,7 +35,7 @@ export async function controllerVersion(cluster: Cluster): Promise<string> {
 }
 
 /** A cluster has one, but not everyone may look in every namespace. */
-async function findController({ kube, namespace, signal }: Cluster): Promise<Deployment | undefined> {
+export async function findController({ kube, namespace, signal }: Cluster): Promise<Deployment | undefined> {
   const nearby = await kube.get<Deployment>(DEPLOYMENT, { namespace, name: CONTROLLER_NAME }, signal);
   const anywhere = { fieldSelector: `metadata.name=${CONTROLLER_NAME}` };
   return nearby ?? (await kube.list<Deployment>(DEPLOYMENT, anywhere, signal)).items[0];

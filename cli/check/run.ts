@@ -4,12 +4,14 @@ import { log } from '../output.ts';
 import { checkController, checkFluxControllers } from './controllers.ts';
 import { checkNotificationCrds, checkOwnCrds, checkSourceCrds, hasFlux } from './crds.ts';
 import { type Finding, finding } from './finding.ts';
+import { checkPermissions } from './permissions.ts';
 import { checkBicep, checkKubernetes, checkRadius } from './prerequisites.ts';
 
 export interface CheckFlags {
   pre?: boolean;
   fluxNamespace: string;
   bicepPath: string;
+  trustedNamespaces?: string[];
 }
 
 type Checks = Record<string, () => Promise<Finding | Finding[]>>;
@@ -19,7 +21,7 @@ const NO_FLUX =
 
 export async function runChecks(
   cluster: Cluster,
-  { pre, fluxNamespace, bicepPath }: CheckFlags,
+  { pre, fluxNamespace, bicepPath, trustedNamespaces }: CheckFlags,
 ): Promise<void> {
   const findings: Finding[] = [];
   const section = async (title: string, checks: Checks): Promise<void> => {
@@ -60,6 +62,7 @@ export async function runChecks(
       'the controller': () => checkController(cluster),
       ...(withFlux && { 'Alerts and Receivers': () => checkNotificationCrds(cluster) }),
     });
+    await section('permissions', { permissions: () => checkPermissions(cluster, trustedNamespaces) });
   }
   if (findings.some(({ level }) => level === 'failure')) throw new Error('check failed');
   log.success(pre ? 'prerequisites checks passed' : 'all checks passed');

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { namespaceOf, withCluster } from '../cluster.ts';
+import { trustedNamespacesFlag } from '../flags.ts';
 import { type Component, COMPONENTS, type InstallOptions } from '../install/options.ts';
 import { print } from '../output.ts';
 
@@ -13,6 +14,7 @@ export function installCommand(): Command {
     .addOption(
       new Option('--log-level <level>', "the controller's log level").choices(['debug', 'info', 'error']),
     )
+    .addOption(trustedNamespacesFlag("the controller's flag of that name"))
     .option('--export', 'print the manifests and touch no cluster')
     .option('--force', 'overwrite an installation that Helm or Flux manages')
     .action(async (options: InstallOptions & { export?: boolean; force?: boolean }, command: Command) => {

@@ -1,6 +1,7 @@
 // The order in which Radius's own controller lets go of resources without deleting them.
+import { shellWord } from '../../pkg/base/shell.ts';
 import type { ConfigEntry } from './gitops-config.ts';
-import { RELEASES_FILE, shellWord, type Step } from './scaffold.ts';
+import { RELEASES_FILE, type Step } from './scaffold.ts';
 
 const RADIUS = 'kubectl -n radius-system';
 const NO_FINALIZERS = `--type=merge -p '{"metadata":{"finalizers":null}}'`;

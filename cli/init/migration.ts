@@ -1,14 +1,16 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { RadiusRelease } from '../../api/release.ts';
+import { groupOf, type RadiusRelease } from '../../api/release.ts';
 import { scan } from '../../pkg/bicep/scan/scan.ts';
 import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
 import { decodeFile } from '../../pkg/base/text.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
 import { folderOf, resolvePath } from '../../pkg/base/source/tree.ts';
+import { groupPermission } from '../../release/grant.ts';
 import { releaseManifest } from '../release/manifest.ts';
 import { type ConfigEntry, parseGitopsConfig } from './gitops-config.ts';
+import { grantSteps } from './grant-steps.ts';
 import { handoverSteps } from './handover.ts';
 import { RELEASES_FILE, type Scaffold, toName } from './scaffold.ts';
 
@@ -29,7 +31,13 @@ export async function migration(file: string, source: Source): Promise<Scaffold>
     files: {},
     manifests: { [RELEASES_FILE]: releases },
     warnings,
-    steps: handoverSteps(basename(file), entries, source),
+    steps: [
+      ...grantSteps(
+        source.namespace,
+        releases.map((release) => groupPermission('deploy', groupOf(release))),
+      ),
+      ...handoverSteps(basename(file), entries, source),
+    ],
   };
 }
 

@@ -1,11 +1,12 @@
 import { stat } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { shellWord } from '../../pkg/base/shell.ts';
 import { formatStream } from '../data.ts';
 import { log, print } from '../output.ts';
 import { findCheckout } from './checkout.ts';
 import { GITOPS_CONFIG } from './gitops-config.ts';
 import { migration } from './migration.ts';
-import { formatSteps, type Scaffold, shellWord, toName } from './scaffold.ts';
+import { formatSteps, type Scaffold, toName } from './scaffold.ts';
 import { fluxUrl } from './source.ts';
 import { MAX_NAME_LENGTH, starter } from './starter.ts';
 import { writeNewFiles } from './write.ts';

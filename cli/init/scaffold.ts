@@ -17,11 +17,6 @@ export interface Step {
 export const SOURCE_FILE = 'flux/source.yaml';
 export const RELEASES_FILE = 'flux/releases.yaml';
 
-/** One word for a POSIX shell. */
-export function shellWord(text: string): string {
-  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
-
 /** The nearest name that Kubernetes and Radius both accept. It is empty if there is none. */
 export function toName(text: string, maxLength: number): string {
   const plain = text.normalize('NFKD').replace(/\p{M}/gu, '').toLowerCase();

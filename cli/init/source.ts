@@ -1,6 +1,7 @@
 import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import type { KubeObject } from '../../pkg/kube/objects.ts';
-import { shellWord, type Step } from './scaffold.ts';
+import { shellWord } from '../../pkg/base/shell.ts';
+import type { Step } from './scaffold.ts';
 
 export interface GitSource {
   name: string;

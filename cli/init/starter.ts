@@ -1,6 +1,10 @@
+import { shellWord } from '../../pkg/base/shell.ts';
+import type { Permission } from '../../pkg/kube/access-review.ts';
+import { groupPermission } from '../../release/grant.ts';
 import { releaseManifest } from '../release/manifest.ts';
 import type { Checkout } from './checkout.ts';
-import { RELEASES_FILE, type Scaffold, shellWord, SOURCE_FILE, type Step } from './scaffold.ts';
+import { grantSteps } from './grant-steps.ts';
+import { RELEASES_FILE, type Scaffold, SOURCE_FILE, type Step } from './scaffold.ts';
 import { credentialSteps, type GitSource, sourceManifest } from './source.ts';
 import { bicepFiles, STAGES } from './starter-files.ts';
 
@@ -50,6 +54,10 @@ export function starter(
       ...(source.url ? [] : [{ purpose: `Put the repository's URL in ${SOURCE_FILE}.`, commands: [] }]),
       pushStep(source, checkout),
       ...credentialSteps(complete),
+      ...grantSteps(
+        namespace,
+        releases.flatMap(({ metadata }) => stagePermissions(metadata.name)),
+      ),
       {
         purpose: 'Create the source and the releases, once:',
         commands: [`kubectl apply -f ${SOURCE_FILE} -f ${RELEASES_FILE}`],
@@ -60,6 +68,15 @@ export function starter(
       },
     ],
   };
+}
+
+/** A stage declares its own environment, whose namespace has the name of the release and its group. */
+function stagePermissions(name: string): Permission[] {
+  return [
+    groupPermission('deploy', name),
+    groupPermission('administer', name),
+    { verb: 'create', group: 'apps', resource: 'deployments', namespace: name },
+  ];
 }
 
 function pushStep({ url, branch }: { url?: string; branch: string }, checkout: Checkout | undefined): Step {

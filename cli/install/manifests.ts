@@ -59,6 +59,8 @@ function configure({ metadata, spec }: ControllerDeployment, options: InstallOpt
   container.image = image;
   container.args = withFlag(container.args, '--events-addr', options.eventsAddr);
   container.args = withFlag(container.args, '--log-level', options.logLevel);
+  if (options.trustedNamespaces)
+    container.args.push(`--trusted-namespaces=${options.trustedNamespaces.join(',')}`);
   if (options.imagePullSecret) pod.imagePullSecrets = [{ name: options.imagePullSecret }];
   if (options.componentsExtra?.includes('flux-logs')) {
     metadata.labels = { ...metadata.labels, 'app.kubernetes.io/part-of': 'flux' };

@@ -15,4 +15,5 @@ export interface InstallOptions {
   componentsExtra?: Component[];
   eventsAddr?: string;
   logLevel?: string;
+  trustedNamespaces?: string[];
 }

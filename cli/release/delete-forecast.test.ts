@@ -49,6 +49,7 @@ async function forecast({ spec, others = [], records: changed, get } = {}) {
     radius,
     kube: { list: async () => ({ items: [] }) },
     identity: { clusterId: 'here' },
+    trust: { trustedNamespaces: ['*'] },
     releases: async () => [shop, ...others],
   };
   const messages = await forecastDeletion(shop, world, new AbortController().signal);

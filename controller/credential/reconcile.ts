@@ -29,16 +29,17 @@ export async function reconcileCredential(
     return DONE;
   }
   const { metadata, spec } = credential;
-  const holdFinalizer = (present: boolean): Promise<NextRun> =>
-    setFinalizer(kube, RADIUS_CREDENTIAL, credential, { finalizer: FINALIZER, present }, signal).then(
+  const dropFinalizer = (): Promise<NextRun> =>
+    setFinalizer(kube, RADIUS_CREDENTIAL, credential, { finalizer: FINALIZER, present: false }, signal).then(
       () => DONE,
     );
   const writer = new StatusWriter(kube, RADIUS_CREDENTIAL, credential, options.watchLabelSelector.keys);
 
   const isDeleted = metadata.deletionTimestamp !== undefined;
-  if (isDeleted && (spec.suspend || spec.deletionPolicy !== 'Delete')) return holdFinalizer(false);
+  const deletes =
+    !spec.suspend && spec.deletionPolicy === 'Delete' && metadata.finalizers?.includes(FINALIZER);
+  if (isDeleted && !deletes) return dropFinalizer();
   if (spec.suspend) return writer.write(suspendedStatus(credential)).then(() => DONE);
-  if (!isDeleted) await holdFinalizer(true);
 
   const started = performance.now();
   const outcome: CredentialOutcome = { secrets: [] };
@@ -58,7 +59,7 @@ export async function reconcileCredential(
     [],
     RADIUS_CREDENTIAL.kind,
   );
-  return isGone ? holdFinalizer(false) : nextRun(credential, failure ? [failure] : [], options);
+  return isGone ? dropFinalizer() : nextRun(credential, failure ? [failure] : [], options);
 }
 
 function publish(

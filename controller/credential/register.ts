@@ -1,10 +1,13 @@
 import type { RadiusCredential } from '../../api/credential.ts';
-import { authorityOf } from '../../release/authority.ts';
+import { RADIUS_CREDENTIAL } from '../../api/names.ts';
+import { authorizeCredential } from '../../release/authority.ts';
 import { targetOf } from '../../release/world.ts';
 import { digString } from '../../pkg/base/json/json.ts';
+import { FINALIZER } from '../../pkg/flux/sources.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
 import { OWNER_TAG, ownerOf } from '../../pkg/radius/tags.ts';
+import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import { Failure, waiting } from '../../pkg/base/failure.ts';
 import type { Services } from '../manager/services.ts';
 import { addressOf, cloudOf, desiredProperties } from './desired.ts';
@@ -29,7 +32,15 @@ export type CredentialStage = (
 ) => Promise<void>;
 
 export const register: CredentialStage = async (credential, outcome, services, signal) => {
-  await authorize(credential, services, signal);
+  await authorizeCredential(credential, services, signal);
+  // Only now, so that deleting an object that was never allowed asks nothing of Radius.
+  await setFinalizer(
+    services.kube,
+    RADIUS_CREDENTIAL,
+    credential,
+    { finalizer: FINALIZER, present: true },
+    signal,
+  );
   const target = targetOf(credential, services);
   outcome.secrets.push(...(await target.open(signal)).secrets);
   await yieldToOlder(credential, services, signal);
@@ -61,18 +72,6 @@ function ownerTag({ metadata }: RadiusCredential, { identity }: Services): strin
   return `${identity.clusterId}/${objectKey(metadata)}`;
 }
 
-async function authorize(
-  credential: RadiusCredential,
-  services: Services,
-  signal: AbortSignal,
-): Promise<void> {
-  await authorityOf(credential, services, signal)?.demandOnGroup(
-    'administer',
-    undefined,
-    'registering a cloud credential',
-  );
-}
-
 async function yieldToOlder(
   credential: RadiusCredential,
   services: Services,
@@ -89,7 +88,7 @@ async function yieldToOlder(
     .sort((a, b) => (rank(a) < rank(b) ? -1 : 1));
   for (const other of await services.remotes.sharing(credential, older, signal)) {
     try {
-      await authorize(other, services, signal);
+      await authorizeCredential(other, services, signal);
     } catch (error) {
       // One that may not register anything must not keep the operator's from doing so.
       if (error instanceof Failure) continue;

@@ -2,6 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { loadIdentity } from '../../release/identity.ts';
 import { Remotes, routeOf } from '../../release/remotes.ts';
+import { trustOf } from '../../release/trust.ts';
 import { CONTROLLER_NAME } from '../../api/names.ts';
 import type { Targeting } from '../../api/target.ts';
 import { openCompiler, warmUp } from '../../pkg/bicep/open-compiler.ts';
@@ -135,7 +136,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
     rollouts: watches.rollouts,
-    defaultServiceAccount: options.defaultServiceAccount,
+    trust: trustOf(options, options.namespace),
     remotes: new Remotes({
       ...options,
       kube,

@@ -15,6 +15,9 @@ replicas: 1
 # Where alerts are posted. Empty turns that off, for a cluster without Flux.
 eventsAddr: http://notification-controller.flux-system.svc.cluster.local./
 logLevel: info
+# Where an object that names no service account has the controller's rights, as in [flux-system, platform].
+# Default: flux-system and the controller's own namespace.
+trustedNamespaces: []
 # More of the controller's flags, as in [--concurrent=8].
 extraArgs: []
 # As in [{ name: HTTPS_PROXY, value: … }].

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { outputOf } from '../harness/program.ts';
+import { TEST_CONTROLLER_FLAGS } from '../harness/temporary-stack.ts';
 import { environmentOf } from '../stack/environment.ts';
 import type { StackState } from '../stack/state.ts';
 import { repository } from '../stack/toolchain.ts';
@@ -32,6 +33,6 @@ export async function install(state: StackState, image: string): Promise<void> {
   );
 
   console.log('Installing the controller');
-  await run('flux-radius', 'install', '--image', image, TIMEOUT);
+  await run('flux-radius', 'install', '--image', image, ...TEST_CONTROLLER_FLAGS, TIMEOUT);
   await run('flux-radius', 'check');
 }

@@ -21,7 +21,7 @@ export async function startReplica(
   stack: Stack,
   flags: string[],
   onWrite?: () => void,
-  program = join(repository, 'controller/main.ts'),
+  program?: string,
 ): Promise<Replica> {
   const state = StackState.read(stack.dir);
   const writes: string[] = [];
@@ -35,7 +35,9 @@ export async function startReplica(
     },
   });
   const addresses = ['--metrics-addr=127.0.0.1:0', '--health-addr=127.0.0.1:0', `--radius-url=${proxy.url}`];
-  const child = spawn(process.execPath, [program, ...addresses, ...flags], {
+  // Another program may be an older controller, which lacks the stack's flags.
+  const command = program ? [program] : [join(repository, 'controller/main.ts'), ...state.controllerFlags];
+  const child = spawn(process.execPath, [...command, ...addresses, ...flags], {
     env: {
       ...process.env,
       ...stack.env,

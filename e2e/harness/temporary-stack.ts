@@ -7,6 +7,9 @@ export interface TemporaryStack extends AsyncDisposable {
   stack: Stack;
 }
 
+/** Tests make releases in namespaces of their own, with no account. Those of the defaults pass `controllerFlags: []`. */
+export const TEST_CONTROLLER_FLAGS = ['--trusted-namespaces=*'];
+
 const removers = new Set<() => Promise<void>>();
 
 function interrupt(): void {
@@ -26,7 +29,8 @@ export async function startTemporaryStack(options: Omit<StackOptions, 'dir'> = {
   removers.add(remove);
 
   try {
-    return { stack: await startStack({ ...options, dir }), [Symbol.asyncDispose]: remove };
+    const stack = await startStack({ controllerFlags: TEST_CONTROLLER_FLAGS, ...options, dir });
+    return { stack, [Symbol.asyncDispose]: remove };
   } catch (error) {
     await remove();
     throw error;

@@ -28,6 +28,7 @@ export function servicesOf(
   const publish = (text: string): void => world.tell({ kind: 'published', text });
   const shared = {
     options,
+    trust: { trustedNamespaces: ['*'] },
     compiler,
     identity: { clusterId: CLUSTER_ID, key: Buffer.from('key') },
     log: pino({ level: 'debug', base: null }, { write: publish }),

@@ -20,6 +20,8 @@ export interface StackOptions extends LaunchOptions {
   /** Start these and what they need. The default is all but the optional ones. */
   only?: ProcessName[];
   except?: ProcessName[];
+  /** Unlike `extraArgs`, these hold for every later start of the controller too. */
+  controllerFlags?: string[];
 }
 
 export interface Stack {
@@ -40,6 +42,7 @@ export async function startStack({
   dir,
   only = defaultProcessNames,
   except = [],
+  controllerFlags,
   ...options
 }: StackOptions): Promise<Stack> {
   const names = withNeeds(only.filter((name) => !except.includes(name)));
@@ -47,6 +50,7 @@ export async function startStack({
   if (needed.length > 0) throw new Error(`cannot leave out what other processes need: ${needed.join(', ')}`);
 
   const state = await StackState.create(resolve(dir), await installToolchain());
+  if (controllerFlags) state.controllerFlags = controllerFlags;
   writeEnvironment(state);
   await launch(state, names, options);
   return stackOf(state);

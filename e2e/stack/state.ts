@@ -9,6 +9,7 @@ interface Settings {
 }
 
 const privateFolder = 'state';
+const controllerFlagsFile = 'controller-flags.json';
 
 function settingsFile(dir: string): string {
   return join(dir, privateFolder, 'stack.json');
@@ -44,6 +45,16 @@ export class StackState {
     const state = new StackState(dir, settings);
     renameSync(state.write('stack.json.new', JSON.stringify(settings)), settingsFile(dir));
     return state;
+  }
+
+  /** More flags for every start of the controller. */
+  get controllerFlags(): string[] {
+    const file = this.path(controllerFlagsFile);
+    return existsSync(file) ? (JSON.parse(readFileSync(file, 'utf8')) as string[]) : [];
+  }
+
+  set controllerFlags(flags: string[]) {
+    this.write(controllerFlagsFile, JSON.stringify(flags));
   }
 
   /** A PATH that begins with the stack's programs. */

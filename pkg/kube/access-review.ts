@@ -44,8 +44,23 @@ export function reviewer(
   return (permission) => memo(answers, JSON.stringify(permission), () => ask(permission));
 }
 
+/** What the API server's message of a 403 says was missing. */
+export function refusedPermission(message: string): Permission | undefined {
+  const [, name, verb, resource, group = '', namespace] =
+    /^\S+ (?:"(.*?)" )?is forbidden: .* cannot (\w+) resource "(.+?)" in API group "(.*?)"(?: in the namespace "(.+?)")?/.exec(
+      message,
+    ) ?? [];
+  return verb && resource ? { verb, group, resource, namespace, name } : undefined;
+}
+
+/** As kubectl writes it: `secrets`, or `deployments.apps`. */
+export function qualifiedResource({ group, resource }: Permission): string {
+  return group === '' ? resource : `${resource}.${group}`;
+}
+
 /** Words a permission for a message. */
-export function describePermission({ verb, group, resource, namespace, name }: Permission): string {
-  const type = group === '' ? resource : `${resource}.${group}`;
+export function describePermission(permission: Permission): string {
+  const { verb, namespace, name } = permission;
+  const type = qualifiedResource(permission);
   return `"${verb}" on ${name === undefined ? `all ${type}` : `${type}/${name}`}${namespace === undefined ? '' : ` in the namespace ${namespace}`}`;
 }

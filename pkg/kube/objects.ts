@@ -51,6 +51,10 @@ export const POD: ResourceKind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods'
 export const SECRET: ResourceKind = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' };
 export const DEPLOYMENT: ResourceKind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
 
+export function isDnsLabel(text: string): boolean {
+  return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
+}
+
 export function objectKey({ namespace, name }: ObjectName): string {
   return `${namespace ?? ''}/${name}`;
 }

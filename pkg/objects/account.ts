@@ -1,4 +1,4 @@
-import { userOf } from '../kube/access-review.ts';
+import { type Permission, refusedPermission, userOf } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import { type ObjectName, objectKey, type ResourceKind } from '../kube/objects.ts';
 import { stalled } from '../base/failure.ts';
@@ -10,6 +10,9 @@ const SERVICE_ACCOUNT: ResourceKind = { apiVersion: 'v1', kind: 'ServiceAccount'
 /** What the controller may read or write for its own work. A template must not borrow those rights. */
 const CONTROLLER_TYPES =
   /^(core\/(Secret|ConfigMap|Event|ServiceAccount)|apps\/(Deployment|StatefulSet|DaemonSet)|(coordination\.k8s\.io|radius\.contrib\.fluxcd\.io)\/.*)$/i;
+
+/** All that a declared object needs in its life. A denial asks for them together, so that no second one follows. */
+export const OBJECT_VERBS = ['create', 'delete', 'get', 'patch'];
 
 export class MissingAccountError extends Error {}
 
@@ -27,6 +30,8 @@ export interface AccountOptions {
   name: Required<ObjectName> | undefined;
   /** The client has the rights of the release's own kubeconfig, not the controller's. */
   isRemote: boolean;
+  /** Words how to grant these, to follow the account's name in a denial. */
+  howToGrant?: (account: Required<ObjectName>, permissions: Permission[]) => string;
 }
 
 /** Whom a release's objects are read and written as, for one reconcile: a service account, or the client itself. */
@@ -40,7 +45,7 @@ export class Account {
 
   /** Runs requests for an object whose type is `group/Kind`. */
   async act<T>(type: string, signal: AbortSignal, requests: (kube: KubeClient) => Promise<T>): Promise<T> {
-    const { kube, name, isRemote } = this.#options;
+    const { kube, name, isRemote, howToGrant } = this.#options;
     if (kube === undefined)
       throw stalled(
         'AccessDenied',
@@ -61,7 +66,17 @@ export class Account {
       // Quotas and admission policies answer 403 too.
       if (!hasStatus(error, 403) || !/ cannot (?!impersonate)\w+ resource /.test(errorMessage(error)))
         throw error;
-      const remedy = name ? `grant that to the service account ${objectKey(name)}` : 'set serviceAccountName';
+      const refused = refusedPermission(errorMessage(error));
+      const how =
+        name &&
+        refused &&
+        howToGrant?.(
+          name,
+          OBJECT_VERBS.map((verb) => ({ ...refused, verb })),
+        );
+      const remedy = name
+        ? `grant that to the service account ${objectKey(name)}${how ?? ''}`
+        : 'set serviceAccountName';
       throw stalled('AccessDenied', `${errorMessage(error)}: ${remedy}`);
     }
   }

@@ -1,5 +1,7 @@
+import { needForSource } from '../../../release/authority.ts';
+import { denyIfAny, type Need } from '../../../release/denial.ts';
 import { describer, type OpenSource } from '../../../release/render.ts';
-import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.ts';
+import { type RadiusRelease, sourceKey, type SourceName, sourcesOf } from '../../../api/release.ts';
 import type { Artifact } from '../../../pkg/flux/sources.ts';
 import { findCondition } from '../../../pkg/runtime/conditions.ts';
 import { asFailure, Failure, stalled, waiting } from '../../../pkg/base/failure.ts';
@@ -15,13 +17,32 @@ export function refuseOtherNamespaces(release: RadiusRelease): void {
   );
 }
 
-/** The artifacts that the release's sources have now, `sourceRef` first. */
+/** The artifacts that the release's sources have now, `sourceRef` first, without those that it may not read. */
 export async function availableArtifacts(
   release: RadiusRelease,
+  services: Services,
+  signal: AbortSignal,
+): Promise<FoundArtifact[]> {
+  // A deleted release only compares their digests with its siblings', and its account may have gone.
+  const needs = release.metadata.deletionTimestamp ? [] : await sourceNeeds(release, services, signal);
+  const readable = sourcesOf(release).filter((_name, index) => needs[index] === undefined);
+  return artifactsOf(readable, services, signal);
+}
+
+function sourceNeeds(
+  release: RadiusRelease,
+  services: Services,
+  signal: AbortSignal,
+): Promise<(Need | undefined)[]> {
+  return Promise.all(sourcesOf(release).map((name) => needForSource(release, name, services, signal)));
+}
+
+async function artifactsOf(
+  names: SourceName[],
   { watches, kube }: Services,
   signal: AbortSignal,
 ): Promise<FoundArtifact[]> {
-  const found = sourcesOf(release).map(async (name) => {
+  const found = names.map(async (name) => {
     if (name.kind === 'ConfigMap') return readConfigMapSource(name, kube, signal);
     const artifact = watches.source(name)?.status?.artifact;
     return artifact && { ...name, artifact };
@@ -29,13 +50,14 @@ export async function availableArtifacts(
   return (await Promise.all(found)).filter((each) => each !== undefined);
 }
 
-/** Like `availableArtifacts`, but throws unless every source has one, with the digest that the release asks for. */
+/** Like `availableArtifacts`, but throws unless every source may be read and has one, with the digest that the release asks for. */
 export async function currentArtifacts(
   release: RadiusRelease,
   services: Services,
   signal: AbortSignal,
 ): Promise<FoundArtifact[]> {
-  const artifacts = await availableArtifacts(release, services, signal);
+  denyIfAny((await sourceNeeds(release, services, signal)).filter((need) => need !== undefined));
+  const artifacts = await artifactsOf(sourcesOf(release), services, signal);
   for (const name of sourcesOf(release)) {
     if (artifacts.some((each) => sourceKey(each) === sourceKey(name))) continue;
     const source = services.watches.source(name);

@@ -56,6 +56,9 @@ spec:
             {{- end }}
             - --log-level={{ .Values.logLevel }}
             - --enable-leader-election
+            {{- with .Values.trustedNamespaces }}
+            - {{ printf "--trusted-namespaces=%s" (join "," .) | quote }}
+            {{- end }}
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
             {{- end }}

@@ -27,6 +27,7 @@ export const controller: ProcessDefinition = {
         ...['--health-addr', state.address('controllerHealth')],
         ...['--events-addr', state.url('events', '/')],
         ...['--bicep-path', state.program('bicep')],
+        ...state.controllerFlags,
       ],
       env: {
         KUBECONFIG: await serviceAccountKubeconfig(state),

@@ -17,6 +17,7 @@ const workloadControllers = [
   'replicaset-controller',
   'garbage-collector-controller',
   'namespace-controller',
+  'serviceaccount-controller',
   'clusterrole-aggregation-controller',
 ];
 

@@ -34,6 +34,7 @@ const npm = (cwd, ...args) =>
 const controllerArguments = [
   `--metrics-addr=${state.address('controllerMetrics')}`,
   `--health-addr=${state.address('controllerHealth')}`,
+  ...state.controllerFlags,
 ];
 const controllerEnvironment = {
   KUBECONFIG: state.path('controller.kubeconfig'),

@@ -131,7 +131,7 @@ spec:
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                  description: The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account.
+                  description: The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account, else to default unless the controller trusts this namespace.
                 kubeConfig:
                   type: object
                   required:

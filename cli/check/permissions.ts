@@ -1,0 +1,73 @@
+// Lists what a controller of this version denies. It asks the cluster, so it works before an upgrade too.
+import { Command } from 'commander';
+import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
+import { hasStatus } from '../../pkg/kube/client.ts';
+import { objectKey } from '../../pkg/kube/objects.ts';
+import type { Setting } from '../../release/authority.ts';
+import type { Need } from '../../release/denial.ts';
+import { grantCommands } from '../../release/grant.ts';
+import { isTrusted, type Trust, trustOf } from '../../release/trust.ts';
+import { unmetNeeds } from '../../release/unmet-needs.ts';
+import type { Cluster } from '../cluster.ts';
+import { trustedNamespacesFlag } from '../flags.ts';
+import { radiusAccess } from '../radius-access.ts';
+import { listObjects, type Managed } from '../release/find.ts';
+import { findController } from './controllers.ts';
+import { type Finding, finding } from './finding.ts';
+
+/** A denial is only a warning, since a tenant can cause one at will. */
+export async function checkPermissions(cluster: Cluster, trustedNamespaces?: string[]): Promise<Finding[]> {
+  try {
+    const trust = await readTrust(cluster);
+    trust.trustedNamespaces = trustedNamespaces ?? trust.trustedNamespaces;
+    const setting = { ...radiusAccess(cluster), trust };
+    const findings: Finding[] = [];
+    for (const kind of [RADIUS_RELEASE, RADIUS_CREDENTIAL]) {
+      for (const object of await listObjects({ ...cluster, kind }, {})) {
+        if (isTrusted(object, trust) || object.metadata.deletionTimestamp) continue;
+        findings.push(
+          ...(await judge(`${kind.kind} ${objectKey(object.metadata)}`, object, setting, cluster.signal)),
+        );
+      }
+    }
+    return findings.length > 0
+      ? findings
+      : [finding('success', 'nothing outside the trusted namespaces lacks a permission')];
+  } catch (error) {
+    if (!hasStatus(error, 403)) throw error;
+    return [finding('warning', `it is not known what the controller denies: ${errorMessage(error)}`)];
+  }
+}
+
+async function readTrust(cluster: Cluster): Promise<Trust> {
+  const controller = await findController(cluster);
+  const flags = new Command()
+    .addOption(trustedNamespacesFlag(''))
+    .option('--default-service-account <name>')
+    .exitOverride();
+  flags.parseOptions(controller?.spec.template.spec.containers[0]?.args ?? []);
+  return trustOf(flags.opts(), controller?.metadata.namespace ?? DEFAULT_NAMESPACE);
+}
+
+async function judge(
+  title: string,
+  object: Managed,
+  setting: Setting,
+  signal: AbortSignal,
+): Promise<Finding[]> {
+  const needs: Need[] = [];
+  const obstacle = await unmetNeeds(object, setting, needs, signal).catch(errorMessage);
+  const findings = [...Map.groupBy(needs, ({ isRemote = false }) => isRemote)].map(([isRemote, each]) => {
+    const where = isRemote ? ' in the cluster of its kubeConfig' : '';
+    const [{ account }] = each as [Need];
+    const commands = grantCommands(
+      account,
+      each.map(({ permission }) => permission),
+    );
+    return finding('warning', [`${title} is denied until you run${where}:`, ...commands].join('\n'));
+  });
+  return obstacle
+    ? [...findings, finding('warning', `${title} cannot be checked in full: ${obstacle}`)]
+    : findings;
+}
