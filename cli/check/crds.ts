@@ -2,16 +2,10 @@ import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { dig, type JsonObject } from '../../pkg/base/json/json.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
-import type { KubeObject, ResourceKind } from '../../pkg/kube/objects.ts';
+import { CRD, type KubeObject, type ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { notInstalled } from '../release/find.ts';
 import { type Finding, finding } from './finding.ts';
-
-const CRD: ResourceKind = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-};
 
 /** Each has a list of objects whose kind must be one that its schema names. */
 const NOTIFICATION_KINDS = [

@@ -21,6 +21,7 @@ import { DeadlineExceeded, withDeadline } from '../../pkg/base/time.ts';
 import { suspendedStatus } from '../conditions.ts';
 import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../manager/services.ts';
+import { goesWithUninstall } from '../uninstall.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
 import { followInputs } from './inputs/currency.ts';
@@ -61,7 +62,8 @@ export async function reconcileRelease(
     setFinalizer(services.kube, RADIUS_RELEASE, release, { finalizer: FINALIZER, present }, signal);
 
   const isDeleted = metadata.deletionTimestamp !== undefined;
-  if (isDeleted && !(deletesItsResources(release) && metadata.finalizers?.includes(FINALIZER))) {
+  const deletes = deletesItsResources(release) && metadata.finalizers?.includes(FINALIZER);
+  if (isDeleted && (!deletes || (await goesWithUninstall(RADIUS_RELEASE, release, services, signal)))) {
     await holdFinalizer(false);
     return DONE;
   }

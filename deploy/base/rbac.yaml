@@ -18,6 +18,11 @@ rules:
   - apiGroups: [radius.contrib.fluxcd.io]
     resources: [radiusreleases/status, radiuscredentials/status]
     verbs: [patch]
+  # What is deleted because its CRD is being deleted orphans its resources.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames: [radiusreleases.radius.contrib.fluxcd.io, radiuscredentials.radius.contrib.fluxcd.io]
+    verbs: [get]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
     verbs: [list, watch]
@@ -48,6 +53,7 @@ rules:
     resources: [events]
     verbs: [create, patch]
   # The UID of kube-system is the default cluster ID, and a tenant's application may not take another's namespace.
+  # What is deleted with Flux's namespace or the controller's orphans its resources.
   - apiGroups: ['']
     resources: [namespaces]
     verbs: [get]

@@ -49,6 +49,11 @@ export const EVENT: ResourceKind = { apiVersion: 'v1', kind: 'Event', plural: 'e
 export const NAMESPACE: ResourceKind = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 export const POD: ResourceKind = { apiVersion: 'v1', kind: 'Pod', plural: 'pods' };
 export const SECRET: ResourceKind = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets' };
+export const CRD: ResourceKind = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+};
 export const DEPLOYMENT: ResourceKind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
 
 export function isDnsLabel(text: string): boolean {
