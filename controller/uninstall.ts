@@ -18,7 +18,9 @@ export async function goesWithUninstall(
 ): Promise<boolean> {
   const cause = await uninstalled(kind, object.metadata.namespace, services, signal);
   if (cause === undefined) return false;
-  loggerFor(object, services.log, kind.kind).info(`Orphaned what it has in Radius, since ${cause} is being deleted`);
+  loggerFor(object, services.log, kind.kind).info(
+    `Orphaned what it has in Radius, since ${cause} is being deleted`,
+  );
   return true;
 }
 

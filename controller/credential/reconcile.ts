@@ -39,7 +39,8 @@ export async function reconcileCredential(
   const isDeleted = metadata.deletionTimestamp !== undefined;
   const deletes =
     !spec.suspend && spec.deletionPolicy === 'Delete' && metadata.finalizers?.includes(FINALIZER);
-  if (isDeleted && (!deletes || (await goesWithUninstall(RADIUS_CREDENTIAL, credential, services, signal)))) return dropFinalizer();
+  if (isDeleted && (!deletes || (await goesWithUninstall(RADIUS_CREDENTIAL, credential, services, signal))))
+    return dropFinalizer();
   if (spec.suspend) return writer.write(suspendedStatus(credential)).then(() => DONE);
 
   const started = performance.now();

@@ -156,7 +156,11 @@ test("deleting the CRDs or the controller's namespace deletes nothing, and a new
   const source = await s.git('all', { ...environmentFiles(s.name), ...shopFiles('web:1') });
   async function install() {
     await cluster.restartController({ RUNTIME_NAMESPACE: s.name });
-    await kube.create(RADIUS_CREDENTIAL, { metadata: { namespace: s.name, name: 'aws' }, spec: IRSA }, signal);
+    await kube.create(
+      RADIUS_CREDENTIAL,
+      { metadata: { namespace: s.name, name: 'aws' }, spec: IRSA },
+      signal,
+    );
     const release = await s.release('shop', { sourceRef: source.ref });
     await release.request();
     const { inventory } = await release.ready();
@@ -176,7 +180,8 @@ test("deleting the CRDs or the controller's namespace deletes nothing, and a new
   const before = await state();
   expect([before.pods.length, before.properties.length]).toEqual([1, 5]);
 
-  const remove = async (what) => expect(await s.writesDuring(() => kubectl(`delete ${what} --timeout=90s`))).toEqual([]);
+  const remove = async (what) =>
+    expect(await s.writesDuring(() => kubectl(`delete ${what} --timeout=90s`))).toEqual([]);
   await remove('crd radiusreleases.radius.contrib.fluxcd.io radiuscredentials.radius.contrib.fluxcd.io');
   expect(await state()).toEqual(before);
   // The stack applies the CRDs when it starts the controller.
