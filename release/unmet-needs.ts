@@ -2,7 +2,6 @@
 import type { RadiusCredential } from '../api/credential.ts';
 import { groupOf, isRelease, type RadiusRelease, sourcesOf } from '../api/release.ts';
 import type { ResourceStep } from '../pkg/arm/expand.ts';
-import type { Value } from '../pkg/arm/value.ts';
 import { digObject } from '../pkg/base/json/json.ts';
 import { authorizeChange, authorizeResource } from '../pkg/deploy/access/access.ts';
 import { parseObjectId } from '../pkg/kube/object-id.ts';
@@ -12,13 +11,14 @@ import { parseResourceId } from '../pkg/radius/ids.ts';
 import { authorityOf, authorizeCredential, needForSource, type Setting } from './authority.ts';
 import { authorizeRelease, objectStoreOf } from './context.ts';
 import { type Need, noteIn, notingAuthority } from './denial.ts';
-import { targetOf } from './world.ts';
+import { routeOf } from './remotes.ts';
 
 /**
  * Adds to `needs`, which keeps what was found before any error. It renders nothing: the inventory and Radius's records
  * stand in for the templates, so it misses what a template only reads, and what has not been deployed yet.
+ * It never contacts a Radius elsewhere.
  */
-export async function unmetNeeds(
+export async function findUnmetNeeds(
   object: RadiusRelease | RadiusCredential,
   setting: Setting,
   needs: Need[],
@@ -37,10 +37,12 @@ export async function unmetNeeds(
 
   const { entries = [], handOffs = [] } = object.status?.inventory ?? {};
   if (handOffs.length > 0) await authority.demandOnGroup('administer', group, "Radius's engine");
-  const observer = new Observer(targetOf(object, setting).radius, signal);
+  const observer = new Observer(setting.radius, signal);
   const context = { authority, group, observer, propertiesOf: () => Promise.resolve(undefined) };
   for (const { id, apiVersion } of entries) {
     await authorizeChange(id, context);
+    // A tenant chooses where that leads, and this runs on an administrator's machine.
+    if (routeOf(object) !== '') continue;
     if (parseObjectId(id)) {
       for (const verb of OBJECT_VERBS) await authority.demandOnObject({ id, apiVersion }, verb, id);
     } else if (parseResourceId(id)) {
@@ -48,7 +50,7 @@ export async function unmetNeeds(
         (await observer.read(id, apiVersion))?.record,
         'properties',
       );
-      await authorizeResource({ id, apiVersion } as ResourceStep, { properties } as Value, true, context);
+      await authorizeResource({ id, apiVersion } as ResourceStep, { properties }, true, context);
     }
   }
 }
