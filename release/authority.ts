@@ -16,6 +16,9 @@ import { targetOf, type World } from './world.ts';
 
 export type Setting = Pick<World, 'kube' | 'radius' | 'remotes' | 'trust'>;
 
+/** All that a declared Kubernetes object needs in its life. */
+export const OBJECT_VERBS = ['create', 'delete', 'get', 'patch'];
+
 /** For one reconcile. An object without a service account has none, and may do anything. */
 export function authorityOf(
   object: Targeting,
@@ -51,8 +54,9 @@ export function authorityOf(
     },
     async demandOnObject(address, verb, deed) {
       const permission = await home?.objects.permissionFor(address, verb, signal);
-      if (permission && allowsThere && !(await allowsThere(permission)))
-        throw new Denial({ account, deed, permission, isRemote });
+      if (!permission || !allowsThere || (await allowsThere(permission))) return;
+      const later = OBJECT_VERBS.map((each) => ({ ...permission, verb: each }));
+      throw new Denial({ account, deed, permission, later, isRemote });
     },
     namespaceMaker: async (name) => (isClusterTrusted && cluster ? makerOf(cluster, name, signal) : 'Radius'),
   };

@@ -10,6 +10,8 @@ export interface Need {
   /** What needs it, as the subject of a sentence. */
   deed: string;
   permission: Permission;
+  /** What it would be denied next. The command grants that too. */
+  later?: Permission[];
   /** It is needed in the cluster of the release's kubeConfig. */
   isRemote?: boolean;
 }
@@ -23,7 +25,7 @@ export class Denial extends Failure {
     const causes = needs.map(({ deed, permission }) => `${deed} needs ${describePermission(permission)}`);
     const how = howToGrant(
       first.account,
-      needs.map(({ permission }) => permission),
+      needs.flatMap(({ permission, later = [] }) => [permission, ...later]),
       first.isRemote,
     );
     const remedy = `grant it to the service account ${objectKey(first.account)}${how}`;

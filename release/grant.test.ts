@@ -30,6 +30,10 @@ test.each([
     '--resource configmaps/a --target-namespace n --verb get',
   ],
   [
+    'namespaces "a" is forbidden: User "u" cannot get resource "namespaces" in API group "" in the namespace "a"',
+    '--resource namespaces/a --verb get',
+  ],
+  [
     'storageclasses.storage.k8s.io "a" is forbidden: User "u" cannot patch resource "storageclasses" in API group "storage.k8s.io" at the cluster scope',
     '--resource storageclasses.storage.k8s.io/a --verb patch',
   ],

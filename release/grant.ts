@@ -35,7 +35,9 @@ function targetFlags(permission: Permission): string {
   const { name, namespace } = permission;
   if (isOnGroups(permission)) return name === undefined ? ' --all-groups' : flag('group', name);
   const resource = qualifiedResource(permission) + (name === undefined ? '' : `/${name}`);
-  return flag('resource', resource) + (namespace === undefined ? '' : flag('target-namespace', namespace));
+  // Kubernetes counts a Namespace as being in itself, but a role there would have to create it before the release does.
+  const isClusterWide = namespace === undefined || qualifiedResource(permission) === 'namespaces';
+  return flag('resource', resource) + (isClusterWide ? '' : flag('target-namespace', namespace));
 }
 
 /** A tenant's template chooses the value, and an administrator pastes the command into a shell. */

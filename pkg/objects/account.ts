@@ -11,9 +11,6 @@ const SERVICE_ACCOUNT: ResourceKind = { apiVersion: 'v1', kind: 'ServiceAccount'
 const CONTROLLER_TYPES =
   /^(core\/(Secret|ConfigMap|Event|ServiceAccount)|apps\/(Deployment|StatefulSet|DaemonSet)|(coordination\.k8s\.io|radius\.contrib\.fluxcd\.io)\/.*)$/i;
 
-/** All that a declared object needs in its life. A denial asks for them together, so that no second one follows. */
-export const OBJECT_VERBS = ['create', 'delete', 'get', 'patch'];
-
 export class MissingAccountError extends Error {}
 
 export async function accountExists(
@@ -67,13 +64,7 @@ export class Account {
       if (!hasStatus(error, 403) || !/ cannot (?!impersonate)\w+ resource /.test(errorMessage(error)))
         throw error;
       const refused = refusedPermission(errorMessage(error));
-      const how =
-        name &&
-        refused &&
-        howToGrant?.(
-          name,
-          OBJECT_VERBS.map((verb) => ({ ...refused, verb })),
-        );
+      const how = name && refused && howToGrant?.(name, [refused]);
       const remedy = name
         ? `grant that to the service account ${objectKey(name)}${how ?? ''}`
         : 'set serviceAccountName';
