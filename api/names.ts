@@ -39,3 +39,6 @@ export const SourceLabel = {
 
 /** On a release made from a labelled source, while it is suspended because of that source. It says why. */
 export const SUSPENDED_WITH_SOURCE = `${API_GROUP}/suspended-with-source`;
+
+/** On a release: the ID of the plan that is approved. No applier reverts it, as it would `approvePlan`. */
+export const APPROVED_PLAN = `${API_GROUP}/approved-plan`;

@@ -86,6 +86,24 @@ const InventoryStatus = Type.Object(
   { description: 'The resources that the release must one day delete or let go of.' },
 );
 
+const Seed = Type.Object({ release: Type.String(), path: Type.String() });
+
+const SeedStatus = Type.Object({
+  path: Type.String({ description: 'The parameter file.' }),
+  seed: Seed,
+  awaited: Optional(
+    Type.Object(Seed.properties, {
+      description: "The seed of another release's file that still holds its resources.",
+    }),
+  ),
+  unconfirmed: Optional(
+    oneOf(
+      ['Inherited', 'InDoubt'],
+      'Until it is deployed: whether it clearly continues the file that had its resources.',
+    ),
+  ),
+});
+
 const HistoryEntry = Type.Object({
   version: Type.Integer(),
   revision: Type.String({ description: 'Of sourceRef.' }),
@@ -118,7 +136,9 @@ export const ReleaseStatus = Type.Object(
     pendingPlan: Optional(
       Type.Object(
         {
-          id: Type.String({ description: 'The value of approvePlan that approves it.' }),
+          id: Type.String({
+            description: 'The value of approvePlan, or of the annotation, that approves it.',
+          }),
           summary: Type.String(),
           inputs: Type.String({ description: 'A keyed hash of the files and values that it was made from.' }),
           covers: Type.Array(Type.String(), { description: 'A short hash of each of its changes.' }),
@@ -126,6 +146,11 @@ export const ReleaseStatus = Type.Object(
         { description: 'The plan that waits for approval, or is approved and not yet complete.' },
       ),
     ),
+    seeds: optionalList(
+      SeedStatus,
+      'For a renamed or moved file: what newGuid() and deployment().name are derived from.',
+    ),
+    keyDigest: optionalText('Identifies the key from which newGuid() was derived.'),
     history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
     runningVersion: Optional(
       Type.Integer({ description: 'The version that was healthy last. An automatic rollback goes to it.' }),
@@ -149,4 +174,5 @@ export type ReleaseStatus = Static<typeof ReleaseStatus>;
 export type SourceStatus = Static<typeof SourceStatus>;
 export type DeploymentStatus = Static<typeof DeploymentStatus>;
 export type InventoryStatus = Static<typeof InventoryStatus>;
+export type SeedStatus = Static<typeof SeedStatus>;
 export type HistoryEntry = Static<typeof HistoryEntry>;

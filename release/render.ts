@@ -1,13 +1,16 @@
 import { createHmac } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
 import { objectKey } from '../pkg/kube/objects.ts';
 import type { Observer } from '../pkg/radius/observer.ts';
 import { render, type Rendering, type RenderRequest } from '../pkg/render/render.ts';
-import type { Source, SourceFile } from '../pkg/base/source/tree.ts';
+import type { FileTree, Source, SourceFile } from '../pkg/base/source/tree.ts';
 import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../api/release.ts';
 import type { SourceReference } from '../api/release-spec.ts';
+import type { SeedStatus } from '../api/release-status.ts';
+import { assignSeeds, seedOf } from './seeds.ts';
 import type { Values } from './values.ts';
-import type { SourceArtifact, World } from './world.ts';
+import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 
 export interface OpenSource extends SourceArtifact {
   source: Source;
@@ -34,16 +37,41 @@ export function sourceFor({ release, sources }: Inputs, reference: SourceReferen
   return found.source;
 }
 
-export function renderRelease(
+export interface RenderOptions {
+  /** The present files of `sourceRef`, where reading one does not make it part of the version. A rollback has none. */
+  tree: FileTree | undefined;
+  /** Without the controller's key, `newGuid()` is unknown. */
+  lacksKey?: boolean;
+}
+
+/** Renders with the stored seeds, and once more if a file turns out to continue another. */
+export async function renderRelease(
   inputs: Inputs,
   observer: Observer,
-  { compiler, identity, limits }: World,
-  overrides: Pick<RenderRequest, 'newGuid'> = {},
-): Promise<Rendering> {
+  world: World,
+  { tree, lacksKey = false }: RenderOptions,
+): Promise<{ rendering: Rendering; seeds: SeedStatus[] }> {
+  const { release } = inputs;
+  const renderWith = (seeds: SeedStatus[] | undefined): Promise<Rendering> =>
+    render({
+      ...requestFor(inputs, observer, world),
+      seedOf: (path) => seedOf(release, path, seeds),
+      newGuid: lacksKey ? undefined : (label) => steadyGuid(world.identity.key, label),
+    });
+  const first = await renderWith(release.status?.seeds);
+  const neighbours = (): Promise<RadiusRelease[]> => releasesBeside(release, world, observer.signal);
+  const seeds = await assignSeeds(release, first.files, { neighbours, tree });
+  const isAsRendered = first.files.every(({ path }) =>
+    isDeepStrictEqual(seedOf(release, path, seeds), seedOf(release, path)),
+  );
+  return { rendering: isAsRendered ? first : await renderWith(seeds), seeds };
+}
+
+function requestFor(inputs: Inputs, observer: Observer, { compiler, limits }: World): RenderRequest {
   const { release, sources, values, variables, secretVariables } = inputs;
   const { metadata, spec, status } = release;
   const digests = sources.map(({ artifact }) => artifact.digest);
-  return render({
+  return {
     compiler,
     observer,
     limits,
@@ -76,10 +104,8 @@ export function renderRelease(
       metadata.annotations?.[RECONCILE_ANNOTATION],
       digests,
     ]),
-    newGuid: (label) => steadyGuid(identity.key, `${objectKey(metadata)} ${label}`),
     now: new Date(Math.max(...sources.map(({ artifact }) => Date.parse(artifact.lastUpdateTime ?? '') || 0))),
-    ...overrides,
-  });
+  };
 }
 
 /** Templates make passwords with `newGuid()`, so it must be unguessable, yet the same at each reconcile. */

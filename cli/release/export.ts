@@ -1,3 +1,4 @@
+import { APPROVED_PLAN } from '../../api/names.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { formatStream } from '../data.ts';
@@ -7,6 +8,7 @@ import { chooseObjects, type Managed } from './find.ts';
 /** What tools leave on an object. In Git, a reconcile request would undo every later one. */
 const TRACES = new Set([
   RECONCILE_ANNOTATION,
+  APPROVED_PLAN,
   'kubectl.kubernetes.io/last-applied-configuration',
   'argocd.argoproj.io/tracking-id',
 ]);

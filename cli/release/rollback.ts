@@ -1,5 +1,5 @@
 import { RADIUS_RELEASE } from '../../api/names.ts';
-import { type RadiusRelease, readyCondition } from '../../api/release.ts';
+import { type RadiusRelease, readyCondition, runningVersion } from '../../api/release.ts';
 import type { HistoryEntry } from '../../api/release-status.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
@@ -30,7 +30,7 @@ export async function clearRollback(cluster: Cluster, name: string): Promise<voi
 export function chooseVersion(release: RadiusRelease, written: string | undefined): HistoryEntry {
   const { metadata, spec, status } = release;
   const history = status?.history ?? [];
-  const [newest] = history;
+  const newest = history.find(({ version }) => version === runningVersion(release)) ?? history[0];
   if (newest === undefined) throw noHistory(metadata.name);
   // Only what became ready is in the history, so a release that is not ready has moved on from the newest.
   if (written === undefined && readyCondition(release)?.status !== 'True') return newest;

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { APPROVED_PLAN } from '../../api/names.ts';
 import type { ReleaseStatus } from '../../api/release-status.ts';
 import { type Failure, waiting } from '../../pkg/base/failure.ts';
 import type { Permit } from '../../pkg/deploy/access/permit.ts';
@@ -23,6 +24,7 @@ export function seekApproval(
   { release, services, outcome }: Run,
   preview: Preview,
   version: { digest: string; secrets: string[] },
+  doubts: string[],
 ): Approval {
   const earlier = outcome.pendingPlan;
   // Orphaning changes nothing in Radius.
@@ -35,7 +37,8 @@ export function seekApproval(
   const isCovered = earlier?.inputs === inputs && covers.every((key) => listed.has(key));
 
   // An approved plan stays until it is complete, so that a retry needs no new approval.
-  if (isCovered && release.spec.approvePlan === earlier.id)
+  const approved = [release.spec.approvePlan, release.metadata.annotations?.[APPROVED_PLAN]];
+  if (isCovered && approved.includes(earlier.id))
     return { pendingPlan: earlier, allows: (kind, id) => listed.has(changeKey(kind, id)) };
 
   // A plan that has only lost a part to a failed read keeps its ID, since someone may be about to approve it.
@@ -48,7 +51,11 @@ export function seekApproval(
   const id = `plan-${hash('sha256', JSON.stringify([inputs, covers, release.metadata.resourceVersion])).slice(0, 12)}`;
   const pendingPlan = isSame ? earlier : { id, inputs, covers, summary: summarise(changes) };
   const command = `flux radius approve ${release.metadata.name} -n ${release.metadata.namespace}`;
-  const message = `${pendingPlan.id} waits for approval: run ${command}\n${pendingPlan.summary}`;
+  const message = [
+    `${pendingPlan.id} waits for approval: run ${command}`,
+    ...doubts,
+    pendingPlan.summary,
+  ].join('\n');
   return { pendingPlan, allows, failure: waiting('ApprovalRequired', message) };
 }
 

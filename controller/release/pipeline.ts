@@ -15,6 +15,7 @@ import type { Inputs } from '../../release/render.ts';
 import { retainWarnings } from '../../release/retain.ts';
 import { type Approval, seekApproval } from './approval.ts';
 import { type Connection, openConnection } from './connection.ts';
+import { GeneratedValues } from './generated-values.ts';
 import { judgeHealth } from './health.ts';
 import { recordVersion } from './history/history.ts';
 import { rivalWarnings } from './inputs/sources.ts';
@@ -64,7 +65,9 @@ class Pipeline {
   readonly #purpose: Purpose;
   readonly #planner: Planner;
   readonly #policy: PrunePolicy;
-  readonly #needsApproval: boolean;
+  readonly #generated: GeneratedValues;
+  /** Why the plan needs an approval although the spec may ask for none. */
+  readonly #doubts: Set<string>;
   /** For the latest plan. */
   #approval: Approval | undefined;
 
@@ -76,15 +79,20 @@ class Pipeline {
     this.#planner = new Planner(version.desired, connection.context);
     const scope = pruneScope(version.recorder.inputs, version.desired);
     this.#policy = prunePolicy(run.release, scope, run.services, run.signal);
-    this.#needsApproval =
-      purpose !== 'automatic rollback' && (run.release.spec.approvePlan ?? 'auto') !== 'auto';
+    this.#generated = new GeneratedValues(run, version.desired.rendering.files);
+    this.#doubts = new Set(this.#generated.doubts());
+  }
+
+  get #needsApproval(): boolean {
+    const isAskedFor = (this.#run.release.spec.approvePlan ?? 'auto') !== 'auto';
+    return this.#doubts.size > 0 || (isAskedFor && this.#purpose !== 'automatic rollback');
   }
 
   async run(): Promise<void> {
     const { outcome, release, currency } = this.#run;
     const { context, writer } = this.#connection;
     const { desired, recorder, digest } = this.#version;
-    if ((release.spec.approvePlan ?? 'auto') === 'auto') outcome.pendingPlan = undefined;
+    this.#generated.noteKey();
 
     // Nothing is pruned unless all is healthy, since a broken file may still declare a resource that seems to have left.
     if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#needsApproval }))) return;
@@ -105,7 +113,9 @@ class Pipeline {
         if (!(await this.#deployAndVerify({ allowsHeadStart: false }))) return;
       }
     }
-    if (outcome.failures.length === 0) outcome.pendingPlan = undefined;
+    if (outcome.failures.length > 0) return;
+    outcome.pendingPlan = undefined;
+    this.#generated.confirm();
   }
 
   /** Returns whether all that the files declare was seen to match and to be healthy. */
@@ -145,12 +155,19 @@ class Pipeline {
   }
 
   async #permitFor(plan: Plan): Promise<Permit> {
+    const { outcome, release } = this.#run;
+    for (const doubt of this.#generated.doubtsAbout(plan, this.#connection.context)) this.#doubts.add(doubt);
+    // A head start sees only a part of the release, and a plan is approved as a whole.
+    if (this.#needsApproval && plan.skipped.size > 0) return this.#permit();
     if (this.#needsApproval) {
       const { desired, digest, recorder } = this.#version;
       const changes = await preview(plan, { desired, round: this.#planner.round, policy: this.#policy });
-      this.#approval = seekApproval(this.#run, changes, { digest, secrets: recorder.inputs.secrets });
-      this.#run.outcome.pendingPlan = this.#approval.pendingPlan;
-    }
+      this.#approval = seekApproval(this.#run, changes, { digest, secrets: recorder.inputs.secrets }, [
+        ...this.#doubts,
+      ]);
+      outcome.pendingPlan = this.#approval.pendingPlan;
+    } else if (plan.skipped.size === 0 && (release.spec.approvePlan ?? 'auto') === 'auto')
+      outcome.pendingPlan = undefined;
     return this.#permit();
   }
 

@@ -2,7 +2,7 @@ import type { RenderedInputs } from '../../pkg/deploy/inventory/inventory.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import type { Desired } from '../../pkg/deploy/plan/plan.ts';
 import { authorizeRelease } from '../../release/context.ts';
-import { type Inputs, renderRelease } from '../../release/render.ts';
+import { type Inputs, renderRelease, sourceFor } from '../../release/render.ts';
 import { readResourceTypes } from '../../release/resource-types.ts';
 import type { SourceArtifact } from '../../release/world.ts';
 import { Recorder } from './history/snapshot.ts';
@@ -28,9 +28,11 @@ export async function renderVersion(
   const recorder = new Recorder(inputs);
   await authorizeRelease(release, context);
   readAhead(run, context);
-  const rendering = await services.metrics.stage('render', () =>
-    renderRelease(recorder.inputs, context.observer, services),
+  const tree = isRollback ? undefined : sourceFor(inputs, release.spec.sourceRef).tree;
+  const { rendering, seeds } = await services.metrics.stage('render', () =>
+    renderRelease(recorder.inputs, context.observer, services, { tree }),
   );
+  run.outcome.seeds = seeds;
   const types = await readResourceTypes(recorder.inputs);
   return {
     desired: { rendering, types, isRollback },

@@ -3,7 +3,7 @@ import { isRolloutReport } from '../../api/config-map-source.ts';
 import { meaningOf } from '../../api/reasons.ts';
 import { isUntried } from '../../release/neighbours.ts';
 import { dataReadBy } from '../../release/values.ts';
-import { SourceLabel } from '../../api/names.ts';
+import { APPROVED_PLAN, SourceLabel } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
@@ -139,7 +139,13 @@ function writtenIds(before: RadiusRelease | undefined, after: RadiusRelease): st
 /** All that a user can ask of an object. Its status is not part of it, so our own writes trigger nothing. */
 export function requestOf(object: KubeObject | undefined): unknown[] {
   const { uid, generation, deletionTimestamp, annotations } = object?.metadata ?? {};
-  return [uid, generation, deletionTimestamp, annotations?.[RECONCILE_ANNOTATION]];
+  return [
+    uid,
+    generation,
+    deletionTimestamp,
+    annotations?.[RECONCILE_ANNOTATION],
+    annotations?.[APPROVED_PLAN],
+  ];
 }
 
 /** All that another release could be waiting for. A retry that fails again changes none of it. */

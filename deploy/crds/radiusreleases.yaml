@@ -764,7 +764,7 @@ spec:
                   properties:
                     id:
                       type: string
-                      description: The value of approvePlan that approves it.
+                      description: The value of approvePlan, or of the annotation, that approves it.
                     summary:
                       type: string
                     inputs:
@@ -776,6 +776,48 @@ spec:
                         type: string
                       description: A short hash of each of its changes.
                   description: The plan that waits for approval, or is approved and not yet complete.
+                seeds:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - path
+                      - seed
+                    properties:
+                      path:
+                        type: string
+                        description: The parameter file.
+                      seed:
+                        type: object
+                        required:
+                          - release
+                          - path
+                        properties:
+                          release:
+                            type: string
+                          path:
+                            type: string
+                      awaited:
+                        type: object
+                        required:
+                          - release
+                          - path
+                        properties:
+                          release:
+                            type: string
+                          path:
+                            type: string
+                        description: The seed of another release's file that still holds its resources.
+                      unconfirmed:
+                        type: string
+                        enum:
+                          - Inherited
+                          - InDoubt
+                        description: "Until it is deployed: whether it clearly continues the file that had its resources."
+                  description: "For a renamed or moved file: what newGuid() and deployment().name are derived from."
+                keyDigest:
+                  type: string
+                  description: Identifies the key from which newGuid() was derived.
                 history:
                   type: array
                   items:

@@ -30,7 +30,7 @@ export function servicesOf(
     options,
     trust: { trustedNamespaces: ['*'] },
     compiler,
-    identity: { clusterId: CLUSTER_ID, key: Buffer.from('key') },
+    identity: { clusterId: CLUSTER_ID, key: Buffer.from(world.key) },
     log: pino({ level: 'debug', base: null }, { write: publish }),
     events: { record: (_object: unknown, event: unknown) => publish(JSON.stringify(event)) },
     metrics: {

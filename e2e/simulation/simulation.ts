@@ -1,8 +1,9 @@
+import { APPROVED_PLAN } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { Controller } from './controller.ts';
-import { readyOf } from './model/declared.ts';
+import { needsApproval, readyOf } from './model/declared.ts';
 import { Referee } from './model/referee.ts';
 import { RELEASES } from './stand-ins/api-server.ts';
 import { Clock } from './stand-ins/clock.ts';
@@ -97,9 +98,13 @@ export class Simulation implements AsyncDisposable {
   }
 
   approve(name: string): void {
-    const { spec, status } = this.world.release(name) ?? {};
-    if (status?.pendingPlan && (spec?.approvePlan ?? 'auto') !== 'auto')
-      this.edit(name, { approvePlan: status.pendingPlan.id });
+    const release = this.world.release(name);
+    const id = release?.status?.pendingPlan?.id;
+    if (release === undefined || id === undefined) return;
+    if (needsApproval(release)) return this.edit(name, { approvePlan: id });
+    this.transcript.note(`approve ${id} of ${name}`);
+    const annotations = { ...release.metadata.annotations, [APPROVED_PLAN]: id };
+    this.world.api.store(RELEASES, { ...release, metadata: { ...release.metadata, annotations } });
   }
 
   requestReconcile(name: string): void {

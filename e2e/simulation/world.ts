@@ -37,6 +37,8 @@ export class World {
   readonly commits: Commit[] = [];
   /** The values that the releases' Secret has had, oldest first. */
   readonly passwords: string[] = [];
+  /** The controller reads it at each start. */
+  key = 'key';
   readonly deployments = new Deployments();
   readonly api = new ApiServer(this.deployments, (plural, before, after) =>
     this.tell({ kind: 'object', plural, before, after }),

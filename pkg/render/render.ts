@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
@@ -6,7 +5,7 @@ import type { DeploymentContext } from '../arm/enclosing-scope.ts';
 import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
-import { asFailure, type Failure } from '../base/failure.ts';
+import { asFailure, Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
 import { describePlace, type Place, type Source } from '../base/source/tree.ts';
 import {
@@ -27,6 +26,7 @@ import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './delegation.ts';
 import { ReleaseMemory } from './release-memory.ts';
 import { concealDerivedSecrets } from './derived-secrets.ts';
+import { declaredIds, deploymentName, type Seed, type Sketch, sketchOf } from './seed.ts';
 import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
 
@@ -36,6 +36,8 @@ export interface RenderRequest extends Selection, CompileOptions, TargetRequest 
   values: ReleaseValue[];
   /** See `DeploymentContext`. Without them, `newGuid()` and `utcNow()` are unknown. */
   newGuid?: (label: string) => string;
+  /** Defaults to the file's path, in no release. */
+  seedOf?: (path: string) => Seed;
   now?: Date;
   /** Defaults to `Auto`. */
   engine?: EngineChoice;
@@ -51,6 +53,11 @@ export interface RenderedFile {
   /** Why Radius's engine deploys it, if it does. */
   delegationReason?: string;
   failure?: Failure;
+  /** The folded IDs that are known without Radius. */
+  ids?: string[];
+  /** Evaluates the file again, with another seed. */
+  sketch?: (seed: Seed) => Sketch;
+  callsNewGuid?: boolean;
 }
 
 export interface Rendering {
@@ -230,23 +237,34 @@ function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
 }
 
 /** Evaluates all that can be known without Radius, so that a mistake is found before any write. */
-function evaluateSteps(work: Work, { group, now, newGuid, limits }: RenderRequest, facts: Facts): void {
+function evaluateSteps(work: Work, request: RenderRequest, facts: Facts): void {
+  const { group, now, newGuid, limits, seedOf } = request;
   const { file } = work;
-  const context: DeploymentContext = {
-    group,
-    facts,
-    limits,
-    now,
-    newGuid: (label) => newGuid?.(`${file.path} ${label}`) ?? new Unknown(),
+  const deploymentWith = (seed: Seed, known: Facts): Deployment => {
+    const context: DeploymentContext = {
+      group,
+      facts: known,
+      limits,
+      now,
+      newGuid(label) {
+        file.callsNewGuid = true;
+        return newGuid?.(`${seed.release} ${seed.path} ${label}`) ?? new Unknown();
+      },
+    };
+    return createDeployment(work.compiled, work.bound, context, deploymentName(seed), file.delegationReason);
   };
-  file.deployment = createDeployment(
-    work.compiled,
-    work.bound,
-    context,
-    `flux-radius-${hash('sha256', file.path).slice(0, 12)}`,
-    file.delegationReason,
-  );
+  file.deployment = deploymentWith(seedOf?.(file.path) ?? { release: '', path: file.path }, facts);
+  file.sketch = (seed) => {
+    try {
+      return sketchOf(deploymentWith(seed, new Facts()).expand());
+    } catch (error) {
+      // A template may refuse a generated value, and then it declares nothing under that seed.
+      if (error instanceof TemplateError || error instanceof Failure) return sketchOf([]);
+      throw error;
+    }
+  };
   work.steps = file.deployment.expand();
+  file.ids = declaredIds(work.steps);
   for (const step of work.steps) {
     if (step.kind === 'resource') step.body();
     else if (step.kind === 'order') step.foreign?.body();

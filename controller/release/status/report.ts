@@ -197,6 +197,8 @@ function progressOf(
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
     history,
     runningVersion,
+    seeds: nonEmpty(outcome.seeds ?? []),
+    keyDigest: outcome.keyDigest,
     pendingPlan: pendingPlan && {
       ...pendingPlan,
       summary: shortenStored(pendingPlan.summary, MAX_MESSAGE_BYTES),

@@ -9,6 +9,8 @@ export const PLANE = '/planes/radius/local';
 export const API_VERSION = '2023-10-01-preview';
 export const GROUP = 'shop';
 
+const GENERATED = "[concat(parameters('guid'), ' ', deployment().name)]";
+
 export const TYPES = {
   environment: 'Applications.Core/environments',
   application: 'Applications.Core/applications',
@@ -29,6 +31,10 @@ export interface Declaration {
   /** It takes the secure parameter: a cache or a vault as a secret, and an environment as its namespace. */
   hasSecret?: boolean;
   environment?: string;
+  /** Its tag `generated` holds a value of `newGuid()`, and the deployment's name. */
+  hasGeneratedTag?: boolean;
+  /** Its name ends in the deployment's. The model takes no notice of that. */
+  hasGeneratedName?: boolean;
 }
 
 export interface SourceFile {
@@ -123,7 +129,11 @@ function templateOf({ resources, output }: SourceFile): JsonObject {
     definitions[name] = {
       import: 'radius',
       type: `${TYPES[kind]}@${API_VERSION}`,
-      properties: { name, properties: propertiesOf(declaration, "[parameters('password')]", host) },
+      properties: {
+        name: declaration.hasGeneratedName ? `[concat('${name}-', deployment().name)]` : name,
+        ...(declaration.hasGeneratedTag && { tags: { generated: GENERATED } }),
+        properties: propertiesOf(declaration, "[parameters('password')]", host),
+      },
       dependsOn: cache ? [cache] : [],
     };
   }
@@ -135,7 +145,12 @@ function templateOf({ resources, output }: SourceFile): JsonObject {
   }
   return {
     languageVersion: '2.0',
-    parameters: { password: { type: 'securestring' } },
+    parameters: {
+      password: { type: 'securestring' },
+      ...(resources.some((each) => each.hasGeneratedTag) && {
+        guid: { type: 'string', defaultValue: '[newGuid()]' },
+      }),
+    },
     resources: definitions,
     outputs,
   };
