@@ -53,7 +53,8 @@ const InventoryStatus = Type.Object(
         formerOwner: optionalText('The owner tag that it still has, if it was taken over without a write.'),
         owned: Optional(
           Type.Boolean({
-            description: 'For an AWS resource: the release made it, or was told to take it over.',
+            description:
+              'For what the engine writes without an owner tag: the release made it, or was told to take it over.',
           }),
         ),
         addedVersions: optionalList(
@@ -70,7 +71,7 @@ const InventoryStatus = Type.Object(
         resources: optionalList(Type.String(), 'The IDs that the engine has reported.'),
         claimed: optionalList(
           Type.String(),
-          "The AWS resources that are the release's once they are written.",
+          "The IDs without an owner tag that are the release's once they are written.",
         ),
       }),
       "One for each file that Radius's engine deploys.",

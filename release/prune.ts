@@ -8,6 +8,7 @@ import type { PrunePolicy } from '../pkg/deploy/prune/plan-prune.ts';
 import { isObjectId } from '../pkg/kube/object-id.ts';
 import { foldedType } from '../pkg/radius/ids.ts';
 import { authorityOf } from './authority.ts';
+import { mayHideObjects } from '../pkg/render/delegated-objects.ts';
 import { nearMissFailures } from './near-misses.ts';
 import { newcomerHold, siblingHold } from './neighbours.ts';
 import { type Inputs, sourceFor } from './render.ts';
@@ -17,8 +18,11 @@ import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 export interface PruneScope {
   /** A sibling that has not rendered these holds the deletes. */
   artifacts: SourceArtifact[];
-  /** The source and the files that it has selected now. Absent when the release itself is being deleted. */
-  selection?: { tree: FileTree; paths: Set<string>; delegated: Set<string> };
+  /**
+   * The source, the files that it has selected now, and those of them that may hide Kubernetes objects from all but
+   * Radius's engine. Absent when the release itself is being deleted.
+   */
+  selection?: { tree: FileTree; paths: Set<string>; opaque: Set<string> };
 }
 
 export function pruneScope(inputs: Inputs, { rendering, types }: Desired): PruneScope {
@@ -27,8 +31,10 @@ export function pruneScope(inputs: Inputs, { rendering, types }: Desired): Prune
     selection: {
       tree: sourceFor(inputs, inputs.release.spec.sourceRef).tree,
       paths: new Set([...rendering.files, ...types].map(({ path }) => path)),
-      delegated: new Set(
-        rendering.files.flatMap(({ path, delegationReason }) => (delegationReason ? path : [])),
+      opaque: new Set(
+        rendering.files.flatMap(({ path, deployment }) =>
+          deployment?.delegation && mayHideObjects(deployment.expand()) ? path : [],
+        ),
       ),
     },
   };
@@ -57,7 +63,7 @@ export function prunePolicy(
         return "it has another owner's tag, and the service account may not change it";
       for (const path of files) {
         // The engine reports no Kubernetes object, so the file may well still declare this one.
-        if (isObjectId(id) && selection?.delegated.has(path)) return `Radius's engine deploys ${path} now`;
+        if (isObjectId(id) && selection?.opaque.has(path)) return `Radius's engine deploys ${path} now`;
         if (selection && !selection.paths.has(path) && (await selection.tree.file(path)))
           return `${path} is no longer selected`;
       }

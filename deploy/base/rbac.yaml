@@ -32,9 +32,10 @@ rules:
     resources: [secrets, configmaps]
     verbs: [get, list, watch, create, patch]
   # For health and drift. The patch changes only managedFields, so that Radius can redeploy.
+  # The delete is for a workload that Radius would leave running when its resource is pruned.
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]
-    verbs: [get, list, watch, patch]
+    verbs: [get, list, watch, patch, delete]
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list]

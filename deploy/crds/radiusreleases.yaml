@@ -702,7 +702,7 @@ spec:
                             description: The owner tag that it still has, if it was taken over without a write.
                           owned:
                             type: boolean
-                            description: "For an AWS resource: the release made it, or was told to take it over."
+                            description: "For what the engine writes without an owner tag: the release made it, or was told to take it over."
                           addedVersions:
                             type: array
                             items:
@@ -732,7 +732,7 @@ spec:
                             type: array
                             items:
                               type: string
-                            description: The AWS resources that are the release's once they are written.
+                            description: The IDs without an owner tag that are the release's once they are written.
                       description: One for each file that Radius's engine deploys.
                     claims:
                       type: array

@@ -26,7 +26,14 @@ export interface OrderStep extends BaseStep {
   kind: 'order';
   existingId?: string;
   /** A resource or module that only Radius's engine can deploy. `group` is null unless a module names a Radius group. */
-  foreign?: { type: string; body(): Value; group?(): Value };
+  foreign?: {
+    type: string;
+    apiVersion: string;
+    body(): Value;
+    group?(): Value;
+    /** Undefined unless it is a Kubernetes object. */
+    objectId(): string | Unknown | undefined;
+  };
 }
 
 /** A declaration whose name, condition or count is not known until other steps have run. */
@@ -122,7 +129,13 @@ class Expansion {
     if (instance.isForeign) {
       const foreign = definition.existing
         ? undefined
-        : { type, body: () => instance.foreignBody(), group: () => instance.foreignGroup() };
+        : {
+            type,
+            apiVersion,
+            body: () => instance.foreignBody(),
+            group: () => instance.foreignGroup(),
+            objectId: () => instance.foreignObjectId(),
+          };
       return this.#add({ kind: 'order', key, after, origin, foreign });
     }
     if (isModule(definition)) {

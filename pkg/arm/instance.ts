@@ -6,7 +6,7 @@ import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { inspect } from './functions/inspect.ts';
 import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
 import { isForeign } from './support.ts';
-import { blaming, type Origin } from './template-error.ts';
+import { blaming, type Origin, TemplateError } from './template-error.ts';
 import { findMember, isModule, nestedTemplate, type ResourceDefinition, type Template } from './template.ts';
 import {
   conceal,
@@ -112,6 +112,18 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
       if (isValueObject(body) && body.name instanceof Secret) throw new EvaluationError(SECURE_NAME);
       return body;
     });
+  }
+
+  /** The ID of a foreign Kubernetes object. It is unknown for one that Direct would refuse, such as one of another cluster. */
+  foreignObjectId(): string | Unknown | undefined {
+    const config = kubernetesConfig(this.#scope.template, this.definition);
+    if (config === undefined) return undefined;
+    try {
+      return new KubernetesObject(this.definition, config, (...args) => this.#part(...args)).id();
+    } catch (error) {
+      if (error instanceof TemplateError) return new Unknown();
+      throw error;
+    }
   }
 
   /** The Radius group that a foreign module names as its own scope, or null if it names none. */

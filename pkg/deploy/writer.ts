@@ -9,7 +9,7 @@ export const CONCURRENT_OPERATIONS = 20;
 export interface Writer {
   radius: Pick<RadiusApi, 'put' | 'delete' | 'submit'>;
   /** Absent where no cluster is known. */
-  workloads?: Pick<Workloads, 'reclaim'>;
+  workloads?: Pick<Workloads, 'reclaim' | 'delete'>;
   /** Absent where the workloads are not watched. */
   rollouts?: Rollouts;
   journal: Journal;

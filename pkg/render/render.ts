@@ -21,6 +21,7 @@ import {
 import { checkValues } from './check-values.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
+import { unnamedObjectWarnings } from './delegated-objects.ts';
 import { discover, type Selection } from './discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './delegation.ts';
@@ -155,7 +156,12 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       }
       if (work.wanted.length > 0) evaluate(work, request, facts);
       const delegation = work.file.deployment?.delegation;
-      if (delegation) delegation.environment = await cloudEnvironment(work, chooser, request);
+      if (delegation === undefined) return;
+      delegation.environment = await cloudEnvironment(work, chooser, request);
+      work.file.warnings = [
+        ...work.file.warnings,
+        ...unnamedObjectWarnings(work.file.deployment, work.steps),
+      ];
     },
     request.limits,
   );

@@ -79,6 +79,16 @@ export class Workloads {
     }
   }
 
+  /** Deletes that very object with its pods, and no later one of its name. */
+  async delete(key: WorkloadKey, { metadata: { uid } }: Workload): Promise<void> {
+    const { kind, ...name } = parseWorkloadKey(key);
+    await this.#kube.delete(kind, name, this.#signal, {
+      propagationPolicy: 'Background',
+      preconditions: { uid },
+    });
+    this.forget(key);
+  }
+
   /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */
   async #currentPods(kind: string, { metadata, spec, status }: Workload): Promise<Workload[]> {
     if (Number(status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return [];

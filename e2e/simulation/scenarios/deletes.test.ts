@@ -140,3 +140,15 @@ test('a resource that gains a reference while an earlier one is being deleted is
   await shop.finish();
   expect([shop.verdict('a'), shop.has(cache('db'))]).toEqual(['PruneHeld', true]);
 });
+
+test('a container whose first deployment failed stops running when it is removed', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {} });
+  shop.commit(tree({ a: [cache('db'), container('web', 'crashing')] }));
+  await shop.untilIdle();
+  expect(shop.world.deployments.get(shop.workload('web')).pods).toBe('crashing');
+  shop.commit(tree({ a: [cache('db')] }));
+
+  await shop.finish();
+  expect([shop.verdict('a'), shop.world.deployments.values()]).toEqual(['Ready', []]);
+});

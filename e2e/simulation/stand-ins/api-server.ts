@@ -108,6 +108,7 @@ export class ApiServer {
     const deployment = this.#deployments.get(`${namespace}/${name}`);
     if (plural !== 'deployments') return listOf(deployment ? [objectsOf(deployment)[plural]] : []);
     if (deployment === undefined) return refusal(404, 'not found');
+    if (method === 'DELETE') this.#deployments.delete(deployment.key);
     if (method === 'PATCH') {
       const patch = JSON.parse(body ?? '') as JsonObject;
       const expected = digString(patch, 'metadata', 'resourceVersion');

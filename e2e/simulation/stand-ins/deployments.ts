@@ -142,6 +142,7 @@ export function objectsOf(
   const { uid, generation, image, replicas, pods, editors } = deployment;
   const [namespace = '', name = ''] = deployment.key.split('/');
   const annotations = { [REVISION]: String(generation) };
+  const labels = { 'radapp.io/application': 'app', 'radapp.io/resource': name };
   const fieldsOf = (editor: string | undefined): JsonObject => ({
     'f:spec': Object.fromEntries(
       FIELD_NAMES.filter((field) => editors[field] === editor).flatMap((field) =>
@@ -172,7 +173,7 @@ export function objectsOf(
   };
   return {
     deployments: {
-      metadata: { namespace, name, uid, generation, resourceVersion, annotations, managedFields },
+      metadata: { namespace, name, uid, labels, generation, resourceVersion, annotations, managedFields },
       spec: {
         replicas,
         selector: { matchLabels: { app: name } },

@@ -259,22 +259,28 @@ test(
 );
 
 test(
-  "an object is let go, not deleted, when its file is handed to Radius's engine",
+  "an object of a file for Radius's engine is deleted when it leaves, unless it existed before",
   inScenario(async (s) => {
-    const platform = environmentFiles(
-      s.name,
-      "providers: { azure: { scope: '/subscriptions/1/resourceGroups/g' } }",
-    );
-    const { source, release } = await start(s, { ...platform, ...objects(s, configMap('settings')) });
+    const create = (name) => kube.create(CONFIG_MAP, { metadata: { namespace: s.name, name } }, signal);
+    const delegated = (...names) =>
+      objects(s, ...names.map((name) => configMap(name)), 'output tenant string = tenant().tenantId');
+    const platform = environmentFiles(s.name);
+    const { source, release } = await start(s, { ...platform, ...objects(s, configMap('direct')) });
     await release.ready();
 
-    await source.commit(objects(s, configMap('settings'), 'output tenant string = tenant().tenantId'));
+    await create('older');
+    await source.commit(delegated('direct', 'older', 'newer'));
     await release.ready();
-    expect(await get(s, CONFIG_MAP, 'settings')).toBeDefined();
+    // The stand-in for the engine writes no object, so the test does that in its place.
+    await create('newer');
+    expect(await get(s, CONFIG_MAP, 'direct')).toBeDefined();
+
+    await source.commit(delegated());
+    await release.ready();
+    const left = await Promise.all(['direct', 'older', 'newer'].map((name) => get(s, CONFIG_MAP, name)));
+    expect(left.map((object) => object?.metadata.name)).toEqual([undefined, 'older', undefined]);
     await eventually(async () => {
-      expect(await messages(release)).toContain(
-        "ConfigMap/settings let go: Radius's engine deploys app.bicepparam now",
-      );
+      expect(await messages(release)).toContain('ConfigMap/older let go: it is left behind');
     });
   }),
 );

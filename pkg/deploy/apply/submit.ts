@@ -1,9 +1,11 @@
 import { Secret } from '../../arm/value.ts';
 import { failed } from '../../base/failure.ts';
+import type { Address } from '../../radius/api.ts';
 import { foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { namedObjects } from '../../render/delegated-objects.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { Superseded } from '../access/permit.ts';
-import { claimAwsResources } from '../delegate/aws-ownership.ts';
+import { claimAwsResources, claimObjects } from '../delegate/claims.ts';
 import type { Operation } from '../delegate/engine/operations.ts';
 import { type EngineAccess, runDeployment } from '../delegate/engine/submission.ts';
 import { recordReported } from '../delegate/submissions.ts';
@@ -41,7 +43,9 @@ export async function submitFile(action: Delegate, graph: Graph, applying: Apply
   // A resource that another file writes first keeps the fingerprint that it has from there.
   const entries = resources
     .filter((id) => steps.has(foldId(id)) || !graph.declarations.has(foldId(id)))
-    .flatMap((id) => inventory.get(id) ?? []);
+    .flatMap((id) => inventory.get(id) ?? [])
+    // A fingerprint would let a later write treat the object as the release's own.
+    .filter(({ owned }) => owned !== false);
   for (const { id, apiVersion, secretFields } of entries) {
     const step = steps.get(foldId(id));
     const baseline = parseResourceId(id)
@@ -69,7 +73,8 @@ async function runSubmission(
   const { round, writer, currency } = applying;
   const { observer, group } = round;
   const { journal } = writer;
-  const claimed = await claimAwsResources(action, round);
+  const objects = namedObjects(assessment.values.keys());
+  const claimed = [...(await claimAwsResources(action, round)), ...(await claimObjects(objects, round))];
   let running: Operation[] | undefined;
   const engine: EngineAccess = {
     radius: observer.radius,
@@ -85,7 +90,7 @@ async function runSubmission(
   };
 
   const ending = await runDeployment(assessment.request, engine, writer.radius, (submission) =>
-    recordIntent(action, { submission, claimed }, before, applying),
+    recordIntent(action, { submission, claimed, objects }, before, applying),
   ).catch((error: unknown) => {
     if (!observer.signal.aborted || running === undefined) throw error;
     const subject = running.map(({ id }) => shortId(id)).join(', ') || 'it';
@@ -96,7 +101,10 @@ async function runSubmission(
   });
   if (ending.kind === 'succeeded') await recordReported(path, ending.resources, observer, journal);
   journal.submissionEnded(path);
-  if (ending.kind === 'succeeded') return ending.resources;
+  if (ending.kind === 'succeeded') {
+    const reported = new Set(ending.resources.map(foldId));
+    return [...ending.resources, ...objects.flatMap(({ id }) => (reported.has(foldId(id)) ? [] : id))];
+  }
   // An engine that keeps restarting says nothing about the commit.
   const reason = ending.kind === 'failed' ? 'DeploymentFailed' : 'ReconciliationFailed';
   throw failed(reason, `Radius's engine failed: ${ending.message}`);
@@ -104,7 +112,7 @@ async function runSubmission(
 
 async function recordIntent(
   { id: path, assessment: { own, values } }: Delegate,
-  { submission, claimed }: { submission: string; claimed: string[] },
+  { submission, claimed, objects }: { submission: string; claimed: string[]; objects: Address[] },
   before: WorkloadStates,
   applying: Applying,
 ): Promise<void> {
@@ -122,6 +130,7 @@ async function recordIntent(
     await journal.begin(id);
   }
   journal.intendSubmission(path, submission, claimed);
+  journal.engineReported(path, objects);
   await journal.save();
   for (const { id, apiVersion } of own) {
     const live = await round.observer.read(id, apiVersion);

@@ -23,7 +23,7 @@ export interface InventoryEntry extends Baseline {
   formerOwner?: string;
   /** For a resource type that did not exist before the release registered it: the API versions that the release added. */
   addedVersions?: string[];
-  /** For an AWS resource: the release has made it, or was told to take it over. */
+  /** For what Radius's engine writes without an owner tag: whether the release has made it, or was told to take it over. */
   owned?: boolean;
 }
 
@@ -36,7 +36,7 @@ export interface DelegationRecord {
   submission?: string;
   /** The IDs that the last successful submission wrote, and those that later ones have reported. */
   resources?: string[];
-  /** The AWS resources that are the release's once the engine reports them. It is dropped at the next success. */
+  /** The AWS resources and Kubernetes objects that are the release's once the engine reports them. It is dropped at the next success. */
   claimed?: string[];
 }
 

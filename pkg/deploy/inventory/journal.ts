@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Address } from '../../radius/api.ts';
-import { foldId } from '../../radius/ids.ts';
+import { foldId, parseResourceId } from '../../radius/ids.ts';
 import {
   type Baseline,
   Inventory,
@@ -116,6 +116,8 @@ export class Journal extends Inventory {
       files: union(entry?.files, intent.files),
       // A failed deployment leaves its body in Radius too, where a later plan would find the secret.
       secretFields: union(entry?.secretFields, intent.secretFields),
+      // The write gives it an owner tag, which decides from then on.
+      owned: undefined,
       attempt: entry?.attempt ?? randomBytes(6).toString('base64url'),
     });
   }
@@ -184,7 +186,11 @@ export class Journal extends Inventory {
     const record = this.byPath.get(path);
     const claimed = new Set(record?.claimed?.map(foldId));
     for (const address of addresses) {
-      const entry: InventoryEntry = this.get(address.id) ?? { ...address, departing };
+      const entry: InventoryEntry = this.get(address.id) ?? {
+        ...address,
+        departing,
+        owned: parseResourceId(address.id) ? undefined : false,
+      };
       const owned = claimed.has(foldId(address.id)) || entry.owned;
       this.#set({ ...entry, files: union(entry.files, [path]), owned });
     }

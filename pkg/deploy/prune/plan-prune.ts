@@ -37,6 +37,11 @@ export interface PrunePlan extends DeleteOrder {
 /** `later`: the entry stays until the release that now declares it has taken it over. */
 export type Fate = 'delete' | 'gone' | 'later' | Omit<Orphan, 'id'>;
 
+const UNKNOWN_ORIGIN: Fate = {
+  cause: 'it is left behind, since it may have existed before this release wrote it: delete it yourself',
+  isUnwanted: true,
+};
+
 /** `bodies` has what is yet to be written, by folded ID. The plan is made as if it had been. */
 export async function planPrune(
   departing: InventoryEntry[],
@@ -115,6 +120,8 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
   const cause = holder ? `Radius's own controller holds it, through ${holder}` : await policy.spare(entry);
   if (cause !== undefined) return { cause };
 
+  if (isObjectId(id) && entry.owned === false) return UNKNOWN_ORIGIN;
+
   // A cloud resource or a type has no owner tag, so being in an inventory is what makes it a release's.
   const hasTags = isGroupId(id) || isObjectId(id) || parseResourceId(id) !== undefined;
   const isReadable = hasTags || registeredType(id) !== undefined;
@@ -132,11 +139,7 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
       cause: 'it is left behind, since Radius cannot delete it: delete it yourself',
       isUnwanted: true,
     };
-  if (isAwsId(id) && !entry.owned)
-    return {
-      cause: 'it is left behind, since it may have existed before this release wrote it: delete it yourself',
-      isUnwanted: true,
-    };
+  if (isAwsId(id) && !entry.owned) return UNKNOWN_ORIGIN;
   // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
   if (!policy.isFinal || !hasTags) await authorizeChange(id, context);
   return 'delete';
@@ -144,7 +147,7 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
 
 /** What the resource itself says about whether it is the release's to delete. */
 export function fateByRecord(
-  { id, formerOwner, addedVersions = [] }: InventoryEntry,
+  { id, formerOwner, owned, addedVersions = [] }: InventoryEntry,
   record: JsonObject | undefined,
   { ownership }: Context,
 ): Exclude<Fate, 'later'> {
@@ -155,7 +158,7 @@ export function fateByRecord(
       ? 'delete'
       : { cause: 'this release is not known to have added all of it' };
   }
-  if (![ownership.owner, formerOwner].includes(ownerOf(record) ?? ''))
+  if (![ownership.owner, owned ? '' : formerOwner].includes(ownerOf(record) ?? ''))
     return { cause: 'this release no longer owns it' };
   return digString(record, 'tags', PRUNE_TAG) === 'disabled'
     ? { cause: `it is tagged ${PRUNE_TAG}: disabled` }

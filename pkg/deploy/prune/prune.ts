@@ -7,6 +7,7 @@ import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
 import { managedOutputs } from './dependents.ts';
+import { deleteLeftovers, reportLeftovers } from './leftovers.ts';
 import {
   type Fate,
   fateByRecord,
@@ -91,9 +92,12 @@ async function deleteOne(
     throw new Superseded('another release may now declare what was to be deleted');
   currency.check();
   await writer.journal.begin(id);
+  const unproved = await deleteLeftovers(entry, live.record, { context, writer });
+  currency.check();
 
   try {
     await writer.radius.delete(entry, live, observer.signal, { until: currency.signal });
+    await reportLeftovers(id, unproved, { context, writer });
     return 'delete';
   } catch (error) {
     const wasNeverDeployed = entry.fingerprint === undefined && managedOutputs(live.record).length === 0;

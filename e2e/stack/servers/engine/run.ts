@@ -96,7 +96,8 @@ export class Run {
 
   async #pretend(step: OrderStep): Promise<void> {
     const { foreign } = step;
-    if (foreign === undefined) return;
+    // Radius's engine does not report a Kubernetes object, so there is nothing to pretend.
+    if (foreign === undefined || foreign.objectId() !== undefined) return;
     const body = revealKnown(await this.#resolver.resolve(() => foreign.body()));
     const group = foreign.group?.();
     if (typeof group === 'string') return this.#deployInGroup(step, group, body);

@@ -1,8 +1,12 @@
-// An AWS resource has no owner tag, so it is a release's only if it was absent before the release first wrote it.
+// Radius's engine puts no owner tag on an AWS resource or a Kubernetes object. So one is a release's only if it
+// was absent before the release first wrote it.
 import { revealKnown, UNKNOWN_MASK } from '../../arm/value.ts';
-import { waiting } from '../../base/failure.ts';
+import { asFailure, waiting } from '../../base/failure.ts';
 import { digObject } from '../../base/json/json.ts';
+import { MissingAccountError } from '../../objects/account.ts';
+import type { Address } from '../../radius/api.ts';
 import { findAwsResource } from '../../radius/aws.ts';
+import { ownerOf } from '../../radius/tags.ts';
 import type { Context } from '../plan/context.ts';
 import type { Delegate } from '../plan/plan.ts';
 
@@ -32,6 +36,20 @@ export async function claimAwsResources(
       'OwnershipConflict',
       `${node.deployment.locate(step.origin)}: ${found.id} exists and this release has not made it: set takeOwnership to overwrite it, or refer to it as existing`,
     );
+  });
+  return (await Promise.all(claims)).flat();
+}
+
+/** Returns the IDs of the objects that become the release's. One that its account may not read never does. */
+export async function claimObjects(objects: Address[], { observer, ownership }: Context): Promise<string[]> {
+  const claims = objects.map(async ({ id, apiVersion }) => {
+    try {
+      const live = await observer.read(id, apiVersion);
+      return live === undefined || (ownership.takeOwnership && ownerOf(live.record) === undefined) ? id : [];
+    } catch (error) {
+      if (error instanceof MissingAccountError || asFailure(error).reason === 'AccessDenied') return [];
+      throw error;
+    }
   });
   return (await Promise.all(claims)).flat();
 }

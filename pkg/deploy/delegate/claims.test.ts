@@ -3,7 +3,7 @@ import { Unknown } from '../../arm/value.ts';
 import { RadiusError } from '../../radius/errors.ts';
 import { Observer } from '../../radius/observer.ts';
 import { Journal } from '../inventory/journal.ts';
-import { claimAwsResources } from './aws-ownership.ts';
+import { claimAwsResources } from './claims.ts';
 
 const SCOPE = '/planes/aws/aws/accounts/1/regions/r';
 const TYPE = 'AWS.S3/Bucket';
@@ -46,7 +46,7 @@ test('what is absent before the submission is owned once the engine reports it, 
   expect(await claim({ Name: 'logs' }, { radius: proxy(['Name'], [LOGS]), inventory })).toEqual([LOGS]);
 
   inventory.engineReported(FILE, [{ id: LOGS }, { id: `${LOGS}-other` }]);
-  expect(inventory.entries().map(({ owned }) => owned)).toEqual([true, undefined]);
+  expect(inventory.entries().map(({ owned }) => owned)).toEqual([true, false]);
 });
 
 test('what exists before the first write needs takeOwnership', async () => {
