@@ -2,6 +2,7 @@ import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { DEPLOYMENT } from '../../../pkg/kube/objects.ts';
+import { withoutWriteTag } from '../../../pkg/radius/tags.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
@@ -55,7 +56,7 @@ test(
       { path: 'app.bicepparam', engine: 'Radius', engineReason: why },
     ]);
     expect(idsOf(status).sort()).toEqual(['a.test', 'api', 'client', 'db', 'inner', 'old', 'prod', s.name]);
-    const { tags } = await s.resource('Applications.Core/extenders/db');
+    const { tags } = withoutWriteTag(await s.resource('Applications.Core/extenders/db'));
     expect((await s.resource('Applications.Core/extenders/api')).tags).toEqual({ ...tags, team: 'shop' });
     expect((await s.resource('Applications.Core/extenders/inner')).tags).toEqual(tags);
     await eventually(async () => {

@@ -2,6 +2,7 @@
 // that same evaluator, so there it checks only that a hand-off passes on all that a template needs.
 import { expect, test } from '@jest/globals';
 import { parseJson, stringifyJson } from '../../../pkg/base/json/json.ts';
+import { withoutWriteTag } from '../../../pkg/radius/tags.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { Scenario } from '../../harness/scenario.ts';
 import { useStack } from '../../harness/suite.ts';
@@ -77,7 +78,9 @@ async function storedBy(engine, files) {
 
     const stored = {};
     for (const entry of inventory.entries) {
-      const { systemData, ...record } = (await cluster.radius.get(entry, cluster.signal)).record;
+      const { systemData, ...record } = withoutWriteTag(
+        (await cluster.radius.get(entry, cluster.signal)).record,
+      );
       record.properties.status?.outputResources?.sort((a, b) => a.id.localeCompare(b.id));
       stored[entry.id.replace(/.*\/providers\//i, '')] = record;
     }

@@ -1,6 +1,5 @@
 import { expect, test } from '@jest/globals';
 import { deployment, environmentFiles, extender, manyExtenders } from '../../harness/bicep.ts';
-import { eventually } from '../../harness/eventually.ts';
 import { useStack } from '../../harness/suite.ts';
 
 const { inScenario } = useStack();
@@ -25,11 +24,10 @@ async function deployed(s, files) {
   return { source, release, check, commit };
 }
 
-const upToWrite = (requests) => requests.slice(0, requests.findIndex((line) => !line.startsWith('GET')) + 1);
 const writes = (requests) => requests.filter((line) => !line.startsWith('GET'));
 
 test(
-  'a check lists what is many, and a commit reads only what it writes before all is checked again',
+  'a check lists what is many, and a commit is Ready only once all of it matches',
   inScenario(async (s) => {
     const { check, commit } = await deployed(s, items('first'));
     expect((await s.requestsDuring(check)).sort()).toEqual([
@@ -38,18 +36,17 @@ test(
     ]);
 
     await changeByHand(s, 'item7');
-    expect(upToWrite(await commit(items('second')))).toEqual([
-      'GET Applications.Core/environments/prod',
-      `GET ${EXTENDERS}/item3`,
+    expect(writes(await commit(items('second'))).sort()).toEqual([
       `PUT ${EXTENDERS}/item3`,
+      `PUT ${EXTENDERS}/item7`,
     ]);
-    await eventually(async () => expect(await valueOf(s, 'item7')).toBe('first'));
+    expect(await valueOf(s, 'item7')).toBe('first');
     expect(await valueOf(s, 'item3')).toBe('second');
   }),
 );
 
 test(
-  'what a commit writes over, reads or deletes beside is never taken from memory',
+  'what a commit writes over, reads or deletes beside is as Radius has it now',
   inScenario(async (s) => {
     const { source, release, check, commit } = await deployed(s, items('first', extender('old')));
 

@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { withoutWriteTag } from '../../../pkg/radius/tags.ts';
 import { CORE, environmentFiles } from '../../harness/bicep.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { useStack } from '../../harness/suite.ts';
@@ -92,7 +93,7 @@ test(
       { name: 'LARGEST', value: '9223372036854775807' },
       { name: 'PASSWORD', value: password },
     ]);
-    expect((await s.resource('Applications.Core/containers/web')).tags).toEqual({
+    expect(withoutWriteTag(await s.resource('Applications.Core/containers/web')).tags).toEqual({
       team: 'checkout',
       'flux-radius-owner': expect.stringMatching(new RegExp(`^[0-9a-f-]{36}/${s.name}/shop$`)),
     });

@@ -36,12 +36,12 @@ test(
     await release.reaches('DeploymentFailed');
     const starts = await eventually(async () => {
       const puts = (await cluster.requestsTo(s.name)).filter(({ line }) => line === `PUT ${EXTENDERS}/db`);
-      expect(puts.length).toBeGreaterThanOrEqual(9);
+      expect(puts.length).toBeGreaterThanOrEqual(5);
       return puts.map(({ at }) => at);
     });
-    // Each attempt is two writes. These are lower bounds, which no slow machine can break.
+    // A failing recipe runs once in each attempt. These are lower bounds, which no slow machine can break.
     for (const [attempt, delayMs] of [750, 1500, 3000, 6000].entries())
-      expect(starts[2 * attempt + 2] - starts[2 * attempt + 1]).toBeGreaterThanOrEqual(delayMs);
+      expect(starts[attempt + 1] - starts[attempt]).toBeGreaterThanOrEqual(delayMs);
   }),
 );
 

@@ -196,7 +196,9 @@ test(
     const wipe = { type: 'json', subresource: 'status', body: [{ op: 'remove', path: '/status' }] };
     await cluster.kube.patch(RADIUS_RELEASE, release, wipe, cluster.signal);
     await release.request();
-    expect((await release.ready()).inventory).toEqual(before);
+    // Each write has a tag of its own, so the digest of a record is new.
+    const entries = before.entries.map((entry) => ({ ...entry, record: entry.record && expect.any(String) }));
+    expect((await release.ready()).inventory).toEqual({ ...before, entries });
     expect(await commit({ 'app.bicepparam': null })).toEqual([`DELETE ${DB}`]);
   }),
 );
