@@ -63,6 +63,8 @@ export class ApiServer {
   answer(call: Call): Reply {
     const [, namespace, plural = '', name, subresource] = PATH.exec(call.path) ?? [];
     if (plural === 'subjectaccessreviews') return { status: 201, body: { status: { allowed: true } } };
+    if (plural === 'namespaces' && this.#deployments.namespaces.has(name ?? ''))
+      return { status: 200, body: { metadata: { name } } };
     if (plural === 'deployments' || plural === 'replicasets' || plural === 'pods')
       return this.#answerForWorkload(call, plural, namespace, name);
     if (call.method === 'GET' && name === undefined)

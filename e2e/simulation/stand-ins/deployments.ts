@@ -40,6 +40,8 @@ const REVISION = 'deployment.kubernetes.io/revision';
 export class Deployments {
   /** The changes of pods that are still to come. */
   pending = 0;
+  /** Radius makes them, and nothing removes them. */
+  readonly namespaces = new Set<string>();
   readonly #all = new Map<string, Deployment>();
   readonly #listeners = new Set<(key: string) => void>();
   #versions = 0;
@@ -64,6 +66,7 @@ export class Deployments {
     const field = FIELD_NAMES.find((each) => before?.editors[each] && before[each] !== spec[each]);
     if (field)
       return `Apply failed with 1 conflict: conflict with "${before?.editors[field] ?? ''}": ${field}`;
+    this.namespaces.add(key.slice(0, key.indexOf('/')));
     const created = { key, uid: `uid-${++this.#versions}`, generation: 0, resourceVersion: 0, editors: {} };
     this.#rollOut(before ?? { ...created, image: '', replicas: 0, pods: 'starting' }, spec);
     return undefined;

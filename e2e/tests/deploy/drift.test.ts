@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { withoutWriteTag } from '../../../pkg/radius/tags.ts';
 import { CORE_NAMESPACES } from '../../../pkg/radius/ids.ts';
 import { environmentFiles, extender, shopFiles } from '../../harness/bicep.ts';
 import { eventually } from '../../harness/eventually.ts';
@@ -36,11 +37,12 @@ test(
   'each kind of drift is repaired by one write',
   inScenario(async (s) => {
     const { release } = await deployed(s);
-    const original = [await workload(s), await s.resource(NOTE)];
+    const state = async () => [await workload(s), withoutWriteTag(await s.resource(NOTE))];
+    const original = await state();
     for (const [name, drift] of Object.entries(DRIFTS)) {
       const writes = await s.writesDuring(async () => {
         await drift(s, release);
-        await eventually(async () => expect([await workload(s), await s.resource(NOTE)]).toEqual(original));
+        await eventually(async () => expect(await state()).toEqual(original));
         await release.request();
         expect((await release.ready()).conditions.map(({ type }) => type)).toEqual(['Ready', 'Healthy']);
       });

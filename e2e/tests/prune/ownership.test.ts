@@ -32,9 +32,9 @@ test.each(['giver', 'taker'])(
       };
       await Promise.all(Object.values(releases).map((release) => release.ready()));
 
-      // The other one is kept from running, but is not suspended.
+      // The other one is kept from rendering, but is not suspended.
       const second = releases[first === 'giver' ? 'taker' : 'giver'];
-      await second.patch({ spec: { dependsOn: [{ name: 'absent' }] } });
+      await second.patch({ spec: { envFrom: [{ kind: 'ConfigMap', name: 'absent' }] } });
       await source.commit({
         'one/app.bicep': null,
         'one/app.bicepparam': null,
@@ -42,7 +42,7 @@ test.each(['giver', 'taker'])(
       });
       await releases[first].reaches(first === 'giver' ? 'PruneHeld' : 'OwnershipConflict');
 
-      await second.patch({ spec: { dependsOn: null } });
+      await second.patch({ spec: { envFrom: null } });
       await Promise.all(Object.values(releases).map((release) => release.ready()));
       expect(await deletes(s)).toEqual([]);
       expect((await s.resource(DB)).tags['flux-radius-owner']).toMatch(/\/taker$/);

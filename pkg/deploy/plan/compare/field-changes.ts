@@ -31,14 +31,14 @@ export interface Comparison {
   mayHaveBeenDeclared: (path: string, stored: Json | undefined) => boolean;
 }
 
-/** The JSON pointers of the secrets in a value, together with earlier ones. */
-export function secretPointers(value: Value, earlier: string[] = []): string[] | undefined {
+/** The JSON pointers of the secrets in a value. */
+export function secretPointers(value: Value): string[] | undefined {
   const find = (part: Value, path: string): string[] => {
     if (part instanceof Secret) return [path];
     if (!Array.isArray(part) && !isValueObject(part)) return [];
     return Object.entries(part).flatMap(([key, member]) => find(member, childPointer(path, key)));
   };
-  const pointers = [...new Set([...earlier, ...find(value, '')])].sort();
+  const pointers = find(value, '').sort();
   return pointers.length > 0 ? pointers : undefined;
 }
 

@@ -63,3 +63,10 @@ test('what Radius never returns is masked and uncertain, even without a secure p
   ]);
   expect(shownBody(idOf('Core/extenders'), { properties })).toEqual({ properties: { secrets: '(secure)' } });
 });
+
+test('the outcome that Radius notes in the recipe of a user-defined type is no change', () => {
+  const id = '/planes/radius/local/resourceGroups/g/providers/Acme.Data/queues/x';
+  const record = { properties: { recipe: { name: 'default', recipeStatus: 'success' } } };
+  for (const properties of [{}, { recipe: { name: 'default' } }])
+    expect(recordChanges(id, { properties }, record, DEPLOYED)).toEqual([]);
+});
