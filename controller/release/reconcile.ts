@@ -58,7 +58,7 @@ export async function reconcileRelease(
     return DONE;
   }
   const { metadata, spec, status } = release;
-  const holdFinalizer = (present: boolean): Promise<void> =>
+  const holdFinalizer = (present: boolean): Promise<string | undefined> =>
     setFinalizer(services.kube, RADIUS_RELEASE, release, { finalizer: FINALIZER, present }, signal);
 
   const isDeleted = metadata.deletionTimestamp !== undefined;
@@ -74,10 +74,11 @@ export async function reconcileRelease(
     await new StatusWriter(services.kube, RADIUS_RELEASE, release).write(suspendedStatus(release));
     return DONE;
   }
-  if (!isDeleted) await holdFinalizer(true);
+  const resourceVersion = isDeleted ? metadata.resourceVersion : await holdFinalizer(true);
+  const held = { ...release, metadata: { ...metadata, resourceVersion } };
 
   const hasBacklog = (): boolean => targetOf(release, services).radius.hasBacklog?.() ?? false;
-  const next = await runOnce(release, services, { signal, startWaiting: () => startWaiting(hasBacklog) });
+  const next = await runOnce(held, services, { signal, startWaiting: () => startWaiting(hasBacklog) });
   if (next === 'finalized') await holdFinalizer(false);
   return next === 'finalized' ? DONE : next;
 }

@@ -65,7 +65,9 @@ export function asFailure(thrown: unknown, reason: RetriedReason = 'Reconciliati
 
 const SEVERITY: FailureKind[] = ['stalled', 'failed', 'waiting'];
 
-/** The gravest first, otherwise in the order given. */
+/** The gravest first, otherwise in the order given. A wait for a dependency goes last, since another failure is often its cause. */
 export function bySeverity(failures: Failure[]): Failure[] {
-  return failures.toSorted((a, b) => SEVERITY.indexOf(a.kind) - SEVERITY.indexOf(b.kind));
+  const rank = ({ kind, reason }: Failure): number =>
+    reason === 'DependencyNotReady' && kind === 'waiting' ? SEVERITY.length : SEVERITY.indexOf(kind);
+  return failures.toSorted((a, b) => rank(a) - rank(b));
 }

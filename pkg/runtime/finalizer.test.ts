@@ -10,6 +10,7 @@ async function change(object, current, present) {
     async patch(_kind, _name, { body: { metadata } }) {
       if (metadata.resourceVersion !== current.metadata.resourceVersion) throw new KubeError(409, 'conflict');
       current.metadata.finalizers = metadata.finalizers;
+      return current;
     },
   };
   await setFinalizer(

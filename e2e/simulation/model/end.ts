@@ -75,7 +75,8 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
         if (resource === undefined || owner === release) return false;
         return (
           ownerOf(resource) === undefined ||
-          (owner !== undefined && (wants(owner, id, world) || isUnrendered(owner, world)))
+          (owner !== undefined &&
+            (wants(owner, id, world) || mayYetWant(owner, id, world) || isUnrendered(owner, world)))
         );
       });
     case 'PruneHeld':
@@ -113,6 +114,14 @@ function wants(release: RadiusRelease, id: string, world: World): boolean {
     readyOf(release)?.reason === 'RetriesExceeded' ? fallbackCommit(release, world) : undefined;
   const commits = release.metadata.deletionTimestamp ? [] : [wantedCommit(release, world), fallback];
   return commits.some((commit) => declarationIn(release, commit, id));
+}
+
+/** A release that `rollbackTo` holds keeps all that it has, and will deploy what its source declares. */
+function mayYetWant(release: RadiusRelease, id: string, world: World): boolean {
+  const isKept = ownerOf(world.radius.get(id)) === release.metadata.name;
+  return (
+    release.spec.rollbackTo !== undefined && (isKept || declarationIn(release, world.head, id) !== undefined)
+  );
 }
 
 function refersToMissing(declaration: Declaration, release: RadiusRelease, world: World): boolean {
@@ -203,7 +212,8 @@ export function mayStay(owner: string, id: string, past: Past): boolean {
       .releases()
       .some(
         (other) =>
-          other.metadata.name !== owner && (other.spec.suspend ? wasWanted(other) : wants(other, id, world)),
+          other.metadata.name !== owner &&
+          (other.spec.suspend ? wasWanted(other) : wants(other, id, world) || mayYetWant(other, id, world)),
       ) ||
     (isGone &&
       (usersOf(id, world).length > 0 ||

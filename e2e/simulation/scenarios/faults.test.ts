@@ -119,3 +119,17 @@ test('a secure value that names a namespace shows nowhere, not even when a workl
   expect(drifted.message).not.toContain(shop.world.passwords[0]);
   await shop.finish();
 });
+
+test('a status write that arrives late does not undo a later one', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {} });
+  shop.world.network.failNext('arrives late', ({ body }) => body?.includes('Applied revision: r2'));
+  shop.commit(tree({ a: [cache('db', '2')] }));
+  await shop.clock.pass(300);
+  shop.commit(tree({ a: [cache('db', '2'), cache('queue')] }));
+
+  await shop.untilIdle();
+  expect(shop.release('a').status.lastAppliedRevision).toBe('r3');
+  expect(shop.transcript.toString()).toContain('arrives late');
+  await shop.finish();
+});

@@ -97,6 +97,9 @@ export class ApiServer {
       (Reflect.get(stored.metadata, digString(path)?.replace('/metadata/', '') ?? '') ?? null) === value;
     if (!patch.filter(({ op }) => op === 'test').every(holds))
       return refusal(422, 'a test of the patch failed');
+    const version = patch.find(({ path }) => path === '/metadata/resourceVersion')?.value;
+    if (version !== undefined && version !== stored.metadata.resourceVersion)
+      return refusal(409, 'the object has been modified');
     const status = patch.find(({ path }) => path === '/status')?.value;
     return { status: 200, body: { metadata: this.store(plural, { ...stored, status }).metadata } };
   }
