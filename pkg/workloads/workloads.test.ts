@@ -1,6 +1,8 @@
 import { expect, test } from '@jest/globals';
+import { KubeError } from '../kube/client.ts';
 import { returnFieldsToRadius } from './field-owners.ts';
 import { rolloutGap } from './rollout.ts';
+import { Workloads } from './workloads.ts';
 
 // The local stack runs Deployments only, so the other kinds are covered here.
 test.each([
@@ -60,4 +62,23 @@ test("another client's fields of the spec go to Radius, and an ignored one to no
 test('a workload that is untouched, or that Radius did not apply itself, is left alone', () => {
   expect(returnFieldsToRadius([radius, status], [])).toBeUndefined();
   expect(returnFieldsToRadius([edit, status], [])).toBeUndefined();
+});
+
+test('fields are returned to Radius only on the version that was read, so a write in between is not erased', async () => {
+  const scaler = { manager: 'scaler', operation: 'Update', fieldsV1: { 'f:metadata': { 'f:labels': {} } } };
+  let stored = { metadata: { resourceVersion: '1', managedFields: [radius, edit] } };
+  const kube = {
+    async get() {
+      const read = stored;
+      stored = { metadata: { resourceVersion: '2', managedFields: [radius, edit, scaler] } };
+      return read;
+    },
+    async patch(_kind, _name, { body }) {
+      const { resourceVersion = '2' } = body.metadata;
+      if (resourceVersion !== stored.metadata.resourceVersion) throw new KubeError(409, 'conflict');
+      return body;
+    },
+  };
+  const { metadata } = await new Workloads(kube, new AbortController().signal).reclaim('Deployment/a/b', []);
+  expect(metadata.managedFields).toContainEqual(scaler);
 });
