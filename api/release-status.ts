@@ -87,7 +87,11 @@ const InventoryStatus = Type.Object(
   { description: 'The resources that the release must one day delete or let go of.' },
 );
 
-const Seed = Type.Object({ release: Type.String(), path: Type.String() });
+const Seed = Type.Object({
+  release: Type.String(),
+  path: Type.String(),
+  proof: optionalText('A keyed hash that shows that the controller has handed it over from that release.'),
+});
 
 const SeedStatus = Type.Object({
   path: Type.String({ description: 'The parameter file.' }),

@@ -8,6 +8,7 @@ import type { FileTree, Source, SourceFile } from '../pkg/base/source/tree.ts';
 import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../api/release.ts';
 import type { SourceReference } from '../api/release-spec.ts';
 import type { SeedStatus } from '../api/release-status.ts';
+import { provenSeed } from './seed-proof.ts';
 import { assignSeeds, seedOf } from './seeds.ts';
 import type { Values } from './values.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
@@ -52,15 +53,16 @@ export async function renderRelease(
   { tree, lacksKey = false }: RenderOptions,
 ): Promise<{ rendering: Rendering; seeds: SeedStatus[] }> {
   const { release } = inputs;
+  const { key } = world.identity;
   const renderWith = (seeds: SeedStatus[] | undefined): Promise<Rendering> =>
     render({
       ...requestFor(inputs, observer, world),
-      seedOf: (path) => seedOf(release, path, seeds),
-      newGuid: lacksKey ? undefined : (label) => steadyGuid(world.identity.key, label),
+      seedOf: (path) => provenSeed(seedOf(release, path, seeds), release, key),
+      newGuid: lacksKey ? undefined : (label) => steadyGuid(key, label),
     });
   const first = await renderWith(release.status?.seeds);
   const neighbours = (): Promise<RadiusRelease[]> => releasesBeside(release, world, observer.signal);
-  const seeds = await assignSeeds(release, first.files, { neighbours, tree });
+  const seeds = await assignSeeds(release, first.files, { neighbours, tree, key });
   const isAsRendered = first.files.every(({ path }) =>
     isDeepStrictEqual(seedOf(release, path, seeds), seedOf(release, path)),
   );

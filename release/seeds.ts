@@ -7,6 +7,7 @@ import { objectKey } from '../pkg/kube/objects.ts';
 import { foldId } from '../pkg/radius/ids.ts';
 import type { RenderedFile } from '../pkg/render/render.ts';
 import type { Seed } from '../pkg/render/seed.ts';
+import { handOver, provenSeed } from './seed-proof.ts';
 
 /** A parameter file as a release's inventory knows it. */
 interface DeployedFile {
@@ -23,6 +24,7 @@ export interface Surroundings {
   neighbours: () => Promise<RadiusRelease[]>;
   /** The present files of the release's source. A rollback has none. */
   tree: FileTree | undefined;
+  key: Buffer;
 }
 
 /** No file has this seed. */
@@ -42,7 +44,7 @@ export function dependsOnSeed(release: RadiusRelease, { path, sketch }: Rendered
 export async function assignSeeds(
   release: RadiusRelease,
   files: RenderedFile[],
-  { neighbours, tree }: Surroundings,
+  { neighbours, tree, key }: Surroundings,
 ): Promise<SeedStatus[]> {
   const own = deployedFiles(release);
   const [deployed, selected] = [new Set(own.map(({ path }) => path)), new Set(files.map(({ path }) => path))];
@@ -60,6 +62,7 @@ export async function assignSeeds(
   for (const file of tree ? others.flatMap(deployedFiles) : [])
     ((await hasLeft(file, release, tree)) ? gone : staying).push(file);
 
+  const inherit = (from: DeployedFile): Seed => handOver(from.seed, from.release, release, key);
   const predecessors = new Map(seeded.map((file) => [file, predecessorsOf(file, gone)]));
   const wanted = [...predecessors.values()].flat().map(({ seed }) => seed);
   for (const [file, [first, ...rest]] of predecessors) {
@@ -73,21 +76,21 @@ export async function assignSeeds(
       records.set(
         path,
         isClear
-          ? { path, seed: first.seed, unconfirmed: 'Inherited' }
+          ? { path, seed: inherit(first), unconfirmed: 'Inherited' }
           : { path, seed, unconfirmed: 'InDoubt' },
       );
     }
     // The holder's inventory may be gone by the time that it has let go, so its seed is noted while it is there.
-    else if (holder) records.set(path, { path, seed, awaited: holder.seed });
+    else if (holder) records.set(path, { path, seed, awaited: inherit(holder) });
     else if (awaited && !staying.some((other) => isSame(other.seed, awaited)))
       records.set(path, { path, seed: awaited, unconfirmed: 'Inherited' });
   }
 
   const taken = [
-    ...records.values(),
-    ...releases.flatMap(({ metadata, status }) =>
-      metadata.uid === release.metadata.uid ? [] : (status?.seeds ?? []),
-    ),
+    ...records.values().map(({ seed }) => seed),
+    ...releases
+      .filter((other) => isBeside(other, release))
+      .flatMap((other) => other.status?.seeds?.map(({ seed }) => provenSeed(seed, other, key)) ?? []),
   ];
   for (const { path } of newFiles.filter((file) => !records.has(file.path))) {
     const seed = freeSeed(seedOf(release, path, []), taken);
@@ -147,10 +150,10 @@ function predecessorsOf({ sketch, ids: own = [] }: RenderedFile, gone: DeployedF
 }
 
 /** A file that takes the name which a renamed one had must not get that one's values. */
-function freeSeed(own: Seed, taken: SeedStatus[]): Seed {
+function freeSeed(own: Seed, taken: Seed[]): Seed {
   for (let count = 1; ; count++) {
     const seed = count === 1 ? own : { ...own, path: `${own.path}#${count}` };
-    if (!taken.some((record) => isSame(record.seed, seed))) return seed;
+    if (!taken.some((other) => isSame(other, seed))) return seed;
   }
 }
 

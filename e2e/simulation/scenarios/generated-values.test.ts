@@ -82,6 +82,19 @@ test("a file that names another release's resource does not get that release's v
   expect(own.split(' ')[0]).not.toBe(theirs.split(' ')[0]);
 });
 
+test("a status that names another release's seed does not give that release's values", async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [db] }, { a: {}, b: {} });
+  const release = shop.release('b');
+  const seed = { release: 'test/a', path: 'a/main.bicepparam', proof: 'made up' };
+  const status = { ...release.status, seeds: [{ path: 'b/main.bicepparam', seed }] };
+  shop.world.api.store('radiusreleases', { ...release, status });
+  await commit(shop, { 'a/main': [db], 'b/main': [tagged('own')] });
+
+  const { db: theirs, own } = generated(shop);
+  expect(own.split(' ')[0]).not.toBe(theirs.split(' ')[0]);
+});
+
 test('a copy gets values of its own, and so does a new file under the name that a renamed one had', async () => {
   await using shop = new Shop();
   await shop.start({ a: [db] }, { a: {} });

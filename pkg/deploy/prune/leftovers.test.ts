@@ -9,14 +9,15 @@ const entry = { id: `${GROUP}/Radius.Compute/containers/web`, apiVersion: 'v', w
 const LABELS = { 'radapp.io/resource': 'web', 'radapp.io/application': 'shop' };
 const OUTPUTS = [{ id: '/planes/kubernetes/local/namespaces/shop/providers/apps/Deployment/web' }];
 
-async function remove({ labels = LABELS, outputResources = [], others = [] }) {
+async function remove({ labels = LABELS, outputResources = [], others = [], namespace = 'shop' }) {
   const deleted = [];
   const workloads = {
     read: async () => (deleted.length > 0 ? undefined : { metadata: { labels } }),
     forget: () => undefined,
     delete: async (key) => deleted.push(key),
   };
-  const observer = new Observer({ list: async () => others }, new AbortController().signal);
+  const get = async () => ({ record: { properties: { status: { compute: { namespace } } } } });
+  const observer = new Observer({ get, list: async () => others }, new AbortController().signal);
   const pruning = { context: { observer, workloads }, writer: { workloads, journal: new Journal() } };
   const record = {
     properties: { application: `${GROUP}/Radius.Core/applications/Shop`, status: { outputResources } },
@@ -44,3 +45,7 @@ test.each([[{}], [{ ...LABELS, 'radapp.io/application': 'blog' }]])(
     expect(await remove({ labels })).toEqual({ deleted: [], named: [OUTPUTS[0].id] });
   },
 );
+
+test("a workload outside the application's namespace is named, and not deleted", async () => {
+  expect(await remove({ namespace: 'elsewhere' })).toEqual({ deleted: [], named: [OUTPUTS[0].id] });
+});

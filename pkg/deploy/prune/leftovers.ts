@@ -1,8 +1,9 @@
 // Radius deletes only the workloads that its record lists, and a deployment that failed may have left it listing none.
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { hasStatus } from '../../kube/client.ts';
-import { objectId } from '../../kube/object-id.ts';
+import { namespaceId, objectId } from '../../kube/object-id.ts';
 import { foldedType, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { usedNamespaces } from '../../radius/namespaces.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
@@ -28,7 +29,8 @@ export async function deleteLeftovers(
     const others = await context.observer.radius.list(type, undefined, context.observer.signal);
     if (others.some((other) => workloadsOf(other).includes(key))) continue;
     try {
-      if (isLabelledFor(workload, entry.id, record)) await writer.workloads?.delete(key, workload);
+      const isOwn = isLabelledFor(workload, entry.id, record) && (await runsBeside(key, record, context));
+      if (isOwn) await writer.workloads?.delete(key, workload);
       else unproved.push(key);
     } catch (error) {
       // A remote cluster's credentials may not go so far.
@@ -86,6 +88,17 @@ function isLabelledFor({ metadata: { labels = {} } }: Workload, id: string, reco
     labels['radapp.io/application']?.toLowerCase() ===
       nameOf(digString(record, 'properties', 'application') ?? '')
   );
+}
+
+/** Whether it is in a namespace of the resource's application or environment. A tenant can write any key into its inventory. */
+async function runsBeside(key: WorkloadKey, record: JsonObject, { observer }: Context): Promise<boolean> {
+  const namespace = foldId(namespaceId(parseWorkloadKey(key).namespace));
+  for (const field of ['application', 'environment']) {
+    const id = digString(record, 'properties', field) ?? '';
+    const owner = parseResourceId(id) && (await observer.read(id))?.record;
+    if (owner && usedNamespaces(id, owner).includes(namespace)) return true;
+  }
+  return false;
 }
 
 function nameOf(id: string): string {

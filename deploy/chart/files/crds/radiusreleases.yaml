@@ -798,6 +798,9 @@ spec:
                             type: string
                           path:
                             type: string
+                          proof:
+                            type: string
+                            description: A keyed hash that shows that the controller has handed it over from that release.
                       awaited:
                         type: object
                         required:
@@ -808,6 +811,9 @@ spec:
                             type: string
                           path:
                             type: string
+                          proof:
+                            type: string
+                            description: A keyed hash that shows that the controller has handed it over from that release.
                         description: The seed of another release's file that still holds its resources.
                       unconfirmed:
                         type: string
