@@ -16,7 +16,9 @@ export function followInputs(release: RadiusRelease, watches: Watches): Currency
   const isDeleted = release.metadata.deletionTimestamp !== undefined;
   const tests = [
     specTest(release, watches),
-    ...(isDeleted ? [] : [...sourceTests(release, watches), ...dataTests(release, watches)]),
+    // These matter to a release that is being deleted too, since a commit may give its files to a sibling.
+    ...sourceTests(release, watches),
+    ...(isDeleted ? [] : dataTests(release, watches)),
   ];
   const controller = new AbortController();
   const look = (): void => {

@@ -111,3 +111,14 @@ test('a large release never publishes an output that someone has tampered with',
   expect([...published]).toEqual(['1']);
   await shop.finish();
 });
+
+test('a resource that a sibling has had for a moment is taken back, even if drift is only reported', async () => {
+  await using shop = new Shop();
+  await shop.start({ b: [cache('db')] }, { a: {}, b: { driftDetection: { mode: 'warn' } } });
+  shop.commit(tree({ a: [cache('db', '2')] }));
+  await shop.reach('PUT', 'db');
+  shop.commit(tree({ b: [cache('db')] }));
+
+  await shop.finish();
+  expect(shop.newWrites()).toEqual(['PUT db:2', 'PUT db:1']);
+});

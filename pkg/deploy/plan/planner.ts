@@ -15,7 +15,7 @@ import {
   walk,
 } from '../graph/graph.ts';
 import { Resolver } from '../graph/resolver.ts';
-import type { InventoryEntry } from '../inventory/inventory.ts';
+import { type InventoryEntry, UNCERTAIN } from '../inventory/inventory.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { assess } from './compare/assess.ts';
 import { assessByRecord } from './compare/assess-by-record.ts';
@@ -182,14 +182,17 @@ export class Planner {
     const entry = inventory.get(id);
     if (live) await checkOwnership(id, live.record, entry, ownership);
 
+    // What another owner has written since is no drift that a release could leave: it has to be taken back.
+    const isOthers = live !== undefined && (ownerOf(live.record) ?? ownership.owner) !== ownership.owner;
+    const stored = isOthers ? entry?.fingerprint && UNCERTAIN : entry?.fingerprint;
     const awaited = new Set<string>();
     const isPending = (other: string): boolean => {
       if (resolver.isPending(other)) awaited.add(other);
       return resolver.isPending(other);
     };
     const assessment = options.byRecord
-      ? await assessByRecord(this.#desired.rendering.facts, node, entry?.fingerprint, isPending, round)
-      : await assess(node, entry?.fingerprint, isPending, round);
+      ? await assessByRecord(this.#desired.rendering.facts, node, stored, isPending, round)
+      : await assess(node, stored, isPending, round);
     const { body, isDue, drift } = assessment;
     // A list may be out of date and gives no ETag, so the resource is read singly before it is written or called drifted.
     if ((isDue || drift.found.length > 0) && observer.forgetIfListed(id))
