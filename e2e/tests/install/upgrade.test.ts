@@ -7,8 +7,10 @@ import { CONFIG_MAP, SECRET } from '../../../pkg/kube/objects.ts';
 import { loseAndRestore, ownedBy } from '../../harness/backup.ts';
 import { application, container, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { TestCli } from '../../harness/cli.ts';
+import { writeFiles } from '../../harness/files.ts';
 import { buildFirstRelease } from '../../harness/first-release.ts';
 import { outputOf } from '../../harness/program.ts';
+import { TestRelease } from '../../harness/release.ts';
 import { startReplica } from '../../harness/replica.ts';
 import { useStack } from '../../harness/suite.ts';
 import { applyCrds } from '../../stack/cluster.ts';
@@ -44,11 +46,11 @@ const app = (name, tag) => ({
 });
 
 /** Runs the old controller under the old CRDs. The upgrade follows when the work has ended. */
-async function runOldVersion(work) {
+async function runOldVersion(work, flagsAfterwards = []) {
   await using steps = new AsyncDisposableStack();
   await stack.stop('controller');
   // It applies today's CRDs first.
-  steps.defer(() => stack.start('controller'));
+  steps.defer(() => stack.start('controller', flagsAfterwards));
   await applyCrds(StackState.read(stack.dir), old.crds);
   const controller = steps.use(await startReplica(stack, [], undefined, old.controller));
   await work(controller);
@@ -188,6 +190,56 @@ test(
     await plugin('delete notes --silent');
     await notes.gone();
     expect(await s.resource(`${EXTENDERS}/notes`)).toBeUndefined();
+  }),
+);
+
+test(
+  "under the new defaults nothing that ran is harmed, and the changelog's steps make it ready",
+  inScenario(async (s) => {
+    await using _trustingAgain = { [Symbol.asyncDispose]: () => cluster.restartController() };
+    const cli = new TestCli(s);
+    const { folder } = s.placeFor('bundle');
+    const bundle = new TestRelease(cluster, s.name, 'notes');
+    const sync = async (program, ...flags) => {
+      const args = ['bundle', folder, '--name=notes', `--group=${s.name}`, ...flags];
+      const input = await outputOf('node', [program, ...args], { env: cli.env });
+      await outputOf('kubectl', ['apply', '-n', s.name, '-f', '-'], { env: cli.env, input });
+    };
+    const state = async () => ({
+      pods: (await s.readyPods('shop')).map(({ metadata }) => metadata.uid),
+      outputs: (await kube.get(SECRET, { namespace: s.name, name: 'shop' }, signal)).data,
+      writes: await s.writes(),
+    });
+    let shop, before, grants;
+
+    await runOldVersion(async () => {
+      await s.setData('Secret', 'pin', { pin: 'sesame' });
+      shop = await s.release('shop', {
+        sourceRef: (await s.git('shop', { ...environmentFiles(s.name), ...app('shop', 1) })).ref,
+        parametersFrom: [{ kind: 'Secret', name: 'pin' }],
+        writeOutputsTo: { secretName: 'shop' },
+      });
+      await shop.ready();
+      await writeFiles(folder, deployment('notes', extender('notes')));
+      await sync(old.plugin);
+      await bundle.ready();
+      before = await state();
+      const { stderr } = await cli.run('check');
+      grants = stderr.match(new RegExp(`(?<=^ {2}flux radius )grant ${s.name}/.*`, 'gm'));
+    }, ['--trusted-namespaces=flux-system']);
+    expect([before.pods.length, Object.keys(before.outputs)]).toEqual([
+      1,
+      expect.arrayContaining(['password']),
+    ]);
+
+    await Promise.all([shop, bundle].map((release) => release.reaches('AccessDenied')));
+    expect(await state()).toEqual(before);
+
+    for (const line of grants) await cli.ok(line);
+    await sync(join(repository, 'cli/main.ts'), '--prune');
+    for (const release of [shop, bundle]) await release.request().then(() => release.ready());
+    expect(await state()).toEqual(before);
+    expect((await bundle.get()).spec.prune).toBe(true);
   }),
 );
 
