@@ -31,17 +31,8 @@ function differences(rows) {
     .filter(({ azure, ours }) => azure !== ours);
 }
 
-/** Azure's value would rename a resource whose name holds it. The manual lists these differences. */
-const DIFFERING = /^(parseUri|buildUri|union)\(/;
-
-const functions = recordedRows('functions');
-
 test("each expression has Azure's value, or fails as it does there", () => {
-  expect(differences(functions.filter(({ source }) => !DIFFERING.test(source)))).toEqual([]);
-});
-
-test.failing.each(['parseUri', 'buildUri', 'union'])("%s() has Azure's value", (name) => {
-  expect(differences(functions.filter(({ source }) => source.startsWith(`${name}(`)))).toEqual([]);
+  expect(differences(recordedRows('functions'))).toEqual([]);
 });
 
 test("each value gets Azure's verdict on its type", () => {

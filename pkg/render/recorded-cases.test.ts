@@ -52,9 +52,6 @@ const REFUSED_BY_BICEP = {
   'base-errors-ignored': /^BuildFailed: base.bicepparam:2:1: BCP337.*\nbase.bicepparam:3:\d+: BCP019/,
 };
 
-/** Azure's value would rename a resource whose name holds it. The manual lists these differences. */
-const DIFFERING = ['build-uri-escapes', 'parse-uri-absent', 'union-order-hash'];
-
 const DEPLOYED = caseNames().filter(
   (name) => !(name in REFUSED || name in REFUSED_BY_BICEP || name === 'resource-input-unchecked'),
 );
@@ -104,7 +101,7 @@ describe.each(DEPLOYED)('%s', (name) => {
     expect(stringifyJson(preview(rendering))).not.toMatch(/hunter2|SECRET-/);
   });
 
-  (DIFFERING.includes(name) ? test.failing : test)("has Azure's values", () => {
+  test("has Azure's values", () => {
     expect(ourSnapshot(recordingOf(name))).toEqual(azuresSnapshot(recordingOf(name)));
   });
 });

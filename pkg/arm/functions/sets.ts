@@ -6,12 +6,11 @@ import { EVERYTHING, inspect, NOTHING, SURFACE } from './inspect.ts';
 import { foldKey } from './dotnet/letter-case.ts';
 import type { Member } from './objects.ts';
 
-/** A property that is set again takes the later spelling, and moves to the end. */
+/** A property that is set again takes the later spelling, and keeps its place. */
 function mergeObjects(objects: ValueObject[]): ValueObject {
   const merged = new Map<string, Member>();
   for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
     const earlier = merged.get(foldKey(key));
-    merged.delete(foldKey(key));
     merged.set(foldKey(key), [key, earlier ? mergeValues(earlier[1], value) : value]);
   }
   return Object.fromEntries(merged.values());
