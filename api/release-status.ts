@@ -155,6 +155,7 @@ export const ReleaseStatus = Type.Object(
       SeedStatus,
       'For a renamed or moved file: what newGuid() and deployment().name are derived from.',
     ),
+    renderer: optionalText('The versions of the controller and of Bicep with which all was last deployed.'),
     keyDigest: optionalText('Identifies the key from which newGuid() was derived.'),
     history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
     runningVersion: Optional(

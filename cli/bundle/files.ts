@@ -5,7 +5,7 @@ import { type Document, DocumentReader } from '../../pkg/bicep/scan/document.ts'
 import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
 import { planStage } from '../../pkg/bicep/stage/stage.ts';
 import { discover, misnamedFiles } from '../../pkg/render/discover.ts';
-import { findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
+import { findInSources, findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/base/failure.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
 import { type RecordingTree, recordingTree } from '../../pkg/base/source/recording-tree.ts';
@@ -104,14 +104,14 @@ class Walk {
 
   /** Returns false for a file that says `using none`. */
   async addDeployment(path: string, { own, hasOthers }: TemplatePlaces): Promise<boolean> {
-    const document = await this.#addDocument(path);
+    const sources = own.map((each) => ({ ...each, source: this.source }));
+    const document = await this.#addDocument(path, sources);
     const [using] = document.scan.usings;
     // A file that lacks `using` is the controller's to report.
     if (using === undefined) return true;
     if (using.path === undefined) return false;
     if (/^br[:/]/.test(using.path) || (hasOthers && own.length === 0)) return true;
 
-    const sources = own.map((each) => ({ ...each, source: this.source }));
     const template = await findTemplate(document, { ...using, path: using.path }, sources).catch(
       (error: unknown) => {
         if (hasOthers && error instanceof Failure && error.reason === 'TemplateNotFound') return undefined;
@@ -140,7 +140,7 @@ class Walk {
     return files;
   }
 
-  async #addDocument(path: string): Promise<Document> {
+  async #addDocument(path: string, sources: TemplateSource[] = []): Promise<Document> {
     const place = { source: this.source, path };
     const file = await this.#tree.file(path);
     if (file === undefined) throw new Error(`${describePlace(place)} does not exist`);
@@ -149,6 +149,7 @@ class Walk {
       documents: this.#documents,
       limits: LIMITS,
       variables: new AnyVariables(),
+      findShared: (from, reference) => findInSources(from, reference, sources),
     });
     return document;
   }

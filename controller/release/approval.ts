@@ -53,7 +53,7 @@ export function seekApproval(
   const command = `flux radius approve ${release.metadata.name} -n ${release.metadata.namespace}`;
   const message = [
     `${pendingPlan.id} waits for approval: run ${command}`,
-    ...doubts,
+    ...(doubts.length > 0 ? [listing(doubts)] : []),
     pendingPlan.summary,
   ].join('\n');
   return { pendingPlan, allows, failure: waiting('ApprovalRequired', message) };

@@ -18,7 +18,7 @@ export interface FileOutcome {
 /** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
 export interface Outcome extends Pick<
   ReleaseStatus,
-  'history' | 'runningVersion' | 'seeds' | 'keyDigest' | 'pendingPlan' | 'remediation'
+  'history' | 'runningVersion' | 'seeds' | 'keyDigest' | 'renderer' | 'pendingPlan' | 'remediation'
 > {
   /** Each of these is absent until its stage has run. */
   artifacts?: SourceArtifact[];
@@ -49,6 +49,7 @@ export function initialOutcome({ status }: RadiusRelease, save: () => Promise<vo
     runningVersion: status?.runningVersion,
     seeds: status?.seeds,
     keyDigest: status?.keyDigest,
+    renderer: status?.renderer,
     pendingPlan: status?.pendingPlan,
     remediation: status?.remediation,
     journal,

@@ -21,6 +21,7 @@ import { recordVersion } from './history/history.ts';
 import { rivalWarnings } from './inputs/sources.ts';
 import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
+import { possibleRenames, rendererOf } from './renderer.ts';
 import type { Run } from './run.ts';
 import { renderedInputs, renderVersion, type Version } from './version.ts';
 
@@ -93,6 +94,7 @@ class Pipeline {
     const { context, writer } = this.#connection;
     const { desired, recorder, digest } = this.#version;
     this.#generated.noteKey();
+    if (context.inventory.size === 0) outcome.renderer = rendererOf(this.#run);
 
     // Nothing is pruned unless all is healthy, since a broken file may still declare a resource that seems to have left.
     if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#needsApproval }))) return;
@@ -116,6 +118,7 @@ class Pipeline {
     if (outcome.failures.length > 0) return;
     outcome.pendingPlan = undefined;
     this.#generated.confirm();
+    if (this.#purpose === 'present') outcome.renderer = rendererOf(this.#run);
   }
 
   /** Returns whether all that the files declare was seen to match and to be healthy. */
@@ -157,6 +160,8 @@ class Pipeline {
   async #permitFor(plan: Plan): Promise<Permit> {
     const { outcome, release } = this.#run;
     for (const doubt of this.#generated.doubtsAbout(plan, this.#connection.context)) this.#doubts.add(doubt);
+    const isUpgraded = outcome.renderer !== rendererOf(this.#run);
+    for (const doubt of isUpgraded ? possibleRenames(plan, outcome.journal) : []) this.#doubts.add(doubt);
     // A head start sees only a part of the release, and a plan is approved as a whole.
     if (this.#needsApproval && plan.skipped.size > 0) return this.#permit();
     if (this.#needsApproval) {

@@ -66,10 +66,10 @@ spec:
           resources:
             requests:
               cpu: 100m
-              memory: 384Mi
+              memory: 512Mi
             limits:
               cpu: '2'
-              memory: 1Gi
+              memory: 1280Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

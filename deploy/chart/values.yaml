@@ -28,10 +28,10 @@ extraVolumeMounts: []
 resources:
   requests:
     cpu: 100m
-    memory: 384Mi
+    memory: 512Mi
   limits:
     cpu: '2'
-    memory: 1Gi
+    memory: 1280Mi
 # Keep it 15 above --graceful-shutdown-timeout.
 terminationGracePeriodSeconds: 60
 nodeSelector:

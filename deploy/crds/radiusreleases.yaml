@@ -821,6 +821,9 @@ spec:
                           - InDoubt
                         description: "Until it is deployed: whether it clearly continues the file that had its resources."
                   description: "For a renamed or moved file: what newGuid() and deployment().name are derived from."
+                renderer:
+                  type: string
+                  description: The versions of the controller and of Bicep with which all was last deployed.
                 keyDigest:
                   type: string
                   description: Identifies the key from which newGuid() was derived.

@@ -29,7 +29,9 @@ export function servicesOf(
   const shared = {
     options,
     trust: { trustedNamespaces: ['*'] },
-    compiler,
+    compiler: Object.create(compiler, {
+      bicepVersion: { value: world.bicepVersion },
+    }) as Services['compiler'],
     identity: { clusterId: CLUSTER_ID, key: Buffer.from(world.key) },
     log: pino({ level: 'debug', base: null }, { write: publish }),
     events: { record: (_object: unknown, event: unknown) => publish(JSON.stringify(event)) },

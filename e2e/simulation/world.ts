@@ -39,6 +39,7 @@ export class World {
   readonly passwords: string[] = [];
   /** The controller reads it at each start. */
   key = 'key';
+  bicepVersion = '1';
   readonly deployments = new Deployments();
   readonly api = new ApiServer(this.deployments, (plural, before, after) =>
     this.tell({ kind: 'object', plural, before, after }),

@@ -199,6 +199,7 @@ function progressOf(
     runningVersion,
     seeds: nonEmpty(outcome.seeds ?? []),
     keyDigest: outcome.keyDigest,
+    renderer: outcome.renderer,
     pendingPlan: pendingPlan && {
       ...pendingPlan,
       summary: shortenStored(pendingPlan.summary, MAX_MESSAGE_BYTES),

@@ -152,3 +152,22 @@ test('a container whose first deployment failed stops running when it is removed
   await shop.finish();
   expect([shop.verdict('a'), shop.world.deployments.values()]).toEqual(['Ready', []]);
 });
+
+test('a resource that gets another name at an upgrade waits for an approval, and a later rename does not', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {} });
+  shop.world.bicepVersion = '2';
+  shop.restart('shutdown');
+  shop.commit(tree({ a: [cache('other')] }));
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['ApprovalRequired', []]);
+  expect(JSON.stringify(shop.release('a').status.conditions)).toMatch(
+    /Caches\/db would be replaced by .*Caches\/other/,
+  );
+
+  shop.approve('a');
+  await shop.untilIdle();
+  shop.commit(tree({ a: [cache('third')] }));
+  await shop.finish();
+  expect(shop.newWrites()).toEqual(['PUT other:1', 'DELETE db', 'PUT third:1', 'DELETE other']);
+});

@@ -210,7 +210,7 @@ test(
       outputs: (await kube.get(SECRET, { namespace: s.name, name: 'shop' }, signal)).data,
       writes: await s.writes(),
     });
-    let shop, before, grants;
+    let shop, hashed, before, grants;
 
     await runOldVersion(async () => {
       await s.setData('Secret', 'pin', { pin: 'sesame' });
@@ -220,6 +220,11 @@ test(
         writeOutputsTo: { secretName: 'shop' },
       });
       await shop.ready();
+      // The first release put an overridden key last, and Azure leaves it in its place.
+      const name = "name: 'x-${uniqueString(string(union({ a: 1, b: 2 }, { a: length(environment) })))}'";
+      const files = deployment('hashed', extender('x').replace("name: 'x'", name));
+      hashed = await s.release('hashed', { sourceRef: (await s.git('hashed', files)).ref });
+      await hashed.ready();
       await writeFiles(folder, deployment('notes', extender('notes')));
       await sync(old.plugin);
       await bundle.ready();
@@ -238,6 +243,10 @@ test(
     for (const line of grants) await cli.ok(line);
     await sync(join(repository, 'cli/main.ts'), '--prune');
     for (const release of [shop, bundle]) await release.request().then(() => release.ready());
+    await hashed.request();
+    expect((await hashed.reaches('ApprovalRequired')).message).toMatch(
+      /extenders\/x-\w+ would be replaced by .*extenders\/x-\w+/,
+    );
     expect(await state()).toEqual(before);
     expect((await bundle.get()).spec.prune).toBe(true);
   }),

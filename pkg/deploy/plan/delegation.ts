@@ -3,9 +3,14 @@ import { hash } from 'node:crypto';
 import type { ResourceStep, Step } from '../../arm/expand.ts';
 import { hasUnknown, revealKnown, Secret, type Value } from '../../arm/value.ts';
 import { editRadiusResources } from './engine-request/edit-template.ts';
-import { type CloudScopes, cloudScopes, deploymentRequest } from './engine-request/request.ts';
+import {
+  type CloudScopes,
+  cloudScopes,
+  deploymentRequest,
+  withoutGenerators,
+} from './engine-request/request.ts';
 import { withTag } from './engine-request/tags.ts';
-import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
+import { digObject, digString, type Json, type JsonObject } from '../../base/json/json.ts';
 import { foldId } from '../../radius/ids.ts';
 import { Failure, stalled } from '../../base/failure.ts';
 import { authorizeReferences, authorizeResource } from '../access/access.ts';
@@ -84,8 +89,14 @@ export async function assessDelegation(
   });
 
   const reads = await sumUpReads(values, bodies, isPending, context);
-  const wanted = reads && scopes && keyedDigest(context.fingerprintKey, [request, reads], 22);
-  const isAsSubmitted = wanted !== undefined && wanted === inventory.delegations.get(path)?.fingerprint;
+  const digestOf = (each: Json): string | undefined =>
+    reads && scopes && keyedDigest(context.fingerprintKey, [each, reads], 22);
+  const [wanted, stored] = [
+    digestOf(withoutGenerators(request)),
+    inventory.delegations.get(path)?.fingerprint,
+  ];
+  // An inventory of the first release has the digest of the whole request.
+  const isAsSubmitted = stored !== undefined && (stored === wanted || stored === digestOf(request));
   const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
   const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
   return { request, needsDefaultPack, awsScope: scopes?.aws, values, own, fingerprint: wanted, drift, isDue };

@@ -171,7 +171,7 @@ export class Planner {
   async #compareResource(node: ResourceNode, findings: Findings, options: PlanOptions): Promise<void> {
     const { round } = this;
     const { observer, resolver, inventory, ownership } = round;
-    const { id, apiVersion, origin } = node.step;
+    const { id, apiVersion } = node.step;
     const live = await observer.read(id, apiVersion);
     if (live && node.deployment.onlyIfAbsent && ownerOf(live.record) !== ownership.owner) {
       findings.settled.used.push(id);

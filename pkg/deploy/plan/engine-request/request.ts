@@ -1,5 +1,5 @@
 import type { Template } from '../../../arm/template.ts';
-import { digString, type Json, type JsonObject } from '../../../base/json/json.ts';
+import { digString, isJsonObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { groupId } from '../../../radius/ids.ts';
 
 /** Where a template's Azure and AWS resources go. */
@@ -34,6 +34,14 @@ export function deploymentRequest({ group, template, parameters, scopes }: Engin
       },
     },
   };
+}
+
+/** Each template and module says which Bicep compiled it. That is no reason to submit it again. */
+export function withoutGenerators(json: Json, key = ''): Json {
+  if (Array.isArray(json)) return json.map((item) => withoutGenerators(item));
+  if (!isJsonObject(json)) return json;
+  const members = Object.entries(json).filter(([name]) => key !== 'metadata' || name !== '_generator');
+  return Object.fromEntries(members.map(([name, value]) => [name, withoutGenerators(value, name)]));
 }
 
 /** An `Applications.Core` environment holds whole scopes, and a `Radius.Core` one their parts. */
