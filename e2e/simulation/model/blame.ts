@@ -1,7 +1,7 @@
 // Rule 5: a fault of the surroundings is no fault of the commit.
 import type { RadiusRelease } from '../../../api/release.ts';
 import { idOf } from '../stand-ins/repository.ts';
-import { declarationsOf, filesOf, wantedCommit } from './declared.ts';
+import { declarationsOf, filesOf, isSameId, wantedCommit } from './declared.ts';
 import type { Past } from './past.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
@@ -31,6 +31,7 @@ function hasFailed(release: RadiusRelease, past: Past): boolean {
   const { startedAt, startedAtMs } = past.runOf(release.metadata.name);
   return (
     Date.now() - startedAtMs >= DEFAULT_TIMEOUT_MS ||
+    hasLostContainer(release, past) ||
     past
       .statesOwnedBy(release.metadata.name, startedAt)
       .some(
@@ -39,6 +40,21 @@ function hasFailed(release: RadiusRelease, past: Past): boolean {
           (workload !== undefined &&
             past.workloads.since(workload, startedAt).some((each) => isFailing(each?.pods, release))),
       )
+  );
+}
+
+/** A release that is told not to repair drift finds a container that someone has deleted unhealthy. */
+function hasLostContainer(release: RadiusRelease, { world }: Past): boolean {
+  return (
+    (release.spec.driftDetection?.mode ?? 'enabled') !== 'enabled' &&
+    declarationsOf(release, world.head).some(
+      (each) =>
+        each.kind === 'container' &&
+        !world.radius.get(idOf(each)) &&
+        release.status?.inventory?.entries.some(
+          ({ id, fingerprint }) => fingerprint && isSameId(id, idOf(each)),
+        ),
+    )
   );
 }
 
