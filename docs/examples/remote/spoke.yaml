@@ -16,7 +16,7 @@ rules:
   # For health and drift.
   - apiGroups: [apps]
     resources: [deployments, statefulsets, daemonsets]
-    verbs: [get, patch]
+    verbs: [get, patch, delete]
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list]

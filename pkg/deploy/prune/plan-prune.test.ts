@@ -15,3 +15,12 @@ test.each([
     expect(fateByRecord({ id: typeId('Acme.Data/queues'), addedVersions }, record, {})).toEqual(fate);
   },
 );
+
+test('a status that calls an untagged Radius resource its own does not get it deleted', () => {
+  const context = { ownership: { owner: 'cluster/team/shop' } };
+  const fateOf = (id) => fateByRecord({ id, owned: true }, {}, context);
+  expect(fateOf('/planes/radius/local/resourceGroups/prod/providers/Acme.Data/queues/a')).toEqual({
+    cause: 'this release no longer owns it',
+  });
+  expect(fateOf('/planes/kubernetes/local/namespaces/team/providers/core/ConfigMap/a')).toBe('delete');
+});

@@ -158,7 +158,9 @@ export function fateByRecord(
       ? 'delete'
       : { cause: 'this release is not known to have added all of it' };
   }
-  if (![ownership.owner, owned ? '' : formerOwner].includes(ownerOf(record) ?? ''))
+  // An object is deleted as the release's account, so the inventory's word on it gives nobody a new right.
+  const isOwnedUntagged = isObjectId(id) && owned;
+  if (![ownership.owner, isOwnedUntagged ? '' : formerOwner].includes(ownerOf(record) ?? ''))
     return { cause: 'this release no longer owns it' };
   return digString(record, 'tags', PRUNE_TAG) === 'disabled'
     ? { cause: `it is tagged ${PRUNE_TAG}: disabled` }
