@@ -24,6 +24,8 @@ export const KEY_SECRET = 'flux-radius-key';
 /** On a leader's Lease: `CONFINED`, or why the kernel does not confine its Bicep. */
 export const BICEP_CONFINEMENT = `${API_GROUP}/bicep-confinement`;
 export const CONFINED = 'Landlock';
+/** On a leader's Lease: the version of its Bicep. */
+export const BICEP_VERSION = `${API_GROUP}/bicep-version`;
 
 /** On a Flux source, `…/release: enabled` asks for a release of the same name. The others fill its spec. */
 export const SourceLabel = {

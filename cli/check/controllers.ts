@@ -3,6 +3,7 @@ import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Deployment, imageOf, readiness } from '../workloads.ts';
 import { checkConfinement } from './confinement.ts';
+import { controllerBicep } from './controller-bicep.ts';
 import { type Finding, finding } from './finding.ts';
 
 const MISSING = `this cluster has no Deployment ${CONTROLLER_NAME}: run flux radius install`;
@@ -23,15 +24,22 @@ export async function checkFluxControllers({ kube, signal }: Cluster, namespace:
 export async function checkController(cluster: Cluster): Promise<Finding[]> {
   const controller = await findController(cluster);
   if (controller === undefined) return [finding('failure', MISSING)];
-  return [judge(controller), ...(await checkConfinement(cluster, controller.metadata.namespace))];
+  const { namespace } = controller.metadata;
+  const bicep = await controllerBicep(cluster, namespace);
+  const ofBicep = bicep === undefined ? [] : [finding('success', `the controller has Bicep ${bicep}`)];
+  return [judge(controller), ...ofBicep, ...(await checkConfinement(cluster, namespace))];
 }
 
-/** The tag of its image, or the digest if it has no tag. */
-export async function controllerVersion(cluster: Cluster): Promise<string> {
+/** The tag of its image, or the digest if it has no tag, and the version of its Bicep if that is known. */
+export async function controllerVersions(cluster: Cluster): Promise<Record<string, string>> {
   const controller = await findController(cluster);
   if (controller === undefined) throw new Error(MISSING);
   const [tagged = '', digest] = imageOf(controller).split('@');
-  return /:([^:/]+)$/.exec(tagged)?.[1] ?? digest ?? 'latest';
+  const bicep = await controllerBicep(cluster, controller.metadata.namespace);
+  return {
+    [CONTROLLER_NAME]: /:([^:/]+)$/.exec(tagged)?.[1] ?? digest ?? 'latest',
+    ...(bicep !== undefined && { bicep }),
+  };
 }
 
 /** A cluster has one, but not everyone may look in every namespace. */

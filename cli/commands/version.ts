@@ -1,5 +1,4 @@
 import { Command } from 'commander';
-import { CONTROLLER_NAME } from '../../api/names.ts';
 import manifest from '../../package.json' with { type: 'json' };
 import { withCluster } from '../cluster.ts';
 import { type DataFormat, outputFlag } from '../flags.ts';
@@ -11,13 +10,13 @@ export function versionCommand(): Command {
     .option('--client', 'only that of this program, without a cluster')
     .addOption(outputFlag().default('yaml'))
     .action(async ({ client, output }: { client?: boolean; output: DataFormat }, command: Command) => {
-      const [{ formatData }, { controllerVersion }] = await Promise.all([
+      const [{ formatData }, { controllerVersions }] = await Promise.all([
         import('../data.ts'),
         import('../check/controllers.ts'),
       ]);
       const versions: Record<string, string> = { [manifest.name]: `v${manifest.version}` };
       try {
-        if (!client) versions[CONTROLLER_NAME] = await withCluster(command, controllerVersion);
+        if (!client) Object.assign(versions, await withCluster(command, controllerVersions));
       } finally {
         print(formatData(versions, output));
       }

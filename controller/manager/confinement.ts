@@ -1,4 +1,5 @@
-import { BICEP_CONFINEMENT, CONFINED } from '../../api/names.ts';
+import { BICEP_CONFINEMENT, BICEP_VERSION, CONFINED } from '../../api/names.ts';
+import type { Compiler } from '../../pkg/bicep/compiler.ts';
 import { type Confinement, CONFINEMENT_NEEDS } from '../../pkg/bicep/process/landlock.ts';
 import type { Logger } from './logger.ts';
 
@@ -8,8 +9,10 @@ export function logConfinement(confinement: Confinement | undefined, log: Logger
   else log.error({ cause: confinement?.cause }, `the kernel does not confine Bicep: ${CONFINEMENT_NEEDS}`);
 }
 
-/** The annotation of the leader's Lease that `check` reads. */
-export function confinementNote(confinement: Confinement | undefined): Record<string, string> {
-  if (confinement === undefined) return {};
-  return { [BICEP_CONFINEMENT]: confinement.isConfined ? CONFINED : confinement.cause };
+/** The annotations of the leader's Lease that `check` and `version` read. */
+export function bicepNotes({ confinement, bicepVersion }: Compiler): Record<string, string> {
+  return {
+    ...(confinement && { [BICEP_CONFINEMENT]: confinement.isConfined ? CONFINED : confinement.cause }),
+    ...(bicepVersion !== undefined && { [BICEP_VERSION]: bicepVersion }),
+  };
 }

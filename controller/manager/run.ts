@@ -22,7 +22,7 @@ import { unlessAborted, withDeadline } from '../../pkg/base/time.ts';
 import { bundleRolloutQueue } from '../bundle-rollout.ts';
 import { reconcileCredential } from '../credential/reconcile.ts';
 import { connectCredentialTriggers } from '../credential/triggers.ts';
-import { confinementNote, logConfinement } from './confinement.ts';
+import { bicepNotes, logConfinement } from './confinement.ts';
 import { serve } from './endpoints.ts';
 import { leadershipOf } from './leadership.ts';
 import type { Logger } from './logger.ts';
@@ -48,7 +48,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
 
   const connection = resources.adopt(new KubeConnection(options), (open) => open.close());
   const unfenced = new KubeClient(connection, CONTROLLER_NAME);
-  const leadership = leadershipOf(options, unfenced, log, () => confinementNote(compiler.confinement));
+  const leadership = leadershipOf(options, unfenced, log, () => bicepNotes(compiler));
   const mayWrite = (): boolean => leadership.isLeader;
   const kube = new KubeClient(fenced(connection, mayWrite), CONTROLLER_NAME);
   const watches = new Watches(kube, options, log);
