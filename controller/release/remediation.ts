@@ -87,5 +87,12 @@ function faultOfCommit(outcome: Outcome): Failure | undefined {
   // While a write is held up or has met an outage, an unhealthy workload may be the very one that it would mend.
   const isAllWritten =
     !outcome.unsettled?.length && failures.every((each) => each.kind === 'stalled' || counted.includes(each));
-  return counted.find(({ reason }) => reason !== 'HealthCheckFailed' || isAllWritten);
+  // A file that has stalled writes nothing, so its workloads say nothing about the commit.
+  const ofStalledFiles = (outcome.files ?? []).flatMap((file) =>
+    file.failures.some(({ kind }) => kind === 'stalled') ? file.failures : [],
+  );
+  return counted.find(
+    (failure) =>
+      failure.reason !== 'HealthCheckFailed' || (isAllWritten && !ofStalledFiles.includes(failure)),
+  );
 }

@@ -133,3 +133,14 @@ test('a status write that arrives late does not undo a later one', async () => {
   expect(shop.transcript.toString()).toContain('arrives late');
   await shop.finish();
 });
+
+test('a workload that a broken file cannot repair uses up no retry, so the build failure stays in view', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [container('web')] }, { a: { remediation: { rollback: true } } });
+  shop.commit({ 'a/main': { resources: [container('web')], isBroken: true } });
+  await shop.untilIdle();
+  shop.deleteByHand(container('web'));
+
+  await shop.finish();
+  expect(shop.verdict('a')).toBe('BuildFailed');
+});
