@@ -221,8 +221,9 @@ test(
       });
       await shop.ready();
       // The first release put an overridden key last, and Azure leaves it in its place.
-      const name = "name: 'x-${uniqueString(string(union({ a: 1, b: 2 }, { a: length(environment) })))}'";
-      const files = deployment('hashed', extender('x').replace("name: 'x'", name));
+      const settings = 'var settings = union({ a: 1, b: 2 }, { a: length(environment) })';
+      const name = "name: 'x-${uniqueString(string(settings))}'";
+      const files = deployment('hashed', settings, extender('x').replace("name: 'x'", name));
       hashed = await s.release('hashed', { sourceRef: (await s.git('hashed', files)).ref });
       await hashed.ready();
       await writeFiles(folder, deployment('notes', extender('notes')));
