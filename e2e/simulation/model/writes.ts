@@ -154,5 +154,7 @@ export function missingIntent(release: RadiusRelease, id: string, past: Past): s
   const lastReady = past.releases
     .since(release.metadata.name, 0)
     .findLast((each) => readyOf(each)?.status === 'True');
-  return entry === entryIn(lastReady) ? 'the stored inventory still says that it is deployed' : undefined;
+  // A release that is held at an old version can be Ready beside an intent that a later version left.
+  const saysDeployed = entry === entryIn(lastReady) && !entry.includes('"attempt"');
+  return saysDeployed ? 'the stored inventory still says that it is deployed' : undefined;
 }
