@@ -166,7 +166,7 @@ function isActiveInGroup(other: RadiusRelease, release: RadiusRelease): boolean 
   );
 }
 
-function isSameGroup(one: RadiusRelease, other: RadiusRelease): boolean {
+export function isSameGroup(one: RadiusRelease, other: RadiusRelease): boolean {
   return foldId(groupOf(one)) === foldId(groupOf(other));
 }
 

@@ -1,12 +1,13 @@
 // Keeps what `newGuid()` and `deployment().name` give when a parameter file is renamed or moves to another release.
 import { isDeepStrictEqual } from 'node:util';
-import { groupOf, type RadiusRelease, sourceKey, sourceName } from '../api/release.ts';
+import { type RadiusRelease, sourceKey, sourceName } from '../api/release.ts';
 import type { SeedStatus } from '../api/release-status.ts';
 import type { FileTree } from '../pkg/base/source/tree.ts';
 import { objectKey } from '../pkg/kube/objects.ts';
 import { foldId } from '../pkg/radius/ids.ts';
 import type { RenderedFile } from '../pkg/render/render.ts';
 import type { Seed } from '../pkg/render/seed.ts';
+import { isSameGroup } from './neighbours.ts';
 import { handOver, provenSeed } from './seed-proof.ts';
 
 /** A parameter file as a release's inventory knows it. */
@@ -55,11 +56,12 @@ export async function assignSeeds(
 
   const newFiles = files.filter((file) => file.deployment && !isSettled(file.path));
   const seeded = newFiles.filter((file) => dependsOnSeed(release, file));
-  const releases = newFiles.length === 0 ? [] : await neighbours();
-  const others = seeded.length === 0 ? [] : releases.filter((other) => isBeside(other, release));
+  const others = (newFiles.length === 0 ? [] : await neighbours()).filter((other) =>
+    isBeside(other, release),
+  );
   const gone = own.filter(({ path }) => !selected.has(path));
   const staying: DeployedFile[] = [];
-  for (const file of tree ? others.flatMap(deployedFiles) : [])
+  for (const file of tree && seeded.length > 0 ? others.flatMap(deployedFiles) : [])
     ((await hasLeft(file, release, tree)) ? gone : staying).push(file);
 
   const inherit = (from: DeployedFile): Seed => handOver(from.seed, from.release, release, key);
@@ -88,9 +90,7 @@ export async function assignSeeds(
 
   const taken = [
     ...records.values().map(({ seed }) => seed),
-    ...releases
-      .filter((other) => isBeside(other, release))
-      .flatMap((other) => other.status?.seeds?.map(({ seed }) => provenSeed(seed, other, key)) ?? []),
+    ...others.flatMap((other) => other.status?.seeds?.map(({ seed }) => provenSeed(seed, other, key)) ?? []),
   ];
   for (const { path } of newFiles.filter((file) => !records.has(file.path))) {
     const seed = freeSeed(seedOf(release, path, []), taken);
@@ -127,7 +127,7 @@ function deployedFiles(release: RadiusRelease): DeployedFile[] {
 
 /** A seed gives away passwords, so it never passes to a release that could not read those from the resources anyway. */
 function isBeside(other: RadiusRelease, release: RadiusRelease): boolean {
-  return other.metadata.uid !== release.metadata.uid && foldId(groupOf(other)) === foldId(groupOf(release));
+  return other.metadata.uid !== release.metadata.uid && isSameGroup(other, release);
 }
 
 /** A sibling may not have run since the commit, but the source that it shares shows that the file is gone. */
@@ -139,6 +139,7 @@ async function hasLeft(file: DeployedFile, release: RadiusRelease, tree?: FileTr
 
 /** Of the files that have gone, those with the most resources that this one declares when it is given their seed. */
 function predecessorsOf({ sketch, ids: own = [] }: RenderedFile, gone: DeployedFile[]): DeployedFile[] {
+  if (gone.length === 0) return [];
   // Most files have the same names under any seed, which saves an evaluation for each file that has gone.
   const hasFixedNames = isDeepStrictEqual(sketch?.(NO_SEED).ids, own);
   const shared = gone.map(

@@ -4,6 +4,7 @@ import { hasStatus } from '../../pkg/kube/client.ts';
 import { LEASE, type Lease } from '../../pkg/runtime/lease.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Finding, finding } from './finding.ts';
+import { leaderNotes } from './leader-notes.ts';
 
 const UNKNOWN = "it is not known whether the kernel confines the controller's Bicep";
 
@@ -21,14 +22,10 @@ export async function checkConfinement(
 }
 
 export function judgeConfinement(leases: Lease[]): Finding[] {
-  const notes = new Set(
-    leases.flatMap(({ metadata, spec }) =>
-      spec?.holderIdentity ? (metadata.annotations?.[BICEP_CONFINEMENT] ?? []) : [],
-    ),
-  );
-  if (notes.size === 0)
+  const notes = leaderNotes(leases, BICEP_CONFINEMENT);
+  if (notes.length === 0)
     return [finding('warning', `${UNKNOWN}, since no replica holds a Lease: see its log`)];
-  const causes = [...notes].filter((note) => note !== CONFINED);
+  const causes = notes.filter((note) => note !== CONFINED);
   if (causes.length === 0) return [finding('success', "the kernel confines the controller's Bicep")];
   return causes.map((cause) =>
     finding('warning', `the kernel does not confine the controller's Bicep (${cause}): ${CONFINEMENT_NEEDS}`),

@@ -2,6 +2,7 @@ import { BICEP_VERSION } from '../../api/names.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import { LEASE, type Lease } from '../../pkg/runtime/lease.ts';
 import type { Cluster } from '../cluster.ts';
+import { leaderNotes } from './leader-notes.ts';
 
 /** The version that the leaders note on their Leases. Undefined if none holds one, or the user may not list them. */
 export async function controllerBicep(
@@ -10,10 +11,7 @@ export async function controllerBicep(
 ): Promise<string | undefined> {
   try {
     const { items } = await kube.list<Lease>(LEASE, { namespace }, signal);
-    const versions = items.flatMap(({ metadata, spec }) =>
-      spec?.holderIdentity ? (metadata.annotations?.[BICEP_VERSION] ?? []) : [],
-    );
-    return [...new Set(versions)].join(', ') || undefined;
+    return leaderNotes(items, BICEP_VERSION).join(', ') || undefined;
   } catch (error) {
     if (!hasStatus(error, 403)) throw error;
     return undefined;

@@ -17,10 +17,10 @@ export function rendererOf({ services }: Run): string {
 export function possibleRenames({ declarations }: Plan, inventory: Inventory): string[] {
   const placesOf = (id: string, files: string[] = []): string[] =>
     files.map((path) => `${path} ${foldId(id.slice(0, id.lastIndexOf('/')))}`);
-  const arriving = new Map<string, string[]>();
+  const arriving = new Map<string, string>();
   for (const [id, files] of declarations.files) {
     if (inventory.get(id)?.fingerprint !== undefined) continue;
-    for (const place of placesOf(id, files)) arriving.set(place, [...(arriving.get(place) ?? []), id]);
+    for (const place of placesOf(id, files)) if (!arriving.has(place)) arriving.set(place, id);
   }
   const declared = new Set([...declarations.files.keys(), ...declarations.implied].map(foldId));
   return inventory.entries().flatMap(({ id, files }) => {

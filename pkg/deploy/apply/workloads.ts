@@ -3,13 +3,14 @@ import { waiting } from '../../base/failure.ts';
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
-import { CORE_API_VERSION, foldedType, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { CORE_API_VERSION, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
 import { wasEdited } from '../../workloads/field-owners.ts';
 import { type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { Baseline } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
 import { ignoredInWorkload, readBaseline } from '../plan/compare/drift.ts';
 import { environmentOf } from '../plan/compare/fingerprint.ts';
+import { containerWorkload } from '../plan/container-workload.ts';
 import type { Context } from '../plan/context.ts';
 import type { Writer } from '../writer.ts';
 
@@ -67,19 +68,10 @@ export async function checkWorkloadIsFree(
   body: JsonObject,
   { observer, workloads }: Context,
 ): Promise<void> {
-  const [name, application] = [parseResourceId(id), digString(body, 'properties', 'application') ?? ''];
-  if (
-    name === undefined ||
-    foldedType(id) !== 'applications.core/containers' ||
-    !parseResourceId(application)
-  )
-    return;
-  const record = (await observer.read(application))?.record;
-  const namespace = digString(record, 'properties', 'status', 'compute', 'namespace');
-  const key = `Deployment/${namespace ?? ''}/${name.name.toLowerCase()}`;
-  if (namespace === undefined || (await workloads?.read(key)) === undefined) return;
+  const key = await containerWorkload(id, body, observer);
+  if (key === undefined || (await workloads?.read(key)) === undefined) return;
 
-  const type = { type: name.type, apiVersion: CORE_API_VERSION };
+  const type = { type: parseResourceId(id)?.type ?? '', apiVersion: CORE_API_VERSION };
   const containers = await observer.radius.list(type, undefined, observer.signal);
   const other = digString(
     containers.find((each) => workloadsOf(each).includes(key)),

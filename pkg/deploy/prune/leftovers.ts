@@ -2,11 +2,12 @@
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { hasStatus } from '../../kube/client.ts';
 import { namespaceId, objectId } from '../../kube/object-id.ts';
-import { foldedType, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { foldId, parseResourceId, shortId } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
+import { containerWorkload } from '../plan/container-workload.ts';
 import type { Context } from '../plan/context.ts';
 import type { Writer } from '../writer.ts';
 
@@ -68,16 +69,8 @@ async function unlistedWorkloads(
 ): Promise<Set<WorkloadKey>> {
   const listed = workloadsOf(record);
   const keys = workloads.flatMap(({ key }) => (isHiddenKey(key) ? [] : key));
-  const application = digString(record, 'properties', 'application') ?? '';
-  if (
-    listed.length === 0 &&
-    foldedType(id) === 'applications.core/containers' &&
-    parseResourceId(application)
-  ) {
-    const owner = (await observer.read(application))?.record;
-    const namespace = digString(owner, 'properties', 'status', 'compute', 'namespace');
-    if (namespace !== undefined) keys.push(`Deployment/${namespace}/${nameOf(id)}`);
-  }
+  const known = listed.length === 0 ? await containerWorkload(id, record, observer) : undefined;
+  if (known !== undefined) keys.push(known);
   return new Set(keys.filter((key) => !listed.includes(key)));
 }
 
