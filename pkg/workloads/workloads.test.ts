@@ -82,3 +82,34 @@ test('fields are returned to Radius only on the version that was read, so a writ
   const { metadata } = await new Workloads(kube, new AbortController().signal).reclaim('Deployment/a/b', []);
   expect(metadata.managedFields).toContainEqual(scaler);
 });
+
+function clusterOf(labelled, list = async () => ({ items: labelled })) {
+  const requests = [];
+  const kube = {
+    list: (_kind, selection) => (requests.push(selection), list()),
+    get: async (_kind, metadata) => (requests.push(metadata), { metadata }),
+  };
+  return { requests, workloads: new Workloads(kube, new AbortController().signal) };
+}
+
+test("many workloads are read by one list, which gives no other namespace's workload for one that it lacks", async () => {
+  const [web, other] = ['a', 'c'].map((namespace) => ({ metadata: { namespace, name: 'web' } }));
+  const { requests, workloads } = clusterOf([web, other]);
+  const keys = ['Deployment/a/web', 'Deployment/b/web'];
+  workloads.readAsLists(keys);
+  expect(await Promise.all(keys.map((key) => workloads.read(key)))).toEqual([
+    web,
+    { metadata: { namespace: 'b', name: 'web' } },
+  ]);
+  expect(requests).toEqual([
+    { labelSelector: 'radapp.io/resource in (web)' },
+    { namespace: 'b', name: 'web' },
+  ]);
+});
+
+test('workloads that may not be listed are read singly', async () => {
+  const { requests, workloads } = clusterOf([], () => Promise.reject(new KubeError(403, 'forbidden')));
+  workloads.readAsLists(['Deployment/a/web']);
+  expect(await workloads.read('Deployment/a/web')).toEqual({ metadata: { namespace: 'a', name: 'web' } });
+  expect(requests[0].namespace).toBe('a');
+});

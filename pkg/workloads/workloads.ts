@@ -1,7 +1,15 @@
 import { digObject } from '../base/json/json.ts';
 import { memo } from '../base/memo.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
-import { type KubeObject, NAMESPACE, POD, type ResourceKind } from '../kube/objects.ts';
+import {
+  isDnsLabel,
+  type KubeObject,
+  NAMESPACE,
+  objectKey,
+  type ObjectName,
+  POD,
+  type ResourceKind,
+} from '../kube/objects.ts';
 import { managersOf, returnFieldsToRadius } from './field-owners.ts';
 import { type PodTrouble, podTrouble, rolloutGap } from './rollout.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey } from './workload.ts';
@@ -10,6 +18,11 @@ const REPLICA_SET: ResourceKind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', p
 const REVISION = 'deployment.kubernetes.io/revision';
 
 const MAX_CONFLICTS = 5;
+
+/** Radius and its recipes give a workload the name of its resource, and put that in this label too. */
+const RESOURCE_LABEL = 'radapp.io/resource';
+/** With more, the URL of a list could be too long for a proxy. */
+const NAMES_PER_LIST = 100;
 
 /** One reconcile's view of the workloads. It reads from the API server, since a cache may predate a write. */
 export class Workloads {
@@ -27,10 +40,29 @@ export class Workloads {
   /** Asks once, until the workload is forgotten. */
   read(key: WorkloadKey): Promise<Workload | undefined> {
     return memo(this.#read, key, () => {
-      const { kind, ...name } = parseWorkloadKey(key);
       this.#onRead?.(key);
-      return this.#kube.get<Workload>(kind, name, this.#signal);
+      return this.#get(key);
     });
+  }
+
+  /** Starts to read many workloads with few requests. One that its list lacks is read singly, and a failure is thrown by `read`. */
+  readAsLists(keys: WorkloadKey[]): void {
+    const listable = keys
+      .filter((key) => !this.#read.has(key))
+      .map((key) => ({ key, ...parseWorkloadKey(key) }))
+      .filter(({ name }) => isDnsLabel(name));
+    for (const { key } of listable) this.#onRead?.(key);
+    for (const [kind, all] of Map.groupBy(listable, (each) => each.kind)) {
+      for (let start = 0; start < all.length; start += NAMES_PER_LIST) {
+        const part = all.slice(start, start + NAMES_PER_LIST);
+        const listed = this.#list(kind, part);
+        for (const { key } of part) {
+          const workload = listed.then((found) => found.get(key) ?? this.#get(key));
+          workload.catch(() => undefined);
+          this.#read.set(key, workload);
+        }
+      }
+    }
   }
 
   forget(key: WorkloadKey): void {
@@ -87,6 +119,22 @@ export class Workloads {
       preconditions: { uid },
     });
     this.forget(key);
+  }
+
+  #get(key: WorkloadKey): Promise<Workload | undefined> {
+    const { kind, ...name } = parseWorkloadKey(key);
+    return this.#kube.get<Workload>(kind, name, this.#signal);
+  }
+
+  async #list(kind: ResourceKind, wanted: Required<ObjectName>[]): Promise<Map<WorkloadKey, Workload>> {
+    const [namespace, ...others] = new Set(wanted.map((each) => each.namespace));
+    const selection = {
+      namespace: others.length === 0 ? namespace : undefined,
+      labelSelector: `${RESOURCE_LABEL} in (${[...new Set(wanted.map(({ name }) => name))].join(',')})`,
+    };
+    // Credentials may allow only single reads, which will also say if something else is wrong.
+    const list = await this.#kube.list<Workload>(kind, selection, this.#signal).catch(() => undefined);
+    return new Map(list?.items.map((each) => [`${kind.kind}/${objectKey(each.metadata)}`, each]));
   }
 
   /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */

@@ -3,6 +3,7 @@ import { digString } from '../../base/json/json.ts';
 import type { Address } from '../../radius/api.ts';
 import { foldId, parseResourceId } from '../../radius/ids.ts';
 import type { ResourceNode } from '../graph/graph.ts';
+import { isHiddenKey } from '../inventory/workload-keys.ts';
 import type { Context } from './context.ts';
 
 /** Fewer resources than this are read as quickly one by one. */
@@ -10,9 +11,14 @@ export const MANY_RESOURCES = 10;
 /** How many items of a list cost Radius as much as one read. */
 const ITEMS_PER_READ = 4;
 
-/** Starts to read the resources of the nodes: in lists where they are many, and otherwise one by one. */
+/** Starts to read the resources of the nodes, and their workloads: in lists where they are many, and otherwise one by one. */
 export async function survey(nodes: ResourceNode[], context: Context): Promise<void> {
-  const { observer } = context;
+  const { observer, inventory, workloads } = context;
+  const keys = nodes
+    .flatMap(({ step }) => inventory.get(step.id)?.workloads ?? [])
+    .flatMap(({ key }) => (isHiddenKey(key) ? [] : key));
+  if (keys.length >= MANY_RESOURCES) workloads?.readAsLists(keys);
+
   // The engine's writes are not conditional, so what it would write over is always read singly.
   const listable = nodes
     .filter(
