@@ -6,7 +6,7 @@ import {
   type RadiusRelease,
   readyCondition,
 } from '../../api/release.ts';
-import { INVENTORY_VERSION } from '../../api/release-status.ts';
+import { INVENTORY_VERSION, type ReleaseStatus } from '../../api/release-status.ts';
 import { Superseded } from '../../pkg/deploy/access/permit.ts';
 import type { Change } from '../../pkg/deploy/inventory/journal.ts';
 import { redactor } from '../../pkg/secrets/redact.ts';
@@ -28,6 +28,7 @@ import { followInputs } from './inputs/currency.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
 import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './status/report.ts';
+import { baselineRefusal } from './status/status-size.ts';
 import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
 import { converge, finalize } from './stages.ts';
@@ -138,7 +139,7 @@ async function runOnce(
     return 'finalized';
   }
 
-  const status = finalStatus(release, writer.latest, outcome, new Date());
+  const status = concludeStatus(release, writer.latest, outcome);
   await writer.write(status);
   publish(release, outcome, eventsOf(release, outcome, status), services);
 
@@ -147,6 +148,15 @@ async function runOnce(
   const isRollingOut = readyCondition(reported)?.status === 'Unknown';
   const isUnsettled = Boolean(outcome.unsettled?.length);
   return nextRun(release, failures, services.options, { isRollingOut, isUnsettled });
+}
+
+/** Only a finished status shows whether all of it fits, and that in turn is part of the outcome. */
+function concludeStatus(release: RadiusRelease, latest: ReleaseStatus, outcome: Outcome): ReleaseStatus {
+  const status = finalStatus(release, latest, outcome, new Date());
+  const refusal = baselineRefusal(status, outcome.journal);
+  if (refusal === undefined) return status;
+  outcome.failures.push(refusal);
+  return finalStatus(release, latest, outcome, new Date());
 }
 
 /** Never throws: whatever goes wrong ends up in the outcome. If newer inputs have ended the run, it returns why. */

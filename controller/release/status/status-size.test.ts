@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import { Journal } from '../../../pkg/deploy/inventory/journal.ts';
 import { initialOutcome } from '../outcome.ts';
 import { finalStatus, progressStatus } from './report.ts';
-import { ETCD_BYTES, shortenStored, storedBytes } from './status-size.ts';
+import { baselineRefusal, ETCD_BYTES, shortenStored, storedBytes } from './status-size.ts';
 import { longEntries, worstOutcome } from '../testing/large-release.ts';
 
 const now = new Date('2026-01-01T00:00:00Z');
@@ -41,6 +41,7 @@ test('2,000 long-named containers that all fail keep their whole inventory, and 
   expect(status.pendingPlan.covers).toHaveLength(2000);
   expect(status.deployments.at(-1)).toMatchObject({ path: entries.at(-1).files[0], state: 'Failed' });
   expect(status.warnings.at(-1)).toContain('lists only some files');
+  expect(baselineRefusal(status, outcome.journal)).toBeUndefined();
 });
 
 test('an inventory is refused by the size that it will have, and nothing of it is stored', () => {
@@ -92,10 +93,16 @@ test('what no one could foresee costs detail, and never an entry or the cover of
     secretFields: Array.from({ length: 20 }, (_, field) => `/properties/secrets/${field}`),
     workloads: Array(index % 100 === 0 ? 200 : 1).fill(entry.workloads[0]),
   }));
-  const { inventory, warnings } = after(holding(intended), outcomeWith(holding(intended), entries));
+  const outcome = outcomeWith(holding(intended), entries);
+  const status = after(holding(intended), outcome);
+  const { inventory } = status;
   expect(inventory.entries).toMatchObject(
     sorted(intended).map(({ id, files, fingerprint }) => ({ id, files, fingerprint, secretFields: [''] })),
   );
   expect(inventory.entries.filter(({ workloads }) => workloads?.length === 1)).toHaveLength(1980);
-  expect(warnings).toEqual([expect.stringContaining('not checked for drift or health')]);
+  expect(baselineRefusal(status, outcome.journal)).toMatchObject({
+    kind: 'stalled',
+    reason: 'LimitExceeded',
+    message: expect.stringContaining('split the release'),
+  });
 });

@@ -2,7 +2,8 @@
 import type { RadiusRelease } from '../../../api/release.ts';
 import type { DeploymentStatus, InventoryStatus, ReleaseStatus } from '../../../api/release-status.ts';
 import { stringifyJson } from '../../../pkg/base/json/json.ts';
-import { foldId } from '../../../pkg/radius/ids.ts';
+import type { Inventory } from '../../../pkg/deploy/inventory/inventory.ts';
+import { foldId, shortId } from '../../../pkg/radius/ids.ts';
 import { shorten } from '../../../pkg/runtime/conditions.ts';
 import { type Failure, stalled } from '../../../pkg/base/failure.ts';
 
@@ -23,7 +24,6 @@ const LONGEST_NAMESPACE = 'x'.repeat(63);
 
 const TOO_LARGE = 'the release is too large for its status';
 const FILES_LEFT_OUT = `${TOO_LARGE}, so deployments lists only some files, and first those that are not ready: split the release`;
-const BASELINES_LEFT_OUT = `${TOO_LARGE}, so some resources are not checked for drift or health: split the release`;
 
 /** As the API server stores it: Go's JSON spells five more characters as escapes. */
 export function storedBytes(value: unknown): number {
@@ -99,7 +99,7 @@ export function fitStatus(status: ReleaseStatus, room: number): ReleaseStatus {
   if (storedBytes(status) <= room) return status;
   const { deployments = [], ...rest } = status;
   const excess = (candidate: ReleaseStatus): number =>
-    storedBytes(warn({ ...candidate, deployments: [] }, FILES_LEFT_OUT, BASELINES_LEFT_OUT)) - room;
+    storedBytes(warn({ ...candidate, deployments: [] }, FILES_LEFT_OUT)) - room;
 
   let fitted: ReleaseStatus = rest;
   for (const shrink of [withoutClaims, withWholeBodiesSecret, withoutBaselines]) {
@@ -109,6 +109,13 @@ export function fitStatus(status: ReleaseStatus, room: number): ReleaseStatus {
   const listed = mostTelling(deployments, -excess(fitted));
   if (listed.length < deployments.length) fitted = warn(fitted, FILES_LEFT_OUT);
   return { ...fitted, deployments: status.deployments && listed };
+}
+
+/** Without its baseline, a resource could drift unseen. So a release whose status has no room for one is not Ready. */
+export function baselineRefusal(fitted: ReleaseStatus, whole: Inventory): Failure | undefined {
+  const lost = fitted.inventory?.entries.find(({ id, record }) => !record && whole.get(id)?.record);
+  const message = `${TOO_LARGE}, which has no room to note what ${shortId(lost?.id ?? '')} runs: split the release`;
+  return lost && stalled('LimitExceeded', message);
 }
 
 /** Without `rendered`, other releases know that the entries are not all that this one declares. */
@@ -133,7 +140,7 @@ function withWholeBodiesSecret(
 /** Only Radius knows how many workloads a recipe makes, so those cannot be refused in advance. */
 function withoutBaselines(status: ReleaseStatus, inventory: InventoryStatus, bytes: number): ReleaseStatus {
   const entries = saving(bytes, inventory.entries, ({ record, workloads, ...entry }) => entry);
-  return warn({ ...status, inventory: { ...inventory, entries } }, BASELINES_LEFT_OUT);
+  return { ...status, inventory: { ...inventory, entries } };
 }
 
 /** Shrinks the entries that gain most by it, until enough is saved. */
@@ -161,6 +168,6 @@ function mostTelling(deployments: DeploymentStatus[], bytes: number): Deployment
   return deployments.filter((deployment) => kept.has(deployment));
 }
 
-function warn(status: ReleaseStatus, ...warnings: string[]): ReleaseStatus {
-  return { ...status, warnings: [...new Set([...(status.warnings ?? []), ...warnings])] };
+function warn(status: ReleaseStatus, warning: string): ReleaseStatus {
+  return { ...status, warnings: [...new Set([...(status.warnings ?? []), warning])] };
 }
