@@ -1,10 +1,11 @@
-import { CONTROLLER_NAME } from '../../api/names.ts';
+import { BICEP_VERSION, CONTROLLER_NAME } from '../../api/names.ts';
 import { DEPLOYMENT } from '../../pkg/kube/objects.ts';
+import type { Lease } from '../../pkg/runtime/lease.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Deployment, imageOf, readiness } from '../workloads.ts';
-import { checkConfinement } from './confinement.ts';
-import { controllerBicep } from './controller-bicep.ts';
+import { judgeConfinement } from './confinement.ts';
 import { type Finding, finding } from './finding.ts';
+import { leaderNotes, readLeases } from './leader-notes.ts';
 
 const MISSING = `this cluster has no Deployment ${CONTROLLER_NAME}: run flux radius install`;
 
@@ -24,10 +25,10 @@ export async function checkFluxControllers({ kube, signal }: Cluster, namespace:
 export async function checkController(cluster: Cluster): Promise<Finding[]> {
   const controller = await findController(cluster);
   if (controller === undefined) return [finding('failure', MISSING)];
-  const { namespace } = controller.metadata;
-  const bicep = await controllerBicep(cluster, namespace);
+  const leases = await readLeases(cluster, controller.metadata.namespace);
+  const bicep = bicepOf(leases);
   const ofBicep = bicep === undefined ? [] : [finding('success', `the controller has Bicep ${bicep}`)];
-  return [judge(controller), ...ofBicep, ...(await checkConfinement(cluster, namespace))];
+  return [judge(controller), ...ofBicep, ...judgeConfinement(leases)];
 }
 
 /** The tag of its image, or the digest if it has no tag, and the version of its Bicep if that is known. */
@@ -35,7 +36,7 @@ export async function controllerVersions(cluster: Cluster): Promise<Record<strin
   const controller = await findController(cluster);
   if (controller === undefined) throw new Error(MISSING);
   const [tagged = '', digest] = imageOf(controller).split('@');
-  const bicep = await controllerBicep(cluster, controller.metadata.namespace);
+  const bicep = bicepOf(await readLeases(cluster, controller.metadata.namespace));
   return {
     [CONTROLLER_NAME]: /:([^:/]+)$/.exec(tagged)?.[1] ?? digest ?? 'latest',
     ...(bicep !== undefined && { bicep }),
@@ -47,6 +48,11 @@ export async function findController({ kube, namespace, signal }: Cluster): Prom
   const nearby = await kube.get<Deployment>(DEPLOYMENT, { namespace, name: CONTROLLER_NAME }, signal);
   const anywhere = { fieldSelector: `metadata.name=${CONTROLLER_NAME}` };
   return nearby ?? (await kube.list<Deployment>(DEPLOYMENT, anywhere, signal)).items[0];
+}
+
+/** The version that the leaders note on their Leases, if any does. */
+function bicepOf(leases: Lease[] = []): string | undefined {
+  return leaderNotes(leases, BICEP_VERSION).join(', ') || undefined;
 }
 
 function judge(deployment: Deployment): Finding {
