@@ -7,6 +7,7 @@ import { parse, parseAllDocuments } from 'yaml';
 import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../../api/names.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import { CONFIG_MAP, type KubeObject } from '../../../pkg/kube/objects.ts';
+import { blocksOf } from '../../examples/find.ts';
 import { COMPONENT, generate, type PluginCall, runLua } from '../../harness/argo-cd.ts';
 import { deployment, environmentFiles, extender, shopFiles } from '../../harness/bicep.ts';
 import { TestCli } from '../../harness/cli.ts';
@@ -291,6 +292,37 @@ test('a plain ConfigMap is a source, and the actions suspend, resume and reconci
   const pinned = { kind: 'GitRepository', digest: `sha256:${'0'.repeat(64)}` };
   await expect(release.patch({ spec: { sourceRef: pinned } })).rejects.toThrow('only for a ConfigMap');
   await s.abandon();
+});
+
+test("the guide's Application is denied by default, and deploys after the guide's grant", async () => {
+  await using _default = await cluster.restartController('--trusted-namespaces=flux-system');
+  const blocks = blocksOf('argocd.md', await readFile(join(COMPONENT, '../../docs/argocd.md'), 'utf8'));
+  const { metadata, spec } = parse(blocks.find(({ language }) => language === 'yaml').text);
+  const [grant] = blocks.flatMap(({ text }) => /^flux-radius (grant .*)/.exec(text)?.[1] ?? []);
+  const [platform, s] = [
+    await Scenario.create(cluster, 'flux-system'),
+    await Scenario.create(cluster, 'shop'),
+  ];
+  await platform.setData('ConfigMap', 'files', environmentFiles('prod'));
+  await (
+    await platform.release('prod', { group: 'prod', sourceRef: { kind: 'ConfigMap', name: 'files' } })
+  ).ready();
+
+  const app = application(s, metadata.name, {
+    path: spec.source.path,
+    parameters: spec.source.plugin.parameters,
+  });
+  const files = shopFiles('web:1');
+  files['app.bicep'] += '\nparam replicaCount int\noutput replicas int = replicaCount';
+  await sync(await app.commit('one', under(spec.source.path, files)));
+  expect((await app.release.reaches('AccessDenied')).message).toContain(grant);
+  expect(await health(app.release)).toBe('Degraded');
+
+  await new TestCli(s).ok(grant);
+  await app.release.request();
+  await app.release.ready();
+  expect(await kubectl(['get', 'deployments', '-n', 'prod-shop', '-o', 'name'])).toBe('deployment.apps/web');
+  await Promise.all([s.abandon(), platform.abandon()]);
 });
 
 test('a credential has the same health and actions', async () => {

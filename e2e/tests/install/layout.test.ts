@@ -201,7 +201,7 @@ const runs = (stage, expected) =>
 
 beforeAll(async () => {
   const only = [...FLUX, ...RADIUS, ...WORKLOADS, 'git', 'registry', 'controller'];
-  temporary = await startTemporaryStack({ only, extraArgs: { controller: CONTROLLER_FLAGS } });
+  temporary = await startTemporaryStack({ only, controllerFlags: CONTROLLER_FLAGS });
   stack = temporary.stack;
   cluster = new Cluster(stack);
 });
@@ -319,7 +319,7 @@ test(`after etcd is wiped, the same Git state brings it all back, in any order (
   // The programs come back in no order either. An object that cannot be applied yet goes to the back.
   const steps = [
     ...[...FLUX, ...RADIUS, ...WORKLOADS].map((name) => () => stack.start(name)),
-    () => stack.start('controller', CONTROLLER_FLAGS).then(() => void (cluster = new Cluster(stack))),
+    () => stack.start('controller').then(() => void (cluster = new Cluster(stack))),
     ...[...bootstrap, ...objectsInGit()].map((object) => () => apply(object)),
   ];
   const [queue] = await fc.sample(fc.shuffledSubarray(steps, { minLength: steps.length }), {

@@ -92,6 +92,7 @@ test(
   'twenty previews open and close, and leave nothing but what they shared',
   async () => {
     const shared = await Scenario.create(cluster, 'shop-shared');
+    await using _untrusting = await cluster.restartController(`--trusted-namespaces=${shared.name}`);
     const catalog = extender('catalog', "host: 'catalog.example.test'");
     await shared.setData('ConfigMap', 'files', {
       ...environmentFiles(shared.name),
