@@ -6,26 +6,24 @@ import { deploy } from '../../pkg/deploy/deploy.ts';
 import type { FileFailures } from '../../pkg/deploy/plan/failures.ts';
 import type { Plan } from '../../pkg/deploy/plan/plan.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
-import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { planPrune, type PrunePolicy } from '../../pkg/deploy/prune/plan-prune.ts';
 import { prune } from '../../pkg/deploy/prune/prune.ts';
 import { verify } from '../../pkg/deploy/verify/verify.ts';
 import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
 import type { Inputs } from '../../release/render.ts';
 import { retainWarnings } from '../../release/retain.ts';
-import { type Approval, seekApproval } from './approval.ts';
 import { type Connection, openConnection } from './connection.ts';
+import { PermitIssuer } from './permit.ts';
 import { GeneratedValues } from './generated-values.ts';
 import { judgeHealth } from './health.ts';
 import { recordVersion } from './history/history.ts';
 import { rivalWarnings } from './inputs/sources.ts';
 import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
-import { possibleRenames, rendererOf } from './renderer.ts';
+import { rendererOf } from './renderer.ts';
 import type { Run } from './run.ts';
 import { renderedInputs, renderVersion, type Version } from './version.ts';
 
-/** An automatic rollback needs no approval, since the release has asked for it in advance. */
 export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
 
 /** Returns the digest of the files and values. */
@@ -67,10 +65,7 @@ class Pipeline {
   readonly #planner: Planner;
   readonly #policy: PrunePolicy;
   readonly #generated: GeneratedValues;
-  /** Why the plan needs an approval although the spec may ask for none. */
-  readonly #doubts: Set<string>;
-  /** For the latest plan. */
-  #approval: Approval | undefined;
+  readonly #issuer: PermitIssuer;
 
   constructor(run: Run, connection: Connection, version: Version, purpose: Purpose) {
     this.#run = run;
@@ -81,12 +76,12 @@ class Pipeline {
     const scope = pruneScope(version.recorder.inputs, version.desired);
     this.#policy = prunePolicy(run.release, scope, run.services, run.signal);
     this.#generated = new GeneratedValues(run, version.desired.rendering.files);
-    this.#doubts = new Set(this.#generated.doubts());
-  }
-
-  get #needsApproval(): boolean {
-    const isAskedFor = (this.#run.release.spec.approvePlan ?? 'auto') !== 'auto';
-    return this.#doubts.size > 0 || (isAskedFor && this.#purpose !== 'automatic rollback');
+    this.#issuer = new PermitIssuer(run, version, {
+      round: this.#planner.round,
+      policy: this.#policy,
+      generated: this.#generated,
+      heedsSpec: purpose !== 'automatic rollback',
+    });
   }
 
   async run(): Promise<void> {
@@ -97,7 +92,7 @@ class Pipeline {
     if (context.inventory.size === 0) outcome.renderer = rendererOf(this.#run);
 
     // Nothing is pruned unless all is healthy, since a broken file may still declare a resource that seems to have left.
-    if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#needsApproval }))) return;
+    if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#issuer.needsApproval }))) return;
     await writeOutputs(this.#run, desired.rendering.deployments, this.#planner.round.resolver);
 
     if (this.#purpose === 'requested rollback') outcome.runningVersion = release.spec.rollbackTo;
@@ -106,7 +101,7 @@ class Pipeline {
       await recordVersion(this.#run, recorder, digest);
       await closeDelegations(desired.rendering.files, context, writer.journal, currency.signal);
       const size = context.inventory.size;
-      await pruneDeparted(this.#run, this.#connection, this.#policy, this.#permit());
+      await pruneDeparted(this.#run, this.#connection, this.#policy, this.#issuer.permit);
       if (this.#run.signal.aborted && outcome.failures.length > 0) return;
       // A delete can take long or harm what stays, and the recipes that were kept for it can leave now.
       if (context.inventory.size < size) {
@@ -133,15 +128,15 @@ class Pipeline {
     const { plan, failures, drift, unsettled } = await metrics.stage('deploy', () =>
       deploy({
         planner: this.#planner,
-        writer,
-        permit: (each) => this.#permitFor(each),
+        writer: { ...writer, seedMarkOf: (path) => this.#generated.markOf(path) },
+        permit: (each) => this.#issuer.permitFor(each),
         inputs: desired.isRollback ? undefined : renderedInputs(run, recorder.inputs.sources),
         allowsHeadStart,
       }),
     );
     // What a shutdown has cut short has not failed.
     if (!(signal.reason instanceof DeadlineExceeded)) signal.throwIfAborted();
-    if (this.#approval?.failure) outcome.failures.push(this.#approval.failure);
+    if (this.#issuer.failure) outcome.failures.push(this.#issuer.failure);
     this.#noteFiles(failures);
     this.#warnOfRetain(plan);
     if (signal.aborted && failures.size > 0) return false;
@@ -155,33 +150,6 @@ class Pipeline {
       unsettled.length === 0 &&
       outcome.health?.status === 'True'
     );
-  }
-
-  async #permitFor(plan: Plan): Promise<Permit> {
-    const { outcome, release } = this.#run;
-    for (const doubt of this.#generated.doubtsAbout(plan, this.#connection.context)) this.#doubts.add(doubt);
-    const isUpgraded = outcome.renderer !== rendererOf(this.#run);
-    for (const doubt of isUpgraded ? possibleRenames(plan, outcome.journal) : []) this.#doubts.add(doubt);
-    // A head start sees only a part of the release, and a plan is approved as a whole.
-    if (this.#needsApproval && plan.skipped.size > 0) return this.#permit();
-    if (this.#needsApproval) {
-      const { desired, digest, recorder } = this.#version;
-      const changes = await preview(plan, { desired, round: this.#planner.round, policy: this.#policy });
-      this.#approval = seekApproval(this.#run, changes, { digest, secrets: recorder.inputs.secrets }, [
-        ...this.#doubts,
-      ]);
-      outcome.pendingPlan = this.#approval.pendingPlan;
-    } else if (plan.skipped.size === 0 && (release.spec.approvePlan ?? 'auto') === 'auto')
-      outcome.pendingPlan = undefined;
-    return this.#permit();
-  }
-
-  #permit(): Permit {
-    const approval = this.#approval;
-    return {
-      allows: (kind, id) => !this.#needsApproval || (approval?.allows(kind, id) ?? false),
-      currency: this.#run.currency,
-    };
   }
 
   #warnOfRetain(plan: Plan): void {

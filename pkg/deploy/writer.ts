@@ -13,4 +13,6 @@ export interface Writer {
   /** Absent where the workloads are not watched. */
   rollouts?: Rollouts;
   journal: Journal;
+  /** Goes into the write tag of a file's resources, where it outlasts the inventory. */
+  seedMarkOf?: (path: string) => string;
 }

@@ -25,6 +25,12 @@ export function hasWriteTag(record: JsonObject, token: string): boolean {
   return Object.hasOwn(digObject(record, 'tags'), WRITE_TAG_PREFIX + token);
 }
 
+/** A token ends in the mark of the seed that the body's generated values came from. */
+export function hasSeedMark(record: JsonObject, mark: string): boolean {
+  const names = Object.keys(digObject(record, 'tags'));
+  return names.some((name) => name.startsWith(WRITE_TAG_PREFIX) && name.endsWith(mark));
+}
+
 export function withoutWriteTag(record: JsonObject): JsonObject {
   const all = Object.entries(digObject(record, 'tags'));
   const others = all.filter(([name]) => !name.startsWith(WRITE_TAG_PREFIX));

@@ -14,10 +14,20 @@ import { joinPath, type SourceFile } from '../../../pkg/base/source/tree.ts';
 export const SNAPSHOT_FORMAT = 1;
 
 /** The fields that decide what is rendered. The others, such as `interval`, always come from the present spec. */
-const RENDERED_FIELDS = [
-  ...['sourceRef', 'path', 'include', 'exclude', 'templateSources', 'environment', 'application'],
-  ...['parameters', 'parametersFrom', 'env', 'envFrom', 'resourceTypes'],
-] as (keyof ReleaseSpec)[];
+const RENDERED_FIELDS: (keyof ReleaseSpec)[] = [
+  'sourceRef',
+  'path',
+  'include',
+  'exclude',
+  'templateSources',
+  'environment',
+  'application',
+  'parameters',
+  'parametersFrom',
+  'env',
+  'envFrom',
+  'resourceTypes',
+];
 
 /** It holds no value from a Secret, only the references to them. */
 export interface Snapshot {

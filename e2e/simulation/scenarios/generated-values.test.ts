@@ -167,3 +167,24 @@ function restartWithKey(shop, key) {
   shop.world.key = key;
   shop.restart('shutdown');
 }
+
+test.each([
+  ['nothing else has happened', async () => undefined, 'Ready', ['PUT db:1']],
+  ['its file had been renamed', (shop) => commit(shop, { 'a/renamed': [db] }), 'ApprovalRequired', []],
+  ['the key is lost too', async (shop) => (shop.world.key = 'another'), 'ApprovalRequired', []],
+])('a release that is made again keeps its values, if %s', async (_name, before, verdict, writes) => {
+  await using shop = new Shop();
+  await shop.start({ a: [db] }, { a: { deletionPolicy: 'Orphan' } });
+  const values = generated(shop);
+  await before(shop);
+  shop.delete('a');
+  await shop.untilIdle();
+  shop.restart('shutdown');
+  shop.create('a');
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.newWrites(), generated(shop)]).toEqual([verdict, writes, values]);
+
+  shop.approve('a');
+  await shop.untilIdle();
+  expect(shop.verdict('a')).toBe('Ready');
+});

@@ -11,7 +11,7 @@ import { hasWriteTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
 import { type Currency, Superseded } from '../access/permit.ts';
-import { keyedDigest } from '../inventory/digest.ts';
+import { keyedHex } from '../inventory/digest.ts';
 import type { Baseline } from '../inventory/inventory.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { spoil } from '../plan/compare/drift.ts';
@@ -54,8 +54,8 @@ class ResourceWrite {
   constructor(action: Write, body: JsonObject, applying: Applying) {
     const { inventory, fingerprintKey } = applying.round;
     const parts = [inventory.get(action.id)?.attempt ?? '', action.assessment.fingerprint ?? ''];
-    // In hexadecimal, since a tag's name may lose its letter case.
-    this.#token = Buffer.from(keyedDigest(fingerprintKey, parts, 8), 'base64url').toString('hex');
+    const mark = applying.writer.seedMarkOf?.(action.node.deployment.path ?? '') ?? '';
+    this.#token = keyedHex(fingerprintKey, parts) + mark;
     this.#action = action;
     this.#body = isObjectId(action.id) ? body : withWriteTag(body, this.#token);
     this.#applying = applying;

@@ -25,7 +25,7 @@ export interface DelegationNode extends Node {
   deployment: Deployment & { path: string; delegation: Delegation };
 }
 
-const DELEGATION_KEY = '#hand-off';
+const DELEGATION_KEY = '#delegation';
 
 export interface Graph {
   /** Each comes after all that it waits for. */
