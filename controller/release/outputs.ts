@@ -29,7 +29,7 @@ interface Destination {
 export async function writeOutputs(run: Run, deployments: Deployment[], resolver: Resolver): Promise<void> {
   const { configMapName, secretName } = run.release.spec.writeOutputsTo ?? {};
   if (configMapName === undefined && secretName === undefined) return;
-  const outputs = [...(await collectOutputs(deployments, resolver))];
+  const outputs = [...(await collectOutputs(run, deployments, resolver))];
   const plain = outputs.filter(([, { isSecure }]) => !isSecure);
   const destinations: Destination[] = [
     ...(configMapName === undefined ? [] : [{ kind: CONFIG_MAP, name: configMapName, outputs: plain }]),
@@ -39,7 +39,11 @@ export async function writeOutputs(run: Run, deployments: Deployment[], resolver
   for (const destination of destinations) await store(run, destination);
 }
 
-async function collectOutputs(deployments: Deployment[], resolver: Resolver): Promise<Map<string, Output>> {
+async function collectOutputs(
+  { outcome }: Run,
+  deployments: Deployment[],
+  resolver: Resolver,
+): Promise<Map<string, Output>> {
   const outputs = new Map<string, Output>();
   for (const deployment of deployments) {
     const values = await resolver
@@ -47,15 +51,20 @@ async function collectOutputs(deployments: Deployment[], resolver: Resolver): Pr
       .catch((error: unknown) => {
         throw deployment.explain(error);
       });
-    for (const [name, value] of Object.entries(values).filter(([, each]) => !hasUnknown(each))) {
+    for (const [name, value] of Object.entries(values)) {
+      const at = (): string => deployment.locate({ modules: [], kind: 'output', name });
+      if (hasUnknown(value)) {
+        const warning = `${at()}: the output "${name}" is not written, since only Radius's engine knows its value: read the resource where you need it`;
+        outcome.warnings = [...(outcome.warnings ?? []), warning];
+        continue;
+      }
       const json = reveal(value);
       const text = typeof json === 'string' ? json : stringifyJson(json);
       const earlier = outputs.get(name);
       if (earlier && earlier.text !== text) {
-        const at = deployment.locate({ modules: [], kind: 'output', name });
         throw stalled(
           'DuplicateResource',
-          `${at}: ${earlier.deployment.path ?? ''} has another value for the output "${name}": rename one`,
+          `${at()}: ${earlier.deployment.path ?? ''} has another value for the output "${name}": rename one`,
         );
       }
       outputs.set(name, {
