@@ -111,3 +111,11 @@ test.each([
     next,
   );
 });
+
+test('a report goes through its secrets once, however many warnings it masks', () => {
+  let reads = 0;
+  const secrets = { [Symbol.iterator]: () => (reads++, ['hunter2'].values()) };
+  const warnings = Array.from({ length: 600 }, (_, index) => `hunter2 is not used in line ${index}`);
+  const { status } = after(ready, { ...outcome(ready, 'r2', { ...file('a'), warnings }), secrets });
+  expect([status.deployments[0].warnings.at(-1), reads]).toEqual(['(secure) is not used in line 599', 1]);
+});
