@@ -15,10 +15,20 @@ export class RadiusError extends Error {
 /** These answer a request that may well succeed when it is sent again. */
 const PASSING_STATUSES = [401, 403, 404, 408, 412, 429];
 
+const RECIPE_DOWNLOAD = /RecipeDownloadFailed|failed to fetch repository from the path/;
+/** How Go, ORAS and Git say that a server is down or busy. A host or a tag that does not exist is not among them. */
+const SERVER_DOWN =
+  /connection (refused|reset)|time(out|d out)|failed to connect|(status code|returned error:) (429|5\d\d)/i;
+
+/** An operation has no status, so only its text shows that Radius's database or a recipe's server has failed it. */
+function isOutage(message: string): boolean {
+  return message.includes('etcdserver: ') || (RECIPE_DOWNLOAD.test(message) && SERVER_DOWN.test(message));
+}
+
 /** Whether Radius has failed an operation or refused a request for what it asks, so that asking again will not help. */
 export function blamesRequest(error: unknown): boolean {
   if (!(error instanceof RadiusError)) return false;
-  if (error.status === undefined) return true;
+  if (error.status === undefined) return !isOutage(error.message);
   // Radius answers 409 both to a clash of namespaces and while another operation is in flight.
   if (error.status === 409) return !/in progress/i.test(error.message);
   return error.status < 500 && !PASSING_STATUSES.includes(error.status);
