@@ -3,6 +3,7 @@ import type { GitSource } from '../harness/sources.ts';
 import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
 import { calm } from './cpu.ts';
+import { type LeastWork, timeLeastWork } from './least-work.ts';
 import { peerTimes } from './peer.ts';
 import { median, printFigure, printTimes, printVerdict } from './samples.ts';
 
@@ -17,8 +18,8 @@ interface Repository {
   source: GitSource;
   fromNothing: number;
   changes: number[];
-  /** The times of a bare list of its group. */
-  lists: number[];
+  /** The times of the bare requests that the rules of the core add to a PUT. */
+  least: Record<keyof LeastWork, number[]>;
 }
 
 /** One changed image of the only application that Radius has. */
@@ -50,14 +51,19 @@ export async function benchManyApplications(cluster: Cluster): Promise<void> {
     await printChanges(repository, bare, size === 20 ? peer?.changes : undefined);
     const taken = median(repository.changes);
     if (size === 20) printVerdict('times that for one application', taken / alone, { most: 1.2 });
-    if (size === LARGE) {
-      // Ready needs every resource to have been read, so one list is part of the least that a change can cost.
-      printTimes('a bare list of the group', repository.lists);
-      printVerdict('times the bare PUT and list', taken / (median(bare) + median(repository.lists)), {
-        most: 1.5,
-      });
-    }
+    if (size === LARGE) printLeastWork(repository, median(bare));
   }
+}
+
+/** Ready needs every resource and workload to have been read, and the intent and the verdict to have been stored. */
+function printLeastWork({ changes, least }: Repository, put: number): void {
+  printTimes('a bare list of the group', least.resources);
+  printTimes('a bare list of its Deployments', least.workloads);
+  printTimes('a bare write of its status', least.status);
+  const putAndList = put + median(least.resources);
+  printFigure('times the bare PUT and list', median(changes) / putAndList, 'the rules allow no 1.5');
+  const all = putAndList + median(least.workloads) + 2 * median(least.status);
+  printVerdict('times all of those, with two writes', median(changes) / all, { most: 1.5 });
 }
 
 async function printChanges(
@@ -81,7 +87,13 @@ async function deployRepository(cluster: Cluster, clock: Clock, size: number): P
   const source = await applications.s.git('all', { 'README.md': '' });
   await (await applications.s.release('all', { sourceRef: source.ref, timeout: '1h' })).ready();
   const fromNothing = await clock.commit(source, applications.files(), readiness('all'));
-  return { applications, source, fromNothing, changes: [], lists: [] };
+  return {
+    applications,
+    source,
+    fromNothing,
+    changes: [],
+    least: { resources: [], workloads: [], status: [] },
+  };
 }
 
 async function twentyFromNothing(cluster: Cluster, clock: Clock): Promise<Record<'ours' | 'bare', number[]>> {
@@ -111,14 +123,15 @@ async function changeInTurns(
 
   const bare: number[] = [];
   for (let run = -WARM_UP_RUNS; run < RUNS; run++) {
-    for (const { applications, source, changes, lists } of repositories) {
+    for (const { applications, source, changes, least } of repositories) {
       const files = applications.parameters(applications.middle, `run${run}`);
       const taken = await clock.commit(source, files, readiness('all'));
       if (run < 0) continue;
       changes.push(taken);
       if (applications.names.length !== LARGE) continue;
       await calm(cluster.stack);
-      lists.push(await applications.listAll());
+      const times = await timeLeastWork(applications, 'all');
+      for (const part of ['resources', 'workloads', 'status'] as const) least[part].push(times[part]);
     }
     await calm(cluster.stack);
     const taken = await twin.putChange(`run${run}`);

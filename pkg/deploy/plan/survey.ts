@@ -1,7 +1,7 @@
 // How a plan learns the state of many resources without reading each one.
 import { digString } from '../../base/json/json.ts';
 import type { Address } from '../../radius/api.ts';
-import { foldId, parseResourceId } from '../../radius/ids.ts';
+import { foldId, isEnvironmentId, parseResourceId } from '../../radius/ids.ts';
 import type { ResourceNode } from '../graph/graph.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
 import type { Context } from './context.ts';
@@ -18,6 +18,10 @@ export async function survey(nodes: ResourceNode[], context: Context): Promise<v
     .flatMap(({ step }) => inventory.get(step.id)?.workloads ?? [])
     .flatMap(({ key }) => (isHiddenKey(key) ? [] : key));
   if (keys.length >= MANY_RESOURCES) workloads?.readAsLists(keys);
+
+  // Every fingerprint needs its environment, so one that an earlier round has read is asked for again at once.
+  for (const [key, record] of observer.recordsRead)
+    if (isEnvironmentId(key)) observer.readAhead(digString(record, 'id') ?? key);
 
   // The engine's writes are not conditional, so what it would write over is always read singly.
   const listable = nodes
