@@ -34,7 +34,9 @@ export function landlockCommand(readable: string, writable: string): string[] {
     `${READ},${WRITE}:${writable}`,
   ];
   return [
-    ...['setpriv', '--no-new-privs', `--landlock-access=fs:${DENIED}`],
+    'setpriv',
+    '--no-new-privs',
+    `--landlock-access=fs:${DENIED}`,
     ...rules.map((rule) => `--landlock-rule=path-beneath:${rule}`),
   ];
 }

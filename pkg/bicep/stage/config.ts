@@ -1,6 +1,6 @@
 import jsonc, { type ParseError } from 'jsonc-parser';
 import { LRUCache } from 'lru-cache';
-import { digString, isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
+import { digArray, digString, isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import { LIMITS, type Limits } from '../../base/limits.ts';
 import { nearest } from '../../base/nearest.ts';
 import { foldersAbove, joinPath, type Place, type SourceFile } from '../../base/source/tree.ts';
@@ -11,8 +11,13 @@ import { decodeFile } from '../../base/text.ts';
 
 /** In one folder, the first wins. On Windows and macOS, Bicep finds a config in any letter case. */
 const CONFIG_NAMES = [
-  ...['bicepconfig.json', 'bicepconfig.JSON', 'bicepConfig.json', 'BicepConfig.json', 'BICEPCONFIG.JSON'],
-  ...['.bicepconfig', '.BICEPCONFIG'],
+  'bicepconfig.json',
+  'bicepconfig.JSON',
+  'bicepConfig.json',
+  'BicepConfig.json',
+  'BICEPCONFIG.JSON',
+  '.bicepconfig',
+  '.BICEPCONFIG',
 ];
 
 const REQUIRED_FEATURES = {
@@ -131,21 +136,31 @@ export function settingOffset(file: TextFile, ...keys: string[]): number {
   return (root && jsonc.findNodeAtLocation(root, keys)?.offset) ?? 0;
 }
 
+/**
+ * The implicit extensions that Bicep is not told of, since each template is made to declare them instead.
+ * Bicep leaves an implicit one out of the compiled template, whose resources then pass for Azure's.
+ */
 export function implicitExtensions(config: Config | undefined): string[] {
-  const names = config?.settings.implicitExtensions;
-  return Array.isArray(names) ? names.filter((name) => typeof name === 'string') : [];
+  return digArray(config?.settings, 'implicitExtensions').filter(needsDeclaration);
+}
+
+function needsDeclaration(name: Json): name is string {
+  return typeof name === 'string' && /^[a-z_]\w*$/i.test(name) && name !== 'az' && name !== 'sys';
 }
 
 /** The config that Bicep sees: only settings that affect nothing but the compiled result. */
 export function stagedSettings(config: Config | undefined, extensions: Record<string, string>): JsonObject {
-  const { analyzers, implicitExtensions } = config?.settings ?? {};
+  const { analyzers, implicitExtensions: implicit } = config?.settings ?? {};
+  const staysImplicit = Array.isArray(implicit)
+    ? implicit.filter((name) => !needsDeclaration(name))
+    : implicit;
   const version = digString(config?.settings, 'bicep', 'version');
   const features = enabledFeatures(config?.settings ?? {})
     .filter((name) => isAmong(PASSED_FEATURES, name))
     .map((name): [string, Json] => [name, true]);
   return {
     ...(analyzers === undefined ? {} : { analyzers }),
-    ...(implicitExtensions === undefined ? {} : { implicitExtensions }),
+    ...(staysImplicit === undefined ? {} : { implicitExtensions: staysImplicit }),
     ...(version === undefined ? {} : { bicep: { version } }),
     experimentalFeaturesEnabled: { ...Object.fromEntries(features), ...REQUIRED_FEATURES },
     extensions,

@@ -33,8 +33,11 @@ export function mendExtensions(document: Document, implicit: string[]): Mending 
       `${locate(document, start)}: Bicep no longer accepts "${document.text.slice(start, end)}": write "extension ${name}"`,
     );
   }
+  const end = document.text.length;
+  const declared = new Set(document.scan.extensions.map(({ name }) => name));
+  for (const name of new Set(implicit).difference(declared))
+    mending.edits.push({ start: end, end, text: `\nextension ${name}\n` });
   if (lacksRadiusExtension(document, implicit)) {
-    const end = document.text.length;
     mending.edits.push({ start: end, end, text: '\nextension radius\n' });
     mending.warnings.push(
       `${locate(document, 0)}: this file declares Radius resources: add "extension radius"`,
