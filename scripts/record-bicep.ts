@@ -5,6 +5,7 @@ import { cp, readFile, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { Bicep } from 'bicep-node';
 import { askBicep } from '../pkg/arm/functions/testing/bicep-oracle.ts';
+import { toText } from '../pkg/arm/functions/to-text.ts';
 import { digObject, digString, type JsonObject, parseJson, stringifyJson } from '../pkg/base/json/json.ts';
 import { createScratch } from '../pkg/base/scratch.ts';
 import { errorMessage } from '../pkg/base/thrown.ts';
@@ -89,7 +90,10 @@ async function recordCase(bicep: Bicep, name: string): Promise<void> {
 
 async function recordFunctions(): Promise<void> {
   const verdicts = await askBicep(recordedRows('functions').map((row) => digString(row, 'source') ?? ''));
-  const rows = verdicts.map((row) => stringifyJson(row.value === undefined ? { ...row, fails: true } : row));
+  const rows = verdicts.map(({ value, ...row }) =>
+    // Unlike JSON.stringify, this leaves a key such as "80" in its place.
+    toText(value === undefined ? { ...row, fails: true } : { ...row, value }),
+  );
   await writeFile(join(RECORDED, 'functions.jsonl'), `${rows.join('\n')}\n`);
 }
 

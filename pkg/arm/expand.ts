@@ -93,7 +93,8 @@ class Expansion {
       return;
     }
 
-    const size = copy.mode?.toLowerCase() === 'serial' ? Math.max(copy.batchSize ?? 1, 1) : instances.length;
+    const size =
+      copy.mode?.toLowerCase() === 'serial' ? Math.max(Number(copy.batchSize ?? 1), 1) : instances.length;
     let previous = after;
     for (let start = 0; start < instances.length; start += size) {
       const keys = instances

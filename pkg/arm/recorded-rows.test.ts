@@ -1,15 +1,16 @@
 // Expressions and checks of values that were recorded with the image's Bicep, which runs Azure's own evaluator.
 import { expect, test } from '@jest/globals';
-import { stringifyJson } from '../base/json/json.ts';
 import { recordedRows } from '../bicep/testing/recordings.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
+import { showValue } from './functions/testing/show-value.ts';
 import { TemplateError } from './template-error.ts';
 import { rootScope } from './testing/templates.ts';
+import { reveal } from './value.ts';
 
-/** As text, so that the order of keys counts. Bicep writes half a surrogate pair as U+FFFD. */
+/** The rows write 1.0 as 1, as whatever leaves the evaluator does. `bicep-agreement` tells the two apart. */
 function show(value) {
-  return value === undefined ? 'an error' : stringifyJson(value).replace(/\\ud[89a-f][\da-f]{2}/g, '\ufffd');
+  return showValue(value === undefined ? undefined : reveal(value));
 }
 
 function attempt(evaluation) {
@@ -40,8 +41,5 @@ test("each value gets Azure's verdict on its type", () => {
     const scope = rootScope({ definitions, parameters: { p: parameter } }, {}, { p: value });
     return (attempt(() => scope.parameter('p')) === undefined) !== (refused !== undefined);
   });
-  // This is the row of 1.0, which is the same number as 1 here.
-  expect(wrong).toMatchObject([
-    { source: 'param p int', value: 1, refused: expect.stringContaining('Float') },
-  ]);
+  expect(wrong).toEqual([]);
 });

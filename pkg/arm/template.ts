@@ -54,7 +54,7 @@ export interface ResourceDefinition {
   extension?: string;
   existing?: boolean;
   condition?: Json;
-  copy?: { name: string; count: Json; mode?: string; batchSize?: number };
+  copy?: { name: string; count: Json; mode?: string; batchSize?: number | bigint };
   dependsOn?: Json[];
   /** A module's name. An extension's resource has its name, and its whole body, under `properties`. */
   name?: Json;

@@ -1,3 +1,4 @@
+import { mapMembers } from '../base/json/exact.ts';
 import { dig, type Json } from '../base/json/json.ts';
 import { pointerSegments } from '../base/json/pointer.ts';
 import type { Budget } from './budget.ts';
@@ -96,10 +97,7 @@ export function concealSecure(
     );
   }
   const { properties = {}, additionalProperties } = type;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [
-      key,
-      concealSecure(template, findMember(properties, key)?.[1] ?? additionalProperties, item, budget),
-    ]),
+  return mapMembers(value, (item, key) =>
+    concealSecure(template, findMember(properties, key)?.[1] ?? additionalProperties, item, budget),
   );
 }

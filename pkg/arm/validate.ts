@@ -1,11 +1,13 @@
 import { Ajv2020, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { LRUCache } from 'lru-cache';
+import { isWholeFloat } from '../base/json/exact.ts';
 import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import { pointerSegments } from '../base/json/pointer.ts';
+import { isInteger } from './functions/arguments.ts';
 import { findKey } from './functions/dotnet/letter-case.ts';
 import type { Template, TypeDefinition } from './template.ts';
 import { referencedType, resolveType } from './types.ts';
-import { hasSecret, hasUnknown, reveal, type Value } from './value.ts';
+import { hasSecret, hasUnknown, revealExactly, type Value } from './value.ts';
 
 const JSON_TYPES: Record<string, string> = {
   string: 'string',
@@ -87,7 +89,7 @@ const validatorsByType = new WeakMap<TypeDefinition, { template: Template; valid
 export function typeProblem(template: Template, type: TypeDefinition, value: Value): string | undefined {
   if (hasUnknown(value)) return undefined;
   const validate = validatorFor(template, type);
-  const error = validate(reveal(value)) ? undefined : validate.errors?.[0];
+  const error = validate(revealExactly(value)) ? undefined : validate.errors?.[0];
   if (error === undefined) return undefined;
   // The keys of a secret object are secret too.
   const isSecret = hasSecret(value);
@@ -184,7 +186,7 @@ function orNull(schema: SchemaObject | boolean): SchemaObject {
 }
 
 function integerProblem({ minValue, maxValue }: Bounds, value: Json): string | undefined {
-  if (!isInt64(value)) return `must be an int, not ${describeType(value)}`;
+  if (!isInteger(value)) return `must be an int, not ${describeType(value)}`;
   if (minValue !== undefined && value < minValue) return `must be at least ${minValue.toString()}`;
   if (maxValue !== undefined && value > maxValue) return `must be at most ${maxValue.toString()}`;
   return undefined;
@@ -221,9 +223,6 @@ function describeType(value: Json): string {
   if (Array.isArray(value)) return 'an array';
   if (isJsonObject(value)) return 'an object';
   if (typeof value === 'string' || typeof value === 'boolean') return TYPE_NAMES[typeof value] ?? '';
-  return isInt64(value) ? 'an int' : 'a number that is no 64-bit integer';
-}
-
-function isInt64(value: Json): value is number | bigint {
-  return typeof value === 'bigint' ? BigInt.asIntN(64, value) === value : Number.isSafeInteger(value);
+  if (isWholeFloat(value)) return 'a number with a decimal point or an exponent';
+  return isInteger(value) ? 'an int' : 'a number that is no 64-bit integer';
 }

@@ -1,3 +1,4 @@
+import { isWholeFloat, mapMembers } from '../base/json/exact.ts';
 import type { Json } from '../base/json/json.ts';
 
 /** A value that only a deployment can tell, such as the host of a cache that does not exist yet. */
@@ -41,8 +42,10 @@ export function isValueObject(value: Value | undefined): value is ValueObject {
   );
 }
 
+type Leaf = Exclude<Value, Value[] | ValueObject>;
+
 /** Every part of a value that is neither an array nor an object. */
-export function* leaves(value: Value): Generator<Exclude<Value, Value[] | ValueObject>> {
+export function* leaves(value: Value): Generator<Leaf> {
   if (Array.isArray(value)) for (const item of value) yield* leaves(item);
   else if (isValueObject(value)) for (const item of Object.values(value)) yield* leaves(item);
   else yield value;
@@ -64,19 +67,34 @@ export function hasSecret(value: Value): boolean {
   return holds(value, Secret);
 }
 
+function mapLeaves(value: Value, replace: (leaf: Leaf) => Json): Json {
+  if (Array.isArray(value)) return value.map((item) => mapLeaves(item, replace));
+  return isValueObject(value) ? mapMembers(value, (item) => mapLeaves(item, replace)) : replace(value);
+}
+
+/** Outside the evaluator, 1.0 is the number 1. */
 function toJson(value: Value, replace: (opaque: Unknown | Secret) => Json): Json {
-  if (value instanceof Unknown || value instanceof Secret) return replace(value);
-  if (Array.isArray(value)) return value.map((item) => toJson(item, replace));
-  if (!isValueObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, toJson(item, replace)]));
+  return mapLeaves(value, (leaf) => {
+    if (leaf instanceof Unknown || leaf instanceof Secret) return toJson(replace(leaf), replace);
+    return isWholeFloat(leaf) ? Number(leaf) : leaf;
+  });
+}
+
+function contentOf(opaque: Unknown | Secret): Json {
+  if (opaque instanceof Unknown) throw new Error('the value is not known yet');
+  return opaque.reveal();
 }
 
 /** The plain data, secrets included. The value must hold nothing unknown. */
 export function reveal(value: Value): Json {
-  return toJson(value, (opaque) => {
-    if (opaque instanceof Unknown) throw new Error('the value is not known yet');
-    return opaque.reveal();
-  });
+  return toJson(value, contentOf);
+}
+
+/** Like `reveal`, for data that stays in the evaluator, where 1.0 is no integer. */
+export function revealExactly(value: Value): Json {
+  return mapLeaves(value, (leaf) =>
+    leaf instanceof Unknown || leaf instanceof Secret ? contentOf(leaf) : leaf,
+  );
 }
 
 export const SECRET_MASK = '(secure)';
@@ -94,7 +112,7 @@ export function revealKnown(value: Value): Json {
 
 /** Marks a whole value as secret. One that is not known yet stays unknown. */
 export function conceal(value: Value): Secret | Unknown {
-  return hasUnknown(value) ? new Unknown() : new Secret(reveal(value));
+  return hasUnknown(value) ? new Unknown() : new Secret(revealExactly(value));
 }
 
 /** The members of an object, each of them secret if the whole is. Undefined for anything else. */
@@ -102,5 +120,5 @@ export function membersOf(value: Value | undefined): ValueObject | undefined {
   if (!(value instanceof Secret)) return isValueObject(value) ? value : undefined;
   const plain = value.reveal();
   if (!isValueObject(plain)) return undefined;
-  return Object.fromEntries(Object.entries(plain).map(([key, member]) => [key, conceal(member)]));
+  return mapMembers(plain, (member) => conceal(member));
 }

@@ -1,4 +1,5 @@
-import { integer, type Json, parseJson } from '../base/json/json.ts';
+import { parseExactJson } from '../base/json/exact.ts';
+import { integer, type Json } from '../base/json/json.ts';
 
 /**
  * Reads text from a Secret, a ConfigMap or a command line as a value of the declared type.
@@ -15,7 +16,7 @@ export function convertText(text: string, type: string | undefined): Json {
     case 'object':
     case 'array':
       try {
-        return parseJson(trimmed);
+        return parseExactJson(trimmed);
       } catch {
         return text;
       }

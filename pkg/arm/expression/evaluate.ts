@@ -1,3 +1,4 @@
+import { orderedEntries } from '../../base/json/exact.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
 import { Budget } from '../budget.ts';
 import { access } from '../functions/access.ts';
@@ -55,7 +56,7 @@ function evaluateJson(json: Json, scope: Scope): Value {
 
 function evaluateObject(json: JsonObject, scope: Scope): Value {
   const keysAndValues: Value[] = [];
-  for (const [key, member] of Object.entries(json)) {
+  for (const [key, member] of orderedEntries(json)) {
     if (key !== 'copy' || !isCopyLoopList(member)) {
       keysAndValues.push(evaluateJson(key, scope), evaluateJson(member, scope));
       continue;

@@ -1,3 +1,4 @@
+import { isWholeFloat } from '../../base/json/exact.ts';
 import type { Budget } from '../budget.ts';
 import { isValueObject, type Value, type ValueObject } from '../value.ts';
 import { InputError, kindOf } from './input-error.ts';
@@ -5,11 +6,16 @@ import { InputError, kindOf } from './input-error.ts';
 export type Lambda = (...values: Value[]) => Value;
 
 export function isInteger(value: Value): value is number | bigint {
+  if (isWholeFloat(value)) return false;
   return typeof value === 'bigint' ? value === BigInt.asIntN(64, value) : Number.isSafeInteger(value);
 }
 
 export function isNumber(value: Value): value is number | bigint {
   return typeof value === 'number' || typeof value === 'bigint';
+}
+
+export function isFloat(value: Value): boolean {
+  return isWholeFloat(value) || (typeof value === 'number' && !Number.isSafeInteger(value));
 }
 
 /** The arguments of one call, each read as the type that the function needs. */

@@ -1,14 +1,15 @@
 import { expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
-import { canonicalJson, stringifyJson } from '../../base/json/json.ts';
 import { propertyRuns } from '../../base/testing/property.ts';
 import { EvaluationError } from '../expression/errors.ts';
 import { evaluate } from '../expression/evaluate.ts';
 import { calledFunctions } from '../expression/parse.ts';
 import { shortCircuits } from '../expression/short-circuit.ts';
+import { identity } from './equality.ts';
 import { builtIns } from './registry.ts';
 import { calls, literals } from './testing/bicep-calls.ts';
 import { askBicep } from './testing/bicep-oracle.ts';
+import { showValue } from './testing/show-value.ts';
 
 const { seed: SEED, numRuns: RUNS_PER_FUNCTION } = propertyRuns(1, 30);
 const BATCH = 2500;
@@ -25,12 +26,9 @@ const BEYOND_THE_ORACLE = [
   'tryIndexFromEnd',
 ];
 
-/** As text, so that the order of keys counts. Bicep writes half a surrogate pair as U+FFFD. */
+/** Bicep 0.29 moves a key that union() overrides. The recordings have the order of today's. */
 function show(value, source) {
-  if (value === undefined) return 'an error';
-  // Bicep 0.29 moves a key that union() overrides. The recordings have the order of today's.
-  const write = source.startsWith('union(') ? canonicalJson : stringifyJson;
-  return write(value).replace(/\\ud[89a-f][\da-f]{2}/g, '\ufffd');
+  return value !== undefined && source.startsWith('union(') ? identity(value) : showValue(value);
 }
 
 function ourValue(compiled) {

@@ -1,3 +1,4 @@
+import { isWholeFloat } from '../../base/json/exact.ts';
 import { EvaluationError } from '../expression/errors.ts';
 import type { Value } from '../value.ts';
 
@@ -20,6 +21,7 @@ export function kindOf(value: Value): string {
   if (value === null) return 'null';
   if (Array.isArray(value)) return 'an array';
   if (typeof value === 'object') return 'an object';
+  if (isWholeFloat(value)) return 'a floating-point number';
   if (typeof value === 'bigint' || Number.isSafeInteger(value)) return 'an integer';
   return typeof value === 'number' ? 'a floating-point number' : `a ${typeof value}`;
 }

@@ -1,3 +1,4 @@
+import { mapMembers } from '../../base/json/exact.ts';
 import { isJsonObject, type Json } from '../../base/json/json.ts';
 import { isStackOverflow } from '../template-error.ts';
 import { conceal, isValueObject, Secret, Unknown, type Value } from '../value.ts';
@@ -65,6 +66,5 @@ function openSecret(json: Json, levels: number): Value {
 
 function mapChildren(value: Value, change: (child: Value) => Value): Value {
   if (Array.isArray(value)) return value.map(change);
-  if (!isValueObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, change(child)]));
+  return isValueObject(value) ? mapMembers(value, (child) => change(child)) : value;
 }

@@ -1,3 +1,4 @@
+import { mapMembers, orderedObject } from '../../base/json/exact.ts';
 import { Secret, type Value } from '../value.ts';
 import type { Arguments, Lambda } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
@@ -62,14 +63,14 @@ export const lambdaFunctions: BuiltIns = {
   filter: overItems([2, 2], filter),
   sort: overItems([2, 2], (args) => sort(args.array(0), args.lambda(1))),
   toObject: keyedBy((members) => uniqueMembers(members, foldKey)),
-  groupBy: keyedBy((members) => Object.fromEntries(groupMembers(members))),
+  groupBy: keyedBy((members) => orderedObject(groupMembers(members))),
   map: overItems([2, 2], (args) => {
     const change = args.lambda(1);
     return args.array(0).map((item, index) => change(item, index));
   }),
   mapValues: overItems([2, 2], (args) => {
     const change = args.lambda(1);
-    return Object.fromEntries(Object.entries(args.object(0)).map(([key, value]) => [key, change(value)]));
+    return mapMembers(args.object(0), (value) => change(value));
   }),
   reduce: overItems(
     [3, 3],

@@ -1,7 +1,7 @@
 import { isNumber } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { compareText } from './dotnet/collation.ts';
-import { equalTo } from './equality.ts';
+import { equals } from './equality.ts';
 import { InputError, kindOf, quote } from './input-error.ts';
 import { trim } from './dotnet/white-space.ts';
 
@@ -22,7 +22,7 @@ export const logicFunctions: BuiltIns = {
   false: { arity: [0, 0], run: () => false },
   null: { arity: [0, 0], run: () => null },
   not: { arity: [1, 1], run: (args) => !args.boolean(0) },
-  equals: { arity: [2, 2], run: (args) => equalTo(args.value(0))(args.value(1)) },
+  equals: { arity: [2, 2], run: (args) => equals(args.value(0), args.value(1)) },
   less: comparison((order) => order < 0),
   lessOrEquals: comparison((order) => order <= 0),
   greater: comparison((order) => order > 0),
@@ -32,7 +32,7 @@ export const logicFunctions: BuiltIns = {
     run(args) {
       const value = args.value(0);
       if (typeof value === 'boolean') return value;
-      if (isNumber(value)) return value !== 0;
+      if (isNumber(value)) return Number(value) !== 0;
       if (typeof value !== 'string') throw args.mismatch(0, 'a boolean, a number or a string');
       const word = trim(value).toLowerCase();
       if (word !== 'true' && word !== 'false') throw new InputError(`${quote(value)} is not true or false`);

@@ -1,3 +1,4 @@
+import { float } from '../../base/json/exact.ts';
 import { integer } from '../../base/json/json.ts';
 import type { Value } from '../value.ts';
 import { type Arguments, isInteger, isNumber } from './arguments.ts';
@@ -28,7 +29,7 @@ function extreme(beats: (challenger: number | bigint, best: number | bigint) => 
       throw new InputError('it needs one or more numbers');
     const winner = numbers.reduce((best, challenger) => (beats(challenger, best) ? challenger : best));
     // One fraction makes floating-point numbers of them all.
-    return numbers.every(isInteger) ? winner : Number(winner);
+    return numbers.every(isInteger) ? winner : float(Number(winner));
   };
   return { arity: [1, Infinity], run };
 }
@@ -57,11 +58,11 @@ export const numberFunctions: BuiltIns = {
     arity: [1, 1],
     run(args) {
       const value = args.value(0);
-      if (isNumber(value)) return value;
+      if (isNumber(value)) return float(Number(value));
       if (typeof value !== 'string') throw args.mismatch(0, 'a number or a string');
       const number = /^[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(value.trim()) ? Number(value) : NaN;
       if (!Number.isFinite(number)) throw new InputError(`${quote(value)} is not a number`);
-      return number;
+      return float(number);
     },
   },
   range: {

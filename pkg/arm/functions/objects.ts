@@ -1,3 +1,4 @@
+import { orderedEntries, orderedObject } from '../../base/json/exact.ts';
 import { isValueObject, type Value, type ValueObject } from '../value.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { InputError, quote } from './input-error.ts';
@@ -13,7 +14,7 @@ export function uniqueMembers(members: Member[], fold = (key: string) => key): V
     if (seen.has(fold(key))) throw new InputError(`the property ${quote(key)} appears twice`);
     seen.add(fold(key));
   }
-  return Object.fromEntries(members);
+  return orderedObject(members);
 }
 
 /** Gathers the values of keys that differ only in letter case, under the first spelling. */
@@ -61,8 +62,8 @@ export const objectFunctions: BuiltIns = {
     run(args) {
       const objects = args.array(0);
       if (!objects.every(isValueObject)) throw new InputError('every item must be an object');
-      const groups = groupMembers(objects.flatMap((object) => Object.entries(object)));
-      return Object.fromEntries(groups.map(([key, values]) => [key, values.at(-1) ?? null]));
+      const groups = groupMembers(objects.flatMap((object) => orderedEntries(object)));
+      return orderedObject(groups.map(([key, values]) => [key, values.at(-1) ?? null]));
     },
   },
 };

@@ -1,3 +1,4 @@
+import { orderedEntries, orderedObject } from '../../base/json/exact.ts';
 import { isValueObject, Secret, Unknown, type Value, type ValueObject } from '../value.ts';
 import type { BuiltIns } from './built-in.ts';
 import { distinct, identity, equalTo } from './equality.ts';
@@ -9,11 +10,11 @@ import type { Member } from './objects.ts';
 /** A property that is set again takes the later spelling, and keeps its place. */
 function mergeObjects(objects: ValueObject[]): ValueObject {
   const merged = new Map<string, Member>();
-  for (const [key, value] of objects.flatMap((object) => Object.entries(object))) {
+  for (const [key, value] of objects.flatMap((object) => orderedEntries(object))) {
     const earlier = merged.get(foldKey(key));
     merged.set(foldKey(key), [key, earlier ? mergeValues(earlier[1], value) : value]);
   }
-  return Object.fromEntries(merged.values());
+  return orderedObject(merged.values());
 }
 
 function shapeOf(value: Value): 'array' | 'object' | 'scalar' {
@@ -50,7 +51,7 @@ export const setFunctions: BuiltIns = {
         const objects = args.each((position) => args.object(position));
         const isShared = ([key, value]: Member): boolean =>
           objects.every((object) => Object.hasOwn(object, key) && equalTo(value)(object[key] ?? null));
-        return Object.fromEntries(Object.entries(args.object(0)).filter(isShared));
+        return orderedObject(orderedEntries(args.object(0)).filter(isShared));
       }
       const sets = args.each((position) => new Set(args.array(position).map(identity)));
       return distinct(args.array(0)).filter((item) => sets.every((set) => set.has(identity(item))));

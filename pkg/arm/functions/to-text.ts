@@ -1,5 +1,6 @@
+import { orderedEntries } from '../../base/json/exact.ts';
 import { isValueObject, type Value } from '../value.ts';
-import { isInteger, isNumber } from './arguments.ts';
+import { isFloat, isNumber } from './arguments.ts';
 import { InputError, kindOf } from './input-error.ts';
 import { formatNumber } from './dotnet/number-format.ts';
 
@@ -7,7 +8,7 @@ import { formatNumber } from './dotnet/number-format.ts';
 export function scalarText(value: Value): string {
   if (typeof value === 'string') return value;
   if (typeof value === 'boolean') return value ? 'True' : 'False';
-  if (typeof value === 'bigint' || isInteger(value)) return value.toString();
+  if (isNumber(value) && !isFloat(value)) return value.toString();
   throw new InputError(`${kindOf(value)} cannot be turned into text`);
 }
 
@@ -20,10 +21,13 @@ export function toText(value: Value): string {
 function jsonText(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(jsonText).join(',')}]`;
   if (isValueObject(value)) {
-    const members = Object.entries(value).map(([key, item]) => `${jsonText(key)}:${jsonText(item)}`);
+    const members = orderedEntries(value).map(([key, item]) => `${jsonText(key)}:${jsonText(item)}`);
     return `{${members.join(',')}}`;
   }
-  if (isNumber(value)) return formatNumber(value, '');
+  if (isNumber(value)) {
+    const text = formatNumber(value, '');
+    return isFloat(value) && /^-?\d+$/.test(text) ? `${text}.0` : text;
+  }
   return JSON.stringify(value).replace(
     /[\x85\u2028\u2029]/g,
     (separator) => `\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}`,

@@ -24,11 +24,14 @@ export function integer(value: bigint): number | bigint {
 export function parseJson(text: string): Json {
   // A reviver is several times slower, and only 16 digits or more can be rounded.
   if (!/(?:^|[\s:,[])-?\d{16}/.test(text)) return JSON.parse(text) as Json;
-  return exactJson.parse(text, (_key, value, { source }) =>
-    typeof value === 'number' && source !== undefined && /^-?\d+$/.test(source)
-      ? integer(BigInt(source))
-      : value,
+  return parseWithSource(text, (value, source) =>
+    typeof value === 'number' && /^-?\d+$/.test(source) ? integer(BigInt(source)) : value,
   );
+}
+
+/** `JSON.parse` with a reviver that is given the text of each scalar. */
+export function parseWithSource(text: string, revive: (value: Json, source: string) => Json): Json {
+  return exactJson.parse(text, (_key, value, { source = '' }) => revive(value, source));
 }
 
 /** `JSON.stringify` that writes a `bigint` as a number. */

@@ -2,7 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { type JsonObject, parseJson, stringifyJson } from '../../base/json/json.ts';
+import { parseExactJson } from '../../base/json/exact.ts';
+import { type JsonObject, stringifyJson } from '../../base/json/json.ts';
 import { unlessAborted } from '../../base/time.ts';
 import { Pool } from '../process/pool.ts';
 import type { Confinement } from '../process/landlock.ts';
@@ -47,7 +48,7 @@ const COMPILED_GROWTH = 2;
 
 /** For an expression such as `first([])`, Bicep writes the word `undefined`, which is not JSON. */
 function parseOutput(text: string): JsonObject {
-  return parseJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null')) as JsonObject;
+  return parseExactJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null')) as JsonObject;
 }
 
 /** Runs Bicep on stages, once for each content. */

@@ -3,6 +3,7 @@ import { hash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseExactJson } from '../../base/json/exact.ts';
 import { type JsonObject, parseJson } from '../../base/json/json.ts';
 import type { RawDiagnostic } from '../process/process.ts';
 
@@ -53,5 +54,5 @@ export function recordedRows(table: 'functions' | 'validation'): JsonObject[] {
   const lines = readFileSync(join(RECORDED, `${table}.jsonl`), 'utf8')
     .trim()
     .split('\n');
-  return lines.map((line) => parseJson(line) as JsonObject);
+  return lines.map((line) => parseExactJson(line) as JsonObject);
 }

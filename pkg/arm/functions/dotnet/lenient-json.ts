@@ -1,3 +1,4 @@
+import { float, orderedObject } from '../../../base/json/exact.ts';
 import { integer, type Json } from '../../../base/json/json.ts';
 import type { Budget } from '../../budget.ts';
 import { PART_SIZE } from '../../extent.ts';
@@ -33,7 +34,7 @@ function parseNumber(word: string): Json | undefined {
   if (/^0[^.e]/i.test(word)) return /^[0-7]+$/.test(word) ? integer(BigInt(`0o${word}`)) : undefined;
   if (/^-?\d{1,380}$/.test(word)) return integer(BigInt(word));
   if (!/^-?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i.test(word)) return undefined;
-  return Number.isFinite(Number(word)) ? Number(word) : String(Number(word));
+  return Number.isFinite(Number(word)) ? float(Number(word)) : String(Number(word));
 }
 
 class Reader {
@@ -61,7 +62,7 @@ class Reader {
         members.delete(key);
         members.set(key, this.value(depth + 1));
       });
-      return Object.fromEntries(members);
+      return orderedObject(members);
     }
     const word = this.#match(WORD) ?? '';
     const value = KEYWORDS.has(word) ? KEYWORDS.get(word) : parseNumber(word);

@@ -1,4 +1,4 @@
-import { isInteger } from '../arguments.ts';
+import { isFloat } from '../arguments.ts';
 import { Decimal } from './decimal.ts';
 import { InputError, quote } from '../input-error.ts';
 import { formatPicture } from './number-picture.ts';
@@ -7,7 +7,7 @@ const MOST_DIGITS = 101;
 
 /** .NET's numeric formats in the invariant culture: a letter and a precision, or a picture such as `#,##0.0`. */
 export function formatNumber(number: number | bigint, format: string): string {
-  const value = isInteger(number) ? BigInt(number) : number;
+  const value = isFloat(number) ? Number(number) : BigInt(number);
   const standard = /^([a-z])(\d*)$/i.exec(format || 'G');
   if (!standard) return formatPicture(value, format);
 
@@ -18,7 +18,7 @@ export function formatNumber(number: number | bigint, format: string): string {
   const ties = typeof value === 'bigint' ? 'up' : 'even';
   const toPlaces = (decimal: Decimal): string =>
     fixed(decimal.toPlaces(precision ?? 2, ties), precision ?? 2);
-  const sign = value < 0 ? '-' : '';
+  const sign = value < 0 || Object.is(value, -0) ? '-' : '';
   const exponentMark = letter === letter.toUpperCase() ? 'E' : 'e';
 
   switch (letter.toUpperCase()) {

@@ -62,16 +62,14 @@ export const integer = fc.oneof(
   fc.bigInt({ min: 1n - 2n ** 63n, max: 2n ** 63n - 1n }).map(String),
 );
 
-/** Never a whole number: JavaScript cannot tell 1.0 from 1. */
 export const fraction = inSequence(
   oneOf('', '-'),
   oneOf('0', '1', '12', '999', '1234567'),
-  oneOf('.5', '.25', '.125', '.1', '.005', '.999', '.5e-7', '.25e-3'),
+  oneOf('.0', 'e1', '.5', '.25', '.125', '.1', '.005', '.999', '.5e-7', '.25e-3'),
 ).map((digits) => `json('${digits}')`);
 
 export const boolean = oneOf('true', 'false');
 
-/** None is like an array index: JavaScript would move it to the front of its object. */
 const KEYS = [
   'a',
   'A',
@@ -88,6 +86,9 @@ const KEYS = [
   'copy',
   '__proto__',
   'constructor',
+  '1',
+  '80',
+  '443',
 ];
 export const key = oneOf(...KEYS).map(quote);
 
@@ -106,7 +107,21 @@ function decodedLowerCase(literal: string): string {
 }
 
 /** From so few values that two often coincide. */
-const common = oneOf('1', '2', "'a'", "'A'", "'1'", 'null', 'true', '[]', '[1]', '{}', '{a: 1}', '{A: 1}');
+const common = oneOf(
+  '1',
+  "json('1.0')",
+  '2',
+  "'a'",
+  "'A'",
+  "'1'",
+  'null',
+  'true',
+  '[]',
+  '[1]',
+  '{}',
+  '{a: 1}',
+  '{A: 1}',
+);
 const scalar = fc.oneof(common, text, integer, boolean);
 const shallow = fc.oneof(common, scalar, arrayOf(scalar, 2), objectOf(common));
 

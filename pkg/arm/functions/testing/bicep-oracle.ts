@@ -3,7 +3,8 @@ import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { dig, type Json, parseJson } from '../../../base/json/json.ts';
+import { parseExactJson } from '../../../base/json/exact.ts';
+import { dig, type Json } from '../../../base/json/json.ts';
 
 export interface Verdict {
   /** The Bicep expression. */
@@ -37,7 +38,7 @@ async function compile(folder: string, sources: string[]): Promise<Json> {
   const lines = sources.map((source, index) => `var v${index} = ${source}`);
   await writeFile(join(folder, 'template.bicep'), lines.join('\n'));
   await bicep(folder, 'build', 'template.bicep');
-  return parseJson(await readFile(join(folder, 'template.json'), 'utf8'));
+  return parseExactJson(await readFile(join(folder, 'template.json'), 'utf8'));
 }
 
 async function evaluate(folder: string, sources: string[]): Promise<Json> {
@@ -51,7 +52,7 @@ async function evaluate(folder: string, sources: string[]): Promise<Json> {
   const failed = await build(new Set());
   if (failed.size > 0) await build(failed);
   const text = await readFile(join(folder, 'values.json'), 'utf8');
-  return parseJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null'));
+  return parseExactJson(text.replace(/(?<=^ *|": )undefined(?=,?$)/gm, 'null'));
 }
 
 /** Gives the diagnostics. Only a failed evaluation is an answer; any other failure is thrown. */
