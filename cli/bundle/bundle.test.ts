@@ -138,6 +138,22 @@ test('templates of another Application are not looked for, unless the bundle is 
   await expect(bundle(join(root, 'prod'))).rejects.toThrow(/a\.bicepparam:1:7: .* templateSources/);
 });
 
+test('a file that is imported or extended is taken from where the controller looks for it', async () => {
+  const root = repository({
+    'prod/a.bicepparam': "using 'app.bicep'\nextends 'base.bicepparam'\nimport { size } from 'sizes.bicep'",
+    'templates/app.bicep': '',
+    'templates/base.bicepparam': 'using none',
+    'templates/sizes.bicep': "var size = loadTextContent('size.txt')",
+    'templates/size.txt': '1',
+  });
+  const bundleWith = (...templateSource: string[]) => bundle(join(root, 'prod'), { templateSource });
+  const own = ['app.bicep', 'base.bicepparam', 'size.txt', 'sizes.bicep'].map((name) => `templates/${name}`);
+  expect((await bundleWith('prod:./templates')).paths).toEqual(['prod/a.bicepparam', ...own]);
+  expect((await bundleWith('shop-app', 'prod:./templates')).paths).toEqual(['prod/a.bicepparam', ...own]);
+  expect((await bundleWith('shop-app')).paths).not.toContain('templates/sizes.bicep');
+  await expect(bundleWith('prod:./prod')).rejects.toThrow('prod/base.bicepparam does not exist');
+});
+
 test('--templates-only holds every template, and no release', async () => {
   const arm =
     '{"$schema": "https://schema.management.azure.com/schemas/2019-04-01/deploymentTemplate.json#"}';

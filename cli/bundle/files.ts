@@ -3,11 +3,12 @@ import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { findConfig } from '../../pkg/bicep/stage/config.ts';
 import { type Document, DocumentReader } from '../../pkg/bicep/scan/document.ts';
 import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
-import { planStage } from '../../pkg/bicep/stage/stage.ts';
+import { type FindShared, planStage } from '../../pkg/bicep/stage/stage.ts';
 import { discover, misnamedFiles } from '../../pkg/render/discover.ts';
 import { findInSources, findTemplate, type TemplateSource } from '../../pkg/render/find-template.ts';
 import { Failure } from '../../pkg/base/failure.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
+import { memoryFile, memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import { type RecordingTree, recordingTree } from '../../pkg/base/source/recording-tree.ts';
 import {
   describePlace,
@@ -17,6 +18,7 @@ import {
   type Place,
   resolvePath,
   type Source,
+  type SourceFile,
 } from '../../pkg/base/source/tree.ts';
 
 export type Files = Map<string, Buffer>;
@@ -29,6 +31,11 @@ export interface TemplatePlaces {
 }
 
 const NOT_SELECTED = Buffer.from('// This file was not selected when the bundle was made.\n');
+/** Stands for a file that only another template source can have. The controller reports it if none does. */
+const ELSEWHERE: [Place, SourceFile] = [
+  { source: { tree: memoryTree({}), describe: (path) => path }, path: 'elsewhere.bicep' },
+  memoryFile(''),
+];
 const ARM_SCHEMA = /"\$schema"\s*:\s*"[^"]*deploymentTemplate\.json/i;
 
 /** The files that a release reads. `emptyBecause` is present if they deploy nothing. */
@@ -105,7 +112,11 @@ class Walk {
   /** Returns false for a file that says `using none`. */
   async addDeployment(path: string, { own, hasOthers }: TemplatePlaces): Promise<boolean> {
     const sources = own.map((each) => ({ ...each, source: this.source }));
-    const document = await this.#addDocument(path, sources);
+    const document = await this.#addDocument(
+      path,
+      async (from, reference) =>
+        (await findInSources(from, reference, sources)) ?? (hasOthers ? ELSEWHERE : undefined),
+    );
     const [using] = document.scan.usings;
     // A file that lacks `using` is the controller's to report.
     if (using === undefined) return true;
@@ -140,7 +151,7 @@ class Walk {
     return files;
   }
 
-  async #addDocument(path: string, sources: TemplateSource[] = []): Promise<Document> {
+  async #addDocument(path: string, findShared?: FindShared): Promise<Document> {
     const place = { source: this.source, path };
     const file = await this.#tree.file(path);
     if (file === undefined) throw new Error(`${describePlace(place)} does not exist`);
@@ -149,7 +160,7 @@ class Walk {
       documents: this.#documents,
       limits: LIMITS,
       variables: new AnyVariables(),
-      findShared: (from, reference) => findInSources(from, reference, sources),
+      findShared,
     });
     return document;
   }
