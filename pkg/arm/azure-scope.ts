@@ -4,7 +4,7 @@ import { calledFunctions } from './expression/parse.ts';
 import type { ResourceDefinition } from './template.ts';
 import { revealKnown, type ValueObject } from './value.ts';
 
-const ENVIRONMENT = /^(Applications|Radius)\.Core\/environments@/i;
+const ENVIRONMENT = /^(Applications|Radius)\.Core\/environments(@|$)/i;
 const AZURE_PROVIDER = ['properties', 'providers', 'azure'];
 
 /** Under `rad deploy`, `resourceGroup()` is the Azure group of the workspace. Here there is only Radius's group. */

@@ -4,6 +4,7 @@ import { groupId, parseResourceId, resourceId } from '../radius/ids.ts';
 import type { EnclosingScope, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
+import { describeExtension } from './extension-config.ts';
 import { inspect } from './functions/inspect.ts';
 import { MODULE_TYPE } from './template.ts';
 import { conceal, hasSecret, hasUnknown, membersOf, reveal, Unknown, type Value } from './value.ts';
@@ -25,6 +26,7 @@ const FUNCTIONS = new Map<string, DeploymentFunction>(
   Object.entries({
     parameters: ({ scope }, [name]) => scope.parameter(text(name)),
     variables: ({ scope }, [name]) => scope.variable(text(name)),
+    extensions: ({ scope }, [alias]) => describeExtension(scope, text(alias)),
     copyindex: copyIndex,
     resourcegroup: ({ scope: { context } }) => ({
       id: groupId(context.group),

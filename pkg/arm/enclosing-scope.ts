@@ -26,6 +26,8 @@ export interface Invocation {
   name(): Value;
   /** The value given for a parameter, if any. */
   argument(name: string): Value | undefined;
+  /** What a caller sets for the template's extensions, by alias. Each setting is `{value: …}`. */
+  extensionConfigs?(): Value;
   /** The symbolic names of the modules that lead here. */
   modules: string[];
   /** Starts the key of each instance, as in `web[1]/`. */

@@ -125,13 +125,24 @@ test.each([
     'the type setting "validate"',
     withValue(1, { definitions: { t: { properties: { a: { validate: [] } } } } }),
   ],
+  [
+    'unknown',
+    'the function invented()',
+    symbolic({ first: { type: 'Microsoft.Network/dnsZones' }, m: module('m', '[invented()]') }),
+  ],
+  [
+    'unknown',
+    'the template setting "invented"',
+    symbolic({ m: moduleOf('m', { invented: 1 }, {}, { resourceGroup: 'other' }) }),
+  ],
   ['unknown', 'the module setting "invented"', symbolic({ m: module('m', 1, { invented: 1 }) })],
   ['unknown', 'the module property setting "invented"', withModule({ invented: 1 })],
   ['unsupported', 'a module with an identity', symbolic({ m: module('m', 1, { identity: {} }) })],
   ['unknown', 'the resource setting "@options"', symbolic({ a: resource('a', 1, { '@options': {} }) })],
-  ['unsupported', 'without "extension radius"', { resources: [{ type: TYPE }] }],
-  ['unsupported', 'a linked template', withModule({ template: undefined })],
-  ['unsupported', 'outer scope', withModule({ expressionEvaluationOptions: undefined })],
+  ['unsupported', `the type ${TYPE}, which comes from none`, { resources: [{ type: TYPE }] }],
+  ['unsupported', 'a linked template', withModule({ template: undefined, templateLink: {} })],
+  ['unsupported', 'is not written out', withModule({ template: "[variables('t')]" })],
+  ['unsupported', "is not written as 'inner'", withModule({ expressionEvaluationOptions: undefined })],
   ['unsupported', 'a Key Vault reference', withModule({ parameters: { name: { reference: {} } } })],
   ['unsupported', 'outside Radius', withValue("[reference('/subscriptions/a', '1')]")],
   ['invalid', 'does not declare', symbolic({ a: resource('a', 1, { dependsOn: ['gone'] }) })],
@@ -160,4 +171,26 @@ test.each([
   expect(() => run(template)).toThrow(
     expect.objectContaining({ problem, message: expect.stringContaining(message) }),
   );
+});
+
+test.each([
+  [undefined, 'own'],
+  [{ k: { namespace: { value: "[concat('gi', 'ven')]" } } }, 'given'],
+  [{ k: "[extensions('k').config]" }, 'outer'],
+  [{ k: { namespace: "[extensions('k').config.namespace]" } }, 'outer'],
+])('a module with the extensionConfigs %j puts its object in %s', (extensionConfigs, namespace) => {
+  const withObjects = (defaultValue, resources) => ({
+    extensions: { k: { name: 'Kubernetes', config: { namespace: { defaultValue } } } },
+    resources,
+  });
+  const object = {
+    extension: 'k',
+    type: 'core/ConfigMap',
+    apiVersion: 'v1',
+    properties: { metadata: { name: 'c' } },
+  };
+  const m = moduleOf('m', withObjects('own', { object }));
+  if (extensionConfigs) m.properties.extensionConfigs = extensionConfigs;
+  const { steps } = run(withObjects('outer', { m }));
+  expect(steps.find(({ kind }) => kind === 'resource').body().metadata).toEqual({ name: 'c', namespace });
 });

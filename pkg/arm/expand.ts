@@ -1,4 +1,5 @@
 import type { Budget } from './budget.ts';
+import { closingGuards, openingGuards, outputGuard } from './guards.ts';
 import type { Instance } from './instance.ts';
 import type { Scope } from './scope.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
@@ -21,10 +22,12 @@ export interface ResourceStep extends BaseStep {
   body(): ValueObject;
 }
 
-/** Only orders other steps: the start or end of a module, loop or batch, or an `existing` resource. */
+/** Only orders other steps: the start or end of a module, loop or batch, an `existing` resource, or an output. */
 export interface OrderStep extends BaseStep {
   kind: 'order';
   existingId?: string;
+  /** Evaluates the guards that stand here, as far as the facts allow. It throws for one that fails. */
+  guards?(): Value;
   /** A resource or module that only Radius's engine can deploy. `group` is null unless a module names a Radius group. */
   foreign?: {
     type: string;
@@ -48,10 +51,16 @@ export interface UndecidedStep extends BaseStep {
 
 export type Step = ResourceStep | OrderStep | UndecidedStep;
 
+/** As much of what a step declares as can be evaluated. */
+export function foreseeable(step: Step): Value {
+  if (step.kind === 'undecided') return [step.probe(), step.preview()];
+  return step.kind === 'resource' ? step.body() : (step.foreign?.body() ?? null);
+}
+
 /** Flattens a template, with its loops, conditions and modules, as far as the facts allow. */
 export function expand(scope: Scope): Step[] {
   const expansion = new Expansion(scope.budget);
-  const add = (): unknown => scope.budget.run(() => expansion.addTemplate(scope, []));
+  const add = (): unknown => scope.budget.run(() => expansion.addRoot(scope));
   scope.context.facts.collect(() => blaming(scope.origin('resource', ''), add));
   return expansion.steps;
 }
@@ -68,8 +77,18 @@ class Expansion {
     this.#budget = budget;
   }
 
+  addRoot(scope: Scope): void {
+    this.#addTemplate(scope, []);
+    // Radius's engine evaluates the outputs of a file that it is handed.
+    if (scope.context.isDelegated) return;
+    for (const name of Object.keys(scope.template.outputs ?? {})) {
+      const [origin, guards] = [scope.origin('output', name), (): Value => outputGuard(scope, name)];
+      this.#add({ kind: 'order', key: `#output ${name}`, after: [], origin, guards });
+    }
+  }
+
   /** Returns the keys that together stand for the whole template. */
-  addTemplate(scope: Scope, after: string[]): string[] {
+  #addTemplate(scope: Scope, after: string[]): string[] {
     // A bad value must be found before any write, even if nothing has read it yet.
     for (const name of Object.keys(scope.template.parameters ?? {})) scope.parameter(name);
     for (const [symbol, definition] of scope.definitions)
@@ -140,19 +159,11 @@ class Expansion {
       return this.#add({ kind: 'order', key, after, origin, foreign });
     }
     if (isModule(definition)) {
-      const start = this.#add({ kind: 'order', key: `${key}#start`, after, origin });
-      return this.#add({
-        kind: 'order',
-        key,
-        after: [
-          start,
-          ...this.addTemplate(
-            blaming(origin, () => instance.module()),
-            [start],
-          ),
-        ],
-        origin,
-      });
+      const inner = blaming(origin, () => instance.module());
+      const start = `${key}#start`;
+      this.#add({ kind: 'order', key: start, after, origin, guards: () => openingGuards(inner) });
+      const parts = [start, ...this.#addTemplate(inner, [start])];
+      return this.#add({ kind: 'order', key, after: parts, origin, guards: () => closingGuards(inner) });
     }
     const id = instance.id() as string;
     if (definition.existing) return this.#add({ kind: 'order', key, after, origin, existingId: id });

@@ -3,11 +3,18 @@ import { isPathSegment, resourceId } from '../radius/ids.ts';
 import { refuseGroupAsAzureScope } from './azure-scope.ts';
 import type { EnclosingScope, Invocation, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import { isForeign } from './foreign.ts';
 import { inspect } from './functions/inspect.ts';
 import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
-import { isForeign } from './support.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
-import { findMember, isModule, nestedTemplate, type ResourceDefinition, type Template } from './template.ts';
+import {
+  findMember,
+  isModule,
+  nestedTemplate,
+  type ResourceDefinition,
+  type Template,
+  versionedType,
+} from './template.ts';
 import {
   conceal,
   isValueObject,
@@ -46,7 +53,7 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
     this.origin = origin;
     this.definition = definition;
     this.symbol = loopIndex === undefined ? origin.name : `${origin.name}[${loopIndex}]`;
-    [this.type = '', this.apiVersion = ''] = definition.type.split('@');
+    [this.type = '', this.apiVersion = ''] = versionedType(definition).split('@');
     this.isForeign = scope.context.isDelegated === true && isForeign(scope.template, definition);
     this.#scope = scope;
     this.#loopIndex = loopIndex;
@@ -182,6 +189,8 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
     return (this.#module ??= this.#scope.nested(nestedTemplate(this.definition) ?? {}, {
       name: () => this.name(),
       argument: (name) => this.#argument(name),
+      extensionConfigs: () =>
+        this.#part('extensionConfigs', this.definition.properties?.extensionConfigs ?? {}),
       modules: [...modules, this.origin.name],
       keyPrefix: `${keyPrefix}${this.symbol}/`,
     }));

@@ -2,31 +2,22 @@
 // handed to Radius's engine, since that runs as cluster-admin.
 import type { TypeDefinition } from './template.ts';
 
-const COMMON = ['type', 'condition', 'copy', 'dependsOn', 'metadata', 'comments', 'properties'];
+const COMMON = 'type apiVersion condition copy dependsOn metadata comments properties';
 
 const SETTINGS = {
-  template: [
-    ...[
-      '$schema',
-      'contentVersion',
-      'languageVersion',
-      'apiProfile',
-      'metadata',
-      'definitions',
-      'parameters',
-    ],
-    ...['variables', 'functions', 'imports', 'extensions', 'resources', 'outputs', 'asserts'],
-  ],
-  resource: [...COMMON, 'import', 'extension', 'existing'],
-  module: [...COMMON, 'name', 'apiVersion'],
-  'module property': ['expressionEvaluationOptions', 'mode', 'parameters', 'template'],
+  template: words(`$schema contentVersion languageVersion apiProfile metadata definitions parameters variables
+    functions imports extensions resources outputs asserts`),
+  resource: words(`${COMMON} import extension existing`),
+  module: words(`${COMMON} name`),
+  'module property': words('expressionEvaluationOptions mode parameters extensionConfigs template'),
   // A parameter or an output is a type with a value.
-  type: [
-    ...['type', '$ref', 'nullable', 'allowedValues', 'minValue', 'maxValue', 'minLength', 'maxLength'],
-    ...['properties', 'additionalProperties', 'prefixItems', 'items', 'discriminator', 'metadata'],
-    ...['defaultValue', 'value', 'copy'],
-  ],
+  type: words(`type $ref nullable allowedValues minValue maxValue minLength maxLength properties
+    additionalProperties prefixItems items discriminator metadata defaultValue value copy`),
 };
+
+function words(text: string): string[] {
+  return text.split(/\s+/);
+}
 
 const AZURE_FUNCTIONS = new Set(
   `deployer environment extensionResourceId managementGroup managementGroupResourceId pickZones providers

@@ -1,10 +1,11 @@
-import { dig, isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
 import { CLUSTER_WIDE_KINDS } from '../kube/cluster-wide-kinds.ts';
 import { apiVersionOf, objectId } from '../kube/object-id.ts';
 import { isPathSegment } from '../radius/ids.ts';
 import { EvaluationError } from './expression/errors.ts';
+import { settingExpression } from './extension-config.ts';
 import { concealSecretData } from './secret-data.ts';
-import type { ResourceDefinition, Template } from './template.ts';
+import { type ResourceDefinition, type Template, versionedType } from './template.ts';
 import {
   hasUnknown,
   isValueObject,
@@ -28,11 +29,16 @@ export function kubernetesConfig(
 ): JsonObject | undefined {
   const alias = definition.import ?? definition.extension ?? '';
   const [older, newer] = [imports?.[alias], extensions?.[alias]];
-  if (!/^kubernetes$/i.test(older?.provider ?? newer?.name ?? '') || !OBJECT_TYPE.test(definition.type))
+  if (
+    !/^kubernetes$/i.test(older?.provider ?? newer?.name ?? '') ||
+    !OBJECT_TYPE.test(versionedType(definition))
+  )
     return undefined;
-  // Newer Bicep wraps each setting.
-  const settings = Object.entries((older ?? newer)?.config ?? {});
-  return Object.fromEntries(settings.map(([key, value]) => [key, dig(value, 'defaultValue') ?? value]));
+  if (older) return older.config ?? {};
+  return {
+    namespace: settingExpression(alias, 'namespace'),
+    kubeConfig: settingExpression(alias, 'kubeConfig'),
+  };
 }
 
 /** What sets an instance of `extension kubernetes` apart from one of Radius. */
@@ -44,9 +50,10 @@ export class KubernetesObject {
   readonly #config: JsonObject;
   readonly #evaluate: EvaluatePart;
 
-  constructor({ type, properties = {} }: ResourceDefinition, config: JsonObject, evaluate: EvaluatePart) {
-    [, this.#group = '', this.#kind = '', this.#version = ''] = OBJECT_TYPE.exec(type) ?? [];
-    this.#declared = properties;
+  constructor(definition: ResourceDefinition, config: JsonObject, evaluate: EvaluatePart) {
+    [, this.#group = '', this.#kind = '', this.#version = ''] =
+      OBJECT_TYPE.exec(versionedType(definition)) ?? [];
+    this.#declared = definition.properties ?? {};
     this.#config = config;
     this.#evaluate = evaluate;
   }
@@ -114,6 +121,11 @@ export class KubernetesObject {
       if (reveal(cluster)) {
         throw new EvaluationError(
           "the kubeConfig of extension kubernetes must be '': objects go to the cluster of the release",
+        );
+      }
+      if (fallback === null) {
+        throw new EvaluationError(
+          "extension kubernetes has no settings: add with { namespace: '…', kubeConfig: '' }, or an extensionConfig to the parameter file",
         );
       }
       const written = isValueObject(own) ? own : { name: own };

@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../base/json/json.ts';
+import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
 
 /** The parts of a compiled ARM template that the evaluator reads. */
 export interface Template {
@@ -8,7 +8,7 @@ export interface Template {
   variables?: JsonObject;
   functions?: { namespace: string; members: Record<string, FunctionDefinition> }[];
   imports?: Record<string, { provider?: string; config?: JsonObject }>;
-  /** Newer Bicep's form of `imports`. */
+  /** What `imports` becomes with the feature `moduleExtensionConfigs`. Each setting is `{defaultValue: …}`. */
   extensions?: Record<string, { name?: string; config?: JsonObject }>;
   /** By symbolic name, or an array in a template that has no `languageVersion`. */
   resources?: Record<string, ResourceDefinition> | ResourceDefinition[];
@@ -48,8 +48,9 @@ export interface FunctionDefinition {
 }
 
 export interface ResourceDefinition {
-  /** For an extension's resource, `Namespace/type@version`. */
+  /** See `versionedType`. */
   type: string;
+  apiVersion?: string;
   import?: string;
   extension?: string;
   existing?: boolean;
@@ -71,8 +72,14 @@ export function isModule(definition: ResourceDefinition): boolean {
   return definition.type.toLowerCase() === MODULE_TYPE.toLowerCase() && !definition.existing;
 }
 
+/** `Namespace/type@version`, for an extension's resource. With `moduleExtensionConfigs`, Bicep writes the two apart. */
+export function versionedType({ type, apiVersion, extension }: ResourceDefinition): string {
+  return extension === undefined || apiVersion === undefined ? type : `${type}@${apiVersion}`;
+}
+
 export function nestedTemplate(module: ResourceDefinition): Template | undefined {
-  return module.properties?.template as Template | undefined;
+  const template = module.properties?.template;
+  return isJsonObject(template) ? template : undefined;
 }
 
 /** Resources by symbolic name. Where there are none, a loop goes by its name and the rest by position. */

@@ -5,15 +5,10 @@ import { afterAll, expect, jest, test } from '@jest/globals';
 import { createScratch } from '../base/scratch.ts';
 import { failureOf } from '../base/testing/failure-of.ts';
 
-const findNothing = () => ({
-  ...{ usings: [], references: [], extensions: [], variableReads: [], resourceTypes: [] },
-  ...{ declarations: new Map(), assignments: new Map() },
-});
-jest.unstable_mockModule('./scan/scan.ts', () => ({
-  scan: findNothing,
-  scanTokens: findNothing,
-  enclosingObject: () => undefined,
-}));
+// With a query, it is another module than the one that is replaced.
+const real = await import('./scan/scan.ts?real');
+const findNothing = () => real.scan('');
+jest.unstable_mockModule('./scan/scan.ts', () => ({ ...real, scan: findNothing, scanTokens: findNothing }));
 const { openTestCompiler } = await import('./testing/test-compiler.ts');
 
 const MARKER = 'planted-outside-the-source';

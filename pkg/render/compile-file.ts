@@ -10,6 +10,7 @@ import { type FindShared, NO_TEMPLATE_SPECS, type StagedFile } from '../bicep/st
 import { stalled } from '../base/failure.ts';
 import { errorMessage } from '../base/thrown.ts';
 import { describePlace, extensionOf, type Place } from '../base/source/tree.ts';
+import { withExtensionConfigs } from './extension-configs.ts';
 import { checkRegistryTemplate, findInSources, findTemplate, type TemplateSource } from './find-template.ts';
 import { type ModuleCall, moduleCaller } from './module-caller.ts';
 import { secureParameters } from './secure-parameters.ts';
@@ -87,6 +88,7 @@ export async function compileFile(
   const values = await compiler.compile({ ...options, document: selected, secrets, findShared }, signal);
   return {
     ...template,
+    template: withExtensionConfigs(template.template, values),
     selected,
     parameters: values,
     warnings: [...template.warnings, ...values.warnings],

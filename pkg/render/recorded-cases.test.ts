@@ -32,7 +32,6 @@ function render(name, compiler = new RecordedCompiler(recordingOf(name))) {
 const REFUSED = {
   'base-secret-quoted': /^BuildFailed: main.bicepparam:3:\d+: BCP338: .* may quote a secret[^\n]*$/,
   'bound-key-case': /^InvalidParameters: main.bicepparam:4:15: .* at \/Replicas must be at most 5/,
-  'extension-config': /^BuildFailed: main.bicepparam:2:1: extensionConfig is not supported here: give/,
   'fail-in-module-output': /^BuildFailed: check.bicep:\d+:8: "ok" .*needs two replicas/,
   'fail-in-output': /^BuildFailed: main.bicep:\d+:8: "check" .*needs two replicas/,
   'fail-in-unused-variable': /^BuildFailed: main.bicep:6:5: "check" .*needs two replicas/,
@@ -53,7 +52,12 @@ const REFUSED_BY_BICEP = {
 };
 
 const DEPLOYED = caseNames().filter(
-  (name) => !(name in REFUSED || name in REFUSED_BY_BICEP || name === 'resource-input-unchecked'),
+  (name) =>
+    !(
+      name in REFUSED ||
+      name in REFUSED_BY_BICEP ||
+      ['resource-input-unchecked', 'extension-config'].includes(name)
+    ),
 );
 
 /** What the snapshot leaves as an expression, it does not judge. */
@@ -164,4 +168,34 @@ test('a parameter file is given the types of an extension that it declares', asy
   expect((await planStage(document, options)).configs).toMatchObject([
     { extensions: { radius: '../c0/f1.tgz' } },
   ]);
+});
+
+describe('extension-config', () => {
+  const renderWith = (settings, request = {}) => {
+    const files = caseFiles('extension-config');
+    if (settings) files['main.bicepparam'] = `using 'main.bicep'\n${settings}`;
+    const compiler = new RecordedCompiler(recordingOf('extension-config'), bicep.compiler);
+    return renderFiles(compiler, files, { path: 'main.bicepparam', ...request });
+  };
+
+  test("gives the object the parameter file's namespace", async () => {
+    const rendering = await renderWith();
+    expect(rendering.files).toMatchObject([{ warnings: [] }]);
+    expect(preview(rendering).map(({ body }) => body)).toEqual([
+      { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'c', namespace: 'shop' } },
+    ]);
+  });
+
+  test.each([
+    ['// none', /main.bicep:2:10: .* extension kubernetes has no settings/],
+    ['extensionConfig k9s with {}', /main.bicepparam:2:1: the template has no extension "k9s"/],
+    ["extensionConfig k8s with { namespace: 'a', kubeConfig: 'other' }", /kubeConfig .* must be ''/],
+    [
+      "extensionConfig k8s with { namespace: readEnvironmentVariable('S'), kubeConfig: '' }",
+      /a namespace cannot come from a secure value/,
+    ],
+  ])('%s is refused', async (settings, expected) => {
+    const request = { variables: new Map([['S', 'hunter2']]), secretVariables: new Set('S') };
+    expect(failuresOf(await renderWith(settings, request))).toEqual([expect.stringMatching(expected)]);
+  });
 });

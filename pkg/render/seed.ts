@@ -1,7 +1,7 @@
 // What `newGuid()` and `deployment().name` are derived from.
 import { hash } from 'node:crypto';
-import type { Step } from '../arm/expand.ts';
-import { revealKnown, type Value } from '../arm/value.ts';
+import { foreseeable, type Step } from '../arm/expand.ts';
+import { revealKnown } from '../arm/value.ts';
 import { stringifyJson } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
 
@@ -29,9 +29,6 @@ export function declaredIds(steps: Step[]): string[] {
 }
 
 export function sketchOf(steps: Step[]): Sketch {
-  const bodies = steps.map((step): Value => {
-    if (step.kind === 'undecided') return step.preview();
-    return step.kind === 'resource' ? step.body() : (step.foreign?.body() ?? null);
-  });
+  const bodies = steps.map(foreseeable);
   return { ids: declaredIds(steps), digest: hash('sha256', stringifyJson(revealKnown(bodies))) };
 }

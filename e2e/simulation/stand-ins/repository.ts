@@ -46,6 +46,8 @@ export interface SourceFile {
   parameterFile?: string;
   /** The cache whose size is the template's output. Another file may declare it. */
   output?: string;
+  /** More of the compiled template: declarations under `resources`, and `outputs`. The model takes no notice of it. */
+  more?: { resources?: JsonObject; outputs?: JsonObject };
 }
 
 /** By path, without the extension. A release selects the files of one folder. */
@@ -119,7 +121,7 @@ export function commitOf(tree: Tree, number: number, folders: string[]): Commit 
   return { revision: `r${number}`, digest: `sha256:${hash('sha256', JSON.stringify(files))}`, tree, files };
 }
 
-function templateOf({ resources, output }: SourceFile): JsonObject {
+function templateOf({ resources, output, more }: SourceFile): JsonObject {
   const definitions: JsonObject = {};
   for (const declaration of resources) {
     const { kind, name } = declaration;
@@ -151,8 +153,8 @@ function templateOf({ resources, output }: SourceFile): JsonObject {
         guid: { type: 'string', defaultValue: '[newGuid()]' },
       }),
     },
-    resources: definitions,
-    outputs,
+    resources: { ...definitions, ...more?.resources },
+    outputs: { ...outputs, ...more?.outputs },
   };
 }
 

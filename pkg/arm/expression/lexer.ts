@@ -75,3 +75,8 @@ export class Lexer {
     return { kind: 'string', text: this.#source.slice(offset + 1, close).replaceAll("''", "'"), offset };
   }
 }
+
+/** A text as a literal of an expression. */
+export function quoted(text: string): string {
+  return `'${text.replaceAll("'", "''")}'`;
+}

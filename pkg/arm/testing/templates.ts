@@ -1,4 +1,4 @@
-// Compiled templates, written by hand.
+// Compiled templates, written by hand in the form that Bicep gives with `moduleExtensionConfigs`.
 import type { Json, JsonObject } from '../../base/json/json.ts';
 import { Facts } from '../facts.ts';
 import type { DeploymentContext } from '../enclosing-scope.ts';
@@ -13,11 +13,17 @@ export function id(name: string): string {
 }
 
 export function resource(name: string, value: Json = null, more: JsonObject = {}): JsonObject {
-  return { extension: 'r', type: `${TYPE}@2023-10-01-preview`, properties: { name, value }, ...more };
+  return {
+    extension: 'r',
+    type: TYPE,
+    apiVersion: '2023-10-01-preview',
+    properties: { name, value },
+    ...more,
+  };
 }
 
 export function symbolic(resources: JsonObject, more: JsonObject = {}): JsonObject {
-  return { languageVersion: '2.0', extensions: { r: { name: 'Radius' } }, resources, ...more };
+  return { languageVersion: '2.2-experimental', extensions: { r: { name: 'Radius' } }, resources, ...more };
 }
 
 export function moduleOf(

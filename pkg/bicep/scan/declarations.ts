@@ -2,6 +2,7 @@
 import type { Span } from '../text.ts';
 import type { Document } from './document.ts';
 import { type Token, tokenize } from './lexer.ts';
+import { configParameter } from './scan.ts';
 
 export interface Mention {
   name: string;
@@ -78,11 +79,12 @@ function parse(document: Document): { declarations: Declaration[]; namespaces: S
 
     const keyword = before?.kind === 'word' ? before.value : '';
     if (
-      /^(param|var|func)$/.test(keyword) &&
+      /^(param|var|func|extensionConfig)$/.test(keyword) &&
       (line === undefined || line.kind === 'newline' || line.value === ')')
     ) {
       current.end = start;
-      current = { ...emptyDeclaration(document, value, start), isCopy: isCopy(tokens, index) };
+      const name = keyword === 'extensionConfig' ? configParameter(value) : value;
+      current = { ...emptyDeclaration(document, name, start), isCopy: isCopy(tokens, index) };
       declarations.push(current);
     } else if (keyword === 'as' && line?.value === '*') namespaces.add(value);
     else if (keyword === 'as' && line) {

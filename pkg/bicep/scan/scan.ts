@@ -33,12 +33,23 @@ export interface VariableRead extends Span {
   hasDefault: boolean;
 }
 
+/** The span covers `extensionConfig <alias> with`. */
+export interface ExtensionConfig extends Span {
+  alias: string;
+}
+
+/** The made-up parameter that carries an `extensionConfig`, which Bicep evaluates only beside its template. */
+export function configParameter(alias: string): string {
+  return `extensionConfig__${alias}`;
+}
+
 export type DeclarationKind = 'param' | 'var' | 'resource' | 'module' | 'output' | 'func';
 
 export interface Scan {
   usings: Using[];
   references: Reference[];
   extensions: NamedExtension[];
+  extensionConfigs: ExtensionConfig[];
   variableReads: VariableRead[];
   /** The offset of each declared name, under `<kind> <name>`. */
   declarations: Map<string, number>;
@@ -67,6 +78,7 @@ export function scanTokens(tokens: Token[]): Scan {
     usings: [],
     references: [],
     extensions: [],
+    extensionConfigs: [],
     variableReads: [],
     declarations: new Map(),
     assignments: new Map(),
@@ -175,10 +187,9 @@ function scanNamedStatement(keyword: Token, name: Token, next: Token | undefined
       break;
     case 'extensionConfig':
       if (next?.kind !== 'word' || next.value !== 'with') break;
-      throw new ScanError(
-        keyword.start,
-        'extensionConfig is not supported here: give the settings in the template, as in extension kubernetes with { … }, where they can use its parameters',
-      );
+      result.extensionConfigs.push({ alias: name.value, start: keyword.start, end: next.end });
+      result.assignments.set(configParameter(name.value), name.start);
+      break;
     case 'module':
     case 'test':
       if (isQuoted(next)) result.references.push({ kind: 'module', symbol: name.value, ...plainPath(next) });

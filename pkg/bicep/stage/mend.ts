@@ -1,6 +1,6 @@
 import type { Document } from '../scan/document.ts';
 import { buildFailed, locate } from '../text-file.ts';
-import { enclosingObject } from '../scan/scan.ts';
+import { configParameter, enclosingObject } from '../scan/scan.ts';
 import { type Edit, type Span, stringLiteral } from '../text.ts';
 
 /** Changes to the staged copy of one file, and what its author should be told about them. */
@@ -49,6 +49,14 @@ export function mendExtensions(document: Document, implicit: string[]): Mending 
 /** The parameter file is compiled without its template. The spaces keep the word from joining `using`. */
 export function dropTemplate({ scan }: Document): Edit[] {
   return scan.usings.map(({ start, end }) => ({ start, end, text: ' none ' }));
+}
+
+export function assignExtensionConfigs({ scan }: Document): Edit[] {
+  return scan.extensionConfigs.map(({ alias, start, end }) => ({
+    start,
+    end,
+    text: `param ${configParameter(alias)} =`,
+  }));
 }
 
 /** Answers `readEnvironmentVariable` in the text, so that Bicep never reads the real environment. */

@@ -14,6 +14,7 @@ import type { Document, DocumentReader } from '../scan/document.ts';
 import { buildFailed, locate, type TextFile } from '../text-file.ts';
 import {
   answerVariableReads,
+  assignExtensionConfigs,
   blankVariableReads,
   dropTemplate,
   lacksRadiusExtension,
@@ -137,7 +138,7 @@ class Stager {
     file.edits = [
       ...dropTemplate(document),
       ...(isParameters
-        ? answerVariableReads(document, this.#options.variables)
+        ? [...answerVariableReads(document, this.#options.variables), ...assignExtensionConfigs(document)]
         : blankVariableReads(document)),
     ];
     this.#reserve(heapFor(file.edits.reduce((sum, { text }) => sum + text.length, 0)));

@@ -17,13 +17,19 @@ export class RecordedCompiler extends Compiler {
   /** The text of each caller with which Bicep was to check values. No answer to those is recorded. */
   readonly diagnosed: string[] = [];
   readonly #recording: Recording;
+  readonly #forParameters: Compiler | undefined;
 
-  constructor(recording: Recording) {
+  /** `forParameters` compiles the parameter file, for a case where its staged text is not the one that was recorded. */
+  constructor(recording: Recording, forParameters?: Compiler) {
     super({ bicepPath: '', folder: '', limits: LIMITS, bicepProcesses: 1, allowedRegistries: [] });
     this.#recording = recording;
+    this.#forParameters = forParameters;
   }
 
-  override async compile({ document, variables, secrets }: CompileRequest): Promise<Compiled> {
+  override async compile(request: CompileRequest, signal: AbortSignal): Promise<Compiled> {
+    const { document, variables, secrets } = request;
+    if (this.#forParameters && isParameterFile(document.path))
+      return this.#forParameters.compile(request, signal);
     const radiusTypes = memoryFile(EMPTY_ARCHIVE);
     const stage = await planStage(document, { documents: this.documents, variables, radiusTypes });
     const answer = this.#recording[isParameterFile(document.path) ? 'parametersAlone' : 'template'];

@@ -1,4 +1,4 @@
-import type { ResourceStep, Step } from '../../arm/expand.ts';
+import { foreseeable, type ResourceStep, type Step } from '../../arm/expand.ts';
 import type { Facts } from '../../arm/facts.ts';
 import { leaves, mask, Secret, type Value } from '../../arm/value.ts';
 import { foldId, parseResourceId } from '../../radius/ids.ts';
@@ -42,12 +42,6 @@ export function isResourceNode(node: Node): node is ResourceNode {
 
 export function isDelegationNode(node: Node): node is DelegationNode {
   return node.step.key === DELEGATION_KEY;
-}
-
-/** As much of a step as can be evaluated. */
-export function foreseeable(step: Step): Value {
-  if (step.kind === 'undecided') return [step.probe(), step.preview()];
-  return step.kind === 'resource' ? step.body() : (step.foreign?.body() ?? null);
 }
 
 export function declaringFiles({ declarations }: Graph, id: string): string[] {
@@ -159,8 +153,11 @@ function delegationNodes(
 }
 
 function referencesOf(step: Step, facts: Facts): Map<string, number> {
-  if (step.kind === 'order')
-    return new Map(step.existingId === undefined ? [] : [[foldId(step.existingId), MENTIONS]]);
+  if (step.kind === 'order') {
+    if (step.existingId !== undefined) return new Map([[foldId(step.existingId), MENTIONS]]);
+    // A guard can be checked later, so its wait is the first to be given up.
+    return new Map(facts.collect(() => step.guards?.()).questions.map(({ id }) => [foldId(id), MENTIONS]));
+  }
   const { value, questions } = facts.collect(() => (step.kind === 'resource' ? step.body() : step.probe()));
   const namespaces = step.kind === 'resource' ? usedNamespaces(step.id, mask(value)) : [];
   return new Map([

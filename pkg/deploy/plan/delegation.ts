@@ -1,6 +1,6 @@
 // Whether a file that Radius's engine deploys has to be submitted. All of this only reads.
 import { hash } from 'node:crypto';
-import type { ResourceStep, Step } from '../../arm/expand.ts';
+import { foreseeable, type ResourceStep, type Step } from '../../arm/expand.ts';
 import { hasUnknown, revealKnown, Secret, type Value } from '../../arm/value.ts';
 import { editRadiusResources } from './engine-request/edit-template.ts';
 import {
@@ -19,7 +19,7 @@ import { withDefaultPackInTemplate } from '../../radius/default-pack.ts';
 import { keyedDigest } from '../inventory/digest.ts';
 import { type Drift, findDrift, joinDrift, NO_DRIFT } from './compare/drift.ts';
 import { fingerprint, formatFingerprint } from './compare/fingerprint.ts';
-import { foreseeable, type Graph, type DelegationNode } from '../graph/graph.ts';
+import type { DelegationNode, Graph } from '../graph/graph.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { OWNER_TAG } from '../../radius/tags.ts';
 import { secretTexts } from '../../secrets/redact.ts';

@@ -114,15 +114,17 @@ export class Planner {
   }
 
   /** Checks a node that writes nothing itself, as far as it can be evaluated. */
-  async check(node: Node, graph: Graph): Promise<void> {
+  async check(node: Node, graph: Graph, checksGuards = true): Promise<void> {
     const { step } = node;
     const { resolver, authority } = this.round;
     if (step.kind === 'undecided') {
       await authorizeType(step.type, this.round);
       await resolver.resolve(() => step.probe());
       if (authority) await authorizeReferences(await resolver.resolve(() => step.preview()), this.round);
-    } else if (step.kind === 'order') await authorizeReferences(step.existingId ?? null, this.round);
-    else if (isResourceNode(node) && !isWriter(node, graph)) {
+    } else if (step.kind === 'order') {
+      await authorizeReferences(step.existingId ?? null, this.round);
+      if (checksGuards) await resolver.resolve(() => step.guards?.() ?? null);
+    } else if (isResourceNode(node) && !isWriter(node, graph)) {
       // A second declaration may differ from the first in a value that only Radius can tell.
       const [writer = node] = graph.declarations.get(foldId(step.id)) ?? [];
       await resolver.resolve(() => [writer.step.body(), step.body()]);
@@ -150,7 +152,8 @@ export class Planner {
         if (earlier && (isDirect || isDelegationNode(node))) findings.failures.set(node, earlier);
         else if (isDelegationNode(node)) await this.#compareDelegation(node, graph, findings);
         else if (isDirect) await this.#compareResource(node, findings, options);
-        else await this.check(node, graph);
+        // Whoever lacks the key may not read secrets either, and an output may ask for those.
+        else await this.check(node, graph, !options.byRecord);
       } catch (error) {
         findings.failures.set(node, stepFailure(node, error, round.observer.signal));
       }

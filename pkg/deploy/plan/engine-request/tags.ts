@@ -1,3 +1,4 @@
+import { quoted } from '../../../arm/expression/lexer.ts';
 import { findMember, type Template } from '../../../arm/template.ts';
 import { isJsonObject, type Json } from '../../../base/json/json.ts';
 import { editRadiusResources } from './edit-template.ts';
@@ -15,8 +16,4 @@ function extended(tags: Json, name: string, value: string): Json {
   if (expression === undefined) return { ...(isJsonObject(tags) ? tags : {}), [name]: value };
   // An optional parameter gives null, which union() refuses.
   return `[union(coalesce(${expression}, createObject()), createObject(${quoted(name)}, ${quoted(value)}))]`;
-}
-
-function quoted(text: string): string {
-  return `'${text.replaceAll("'", "''")}'`;
 }
