@@ -27,6 +27,7 @@ const DECLARING = new Set(['param', 'var', 'output', 'func']);
 
 export function refuseUnknownCalls(tokens: Token[]): void {
   const own = ownFunctions(tokens);
+  const namespaces = namespacesOf(tokens);
   /** For each open bracket, whether it holds the parameters of a `func`. */
   const signatures: boolean[] = [];
   for (const [index, token] of tokens.entries()) {
@@ -41,7 +42,7 @@ export function refuseUnknownCalls(tokens: Token[]): void {
     if (KNOWN_FUNCTIONS.has(name) || LIST_FUNCTION.test(name)) continue;
     const isAllowed = isSymbol(before, '.')
       ? // A method of a resource or of an import, or a decorator, reads no file.
-        !(isWord(head, 'sys') || isWord(head, 'az')) || isSymbol(tokens[index - 3], '@')
+        !(head?.kind === 'word' && namespaces.has(head.value)) || isSymbol(tokens[index - 3], '@')
       : own.has(name) ||
         KEYWORDS.has(name) ||
         isSymbol(before, '@') ||
@@ -55,6 +56,14 @@ export function refuseUnknownCalls(tokens: Token[]): void {
         : `did you mean ${meant}()?`;
     throw new ScanError(start, `the function ${name}() is not known here: ${remedy}`);
   }
+}
+
+/** Bicep's own namespaces, and each name that a file may have given one, as in `extension sys as s`. */
+function namespacesOf(tokens: Token[]): Set<string> {
+  const aliases = tokens.filter(
+    (_token, index) => isWord(tokens[index - 1], 'as') && !isSymbol(tokens[index - 2], '*'),
+  );
+  return new Set(['sys', 'az', ...aliases.map(({ value }) => value)]);
 }
 
 /** The names that a file declares with `func`, or imports. */

@@ -55,9 +55,9 @@ const WORD = /[A-Za-z_]\w*/y;
 const NEWLINES = /[\r\n]+/y;
 /**
  * Bicep's operators and numbers, longest first. Bicep reads on after any other character as if it were not
- * there, so such a character could hide a statement. Older Bicep does not know `^`, which only indexes.
+ * there, so such a character could hide a statement.
  */
-const SYMBOL = /\.\.\.|\?\?|::|[!<>=]=|[!=]~|=>|&&|\|\||\d+|[-{}()[\]<>,.?:;+*/%!=|@]|\^(?<=\[[\s?]*\^)/y;
+const SYMBOL = /\.\.\.|\?\?|::|[!<>=]=|[!=]~|=>|&&|\|\||\d+|[-{}()[\]<>,.?:;+*/%!=|@^]/y;
 const DOLLARS = /\$*/y;
 const PLAIN_TEXT = /[^'\\$\r\n]+/y;
 const UNICODE_ESCAPE = /\\u\{([\da-fA-F]+)\}/y;
@@ -115,8 +115,14 @@ class Lexer {
       return this.#piece({ start }, start);
     }
     const [symbol] = (dollars === 0 && this.#take(SYMBOL)) || [];
-    if (symbol === undefined) throw strayCharacter(this.#text, start);
+    if (symbol === undefined || (symbol === '^' && !this.#isAtIndex()))
+      throw strayCharacter(this.#text, start);
     this.#symbol(symbol, start);
+  }
+
+  /** Older Bicep does not know `^`, so it is allowed only where it cannot hide a statement: in `[^` and `[?^`. */
+  #isAtIndex(): boolean {
+    return isSymbol(this.#tokens.at(isSymbol(this.#tokens.at(-1), '?') ? -2 : -1), '[');
   }
 
   /** At a line break in an interpolation, Bicep gives up every open string and reads on as code. */

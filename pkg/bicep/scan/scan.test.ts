@@ -103,6 +103,8 @@ test.each([
   ["var b = a[?^1]\nmodule a 'p' = [for b in c: {}]", '1:9: Bicep reads the wrong item for a[^…]'],
   ["var a = loadTomlContent('p')", '1:9: the function loadTomlContent() is not known here'],
   ["var a = [for b in sys.loadTomlContent('p'): b]", '1:23: the function loadTomlContent() is not known'],
+  ["extension sys as s\nvar a = s.loadTomlContent('p')", '2:11: the function loadTomlContent() is not known'],
+  ["var a = b[\n^module m '../p' = {}", '2:1: the character ^ means nothing'],
   ['func f() int => 1\nvar a = az.f()', '2:12: the function f() is not known here'],
   ['func f(a int) int => lenght(a)', '1:22: the function lenght() is not known here: did you mean length()?'],
   ["var a = loadDirectoryFileInfo('.')", '1:9: loadDirectoryFileInfo() is not supported'],
@@ -161,7 +163,7 @@ test.each(['`', '"', '#', '$', '&', '^', '~', '\\', 'é', '\u00a0'])(
 
 test('the operators that are made of such characters pass', () => {
   expect(
-    scan("var a = b && c[^1] || d[?^2] || e =~ f || g !~ h\nmodule m 'm.bicep' = {}").references,
+    scan("var a = b && c[^1] || d[? /* e */ ^2] || e =~ f || g !~ h\nmodule m 'm.bicep' = {}").references,
   ).toHaveLength(1);
 });
 

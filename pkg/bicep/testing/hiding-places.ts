@@ -43,48 +43,15 @@ export const VARIABLES = new Map([
 
 const variable = fc.constantFrom(...VARIABLES.keys()).map((name) => `readEnvironmentVariable('${name}')`);
 
-const mark = fc.constantFrom(
-  ...["'", "''", "'''", "''''", "$'''", "$$'''", '${', '$', '\\', "\\'", '\\u{27}', '/*', '*/', '/**/', '//'],
-  ...[
-    '{',
-    '}',
-    '(',
-    ')',
-    '[',
-    ']',
-    '<',
-    '>',
-    ',',
-    '.',
-    '...',
-    ':',
-    '::',
-    '?',
-    '=',
-    '=>',
-    '=~',
-    '*',
-    '@',
-    '@a',
-  ],
-  ...[
-    '\n',
-    '\r',
-    '\t',
-    '\ufeff',
-    '\uffff',
-    '\u2028',
-    '\0',
-    '1',
-    '#disable-next-line ',
-    '#disable-diagnostics ',
-  ],
-);
+const QUOTING = String.raw`' '' ''' '''' $''' $$''' ${'${'} $ \ \' \u{27} /* */ /**/ //`;
+const SYMBOLS = '{ } ( ) [ ] < > , . ... : :: ? = => =~ * @ @a ^ 1';
+const UNSEEN = ['\n', '\r', '\t', '\ufeff', '\uffff', '\u2028', '\0'];
+const LONGER = ['#disable-next-line ', '#disable-diagnostics ', 'var a = b[\n^', 'var a = {\n', 'module:'];
+const mark = fc.constantFrom(...`${QUOTING} ${SYMBOLS}`.split(' '), ...UNSEEN, ...LONGER);
 
-const keyword = fc.constantFrom(
-  ...['module', 'test', 'import', 'from', 'as', 'with', 'using', 'none', 'extends', 'extension', 'provider'],
-  ...['var', 'param', 'func', 'type', 'resource', 'output', 'metadata', 'for', 'in', 'if', 'null', 'a'],
-);
+const KEYWORDS = `module test import from as with using none extends extension extensionConfig provider
+  var param func type resource output metadata for in if null a`;
+const keyword = fc.constantFrom(...KEYWORDS.split(/\s+/));
 
 function sequence(item: fc.Arbitrary<string>, maxLength: number): fc.Arbitrary<string> {
   return fc.array(item, { maxLength }).map((items) => items.join(''));
