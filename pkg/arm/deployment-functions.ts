@@ -5,6 +5,7 @@ import type { EnclosingScope, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
 import { describeExtension } from './extension-config.ts';
+import { omitting } from './functions/access.ts';
 import { inspect } from './functions/inspect.ts';
 import { MODULE_TYPE } from './template.ts';
 import { conceal, hasSecret, hasUnknown, membersOf, reveal, Unknown, type Value } from './value.ts';
@@ -28,13 +29,13 @@ const FUNCTIONS = new Map<string, DeploymentFunction>(
     variables: ({ scope }, [name]) => scope.variable(text(name)),
     extensions: ({ scope }, [alias]) => describeExtension(scope, text(alias)),
     copyindex: copyIndex,
-    resourcegroup: ({ scope: { context } }) => ({
-      id: groupId(context.group),
-      name: context.group,
-      location: 'global',
-      tags: {},
-    }),
-    deployment: ({ scope }) => ({ name: scope.name() }),
+    resourcegroup: ({ scope }) =>
+      omitting(
+        { id: groupId(scope.context.group), name: scope.context.group, location: 'global', tags: {} },
+        'resourceGroup()',
+        ['properties', 'type'],
+      ),
+    deployment: ({ scope }) => omitting({ name: scope.name() }, 'deployment()', ['properties']),
     resourceid: buildResourceId,
     reference,
     references,
@@ -89,7 +90,9 @@ function buildResourceId({ scope }: Site, args: Value[]): Value {
   const parts = args.map((arg) => text(reveal(arg)));
   const [type = '', name = ''] = parts.slice(-2);
   const isRadius = !/^(microsoft|aws)\./i.test(type) || type.toLowerCase() === MODULE_TYPE.toLowerCase();
-  if (parts.length > 3 || !/^[^/]+\/[^/]+$/.test(type) || !isRadius) {
+  if (parts.length > 3)
+    throw new UnsupportedError('resourceId() with a subscription, or of a nested resource');
+  if (!/^[^/]+\/[^/]+$/.test(type) || !isRadius) {
     throw new UnsupportedError('resourceId() of anything but a Radius resource');
   }
   const id = resourceId({ group: parts.at(-3) ?? scope.context.group, type, name });

@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { expand } from './expand.ts';
 import { Facts } from './facts.ts';
-import { checkSupport } from './support.ts';
+import { checkDelegable, checkSupport } from './support.ts';
 import { id, moduleOf, resource, rootScope, symbolic, TYPE } from './testing/templates.ts';
 import { mask, Secret } from './value.ts';
 
@@ -60,6 +60,9 @@ test.each([
   ["map(references('items', 'full'), lambda('r', lambdaVariables('r').id))", [id('i1')]],
   ["resourceInfo('db')", { id: id('db'), name: 'db', type: TYPE, apiVersion: '2023-10-01-preview' }],
   ["reference('db').properties.host", 'h'],
+  ["reference('db').host", 'h'],
+  ["coalesce(tryGet(reference('db', '2023-10-01-preview', 'full'), 'host'), 'localhost')", 'h'],
+  ["createArray(reference('db').name, reference('db').location)", ['db', 'global']],
   [`reference(resourceId('${TYPE}', 'db'), '2023-10-01-preview').host`, 'h'],
   [`reference(resourceId('${TYPE}', 'db'), '2023-10-01-preview', 'Full').properties.host`, 'h'],
   ["listSecrets('db', '2023-10-01-preview').password", '(secure)'],
@@ -67,7 +70,7 @@ test.each([
   ['resourceGroup().name', 'g'],
 ])('%s', (expression, expected) => {
   const facts = new Facts();
-  facts.tell({ id: id('db') }, { properties: { host: 'h' } });
+  facts.tell({ id: id('db') }, { location: 'global', properties: { host: 'h', name: 'n', location: 'l' } });
   facts.tell({ id: id('db'), method: { name: 'listSecrets', input: {} } }, { password: 'hunter2' });
   const template = symbolic({
     db: resource('db'),
@@ -87,12 +90,11 @@ test.each([
 ])('what is secret in a record stays so when it is read (%#)', (record, host) => {
   const facts = new Facts();
   facts.tell({ id: id('db') }, record);
-  const reads = ["reference('db').properties", `reference('${id('db')}', 'v')`].flatMap((properties) => [
-    `[${properties}.host]`,
-    `[${properties}.key]`,
-  ]);
+  const reads = ["reference('db').properties", "reference('db')", `reference('${id('db')}', 'v')`].flatMap(
+    (properties) => [`[${properties}.host]`, `[${properties}.key]`],
+  );
   const { values } = run(symbolic({ db: resource('db'), web: resource('web', reads) }), facts);
-  expect(values.web).toEqual([host, '(secure)', host, '(secure)']);
+  expect(values.web).toEqual([host, '(secure)', host, '(secure)', host, '(secure)']);
 });
 
 test.each([
@@ -122,8 +124,8 @@ test.each([
   ['unsupported', 'the function subscription()', withValue('[subscription()]')],
   [
     'unknown',
-    'the type setting "validate"',
-    withValue(1, { definitions: { t: { properties: { a: { validate: [] } } } } }),
+    'the type setting "invented"',
+    withValue(1, { definitions: { t: { properties: { a: { invented: [] } } } } }),
   ],
   [
     'unknown',
@@ -138,7 +140,14 @@ test.each([
   ['unknown', 'the module setting "invented"', symbolic({ m: module('m', 1, { invented: 1 }) })],
   ['unknown', 'the module property setting "invented"', withModule({ invented: 1 })],
   ['unsupported', 'a module with an identity', symbolic({ m: module('m', 1, { identity: {} }) })],
-  ['unknown', 'the resource setting "@options"', symbolic({ a: resource('a', 1, { '@options': {} }) })],
+  ['unknown', 'the resource setting "method"', symbolic({ a: resource('a', 1, { method: 'PATCH' }) })],
+  ['unknown', 'the decorator @retryOn()', symbolic({ a: resource('a', 1, { '@options': { retryOn: [] } }) })],
+  [
+    'unknown',
+    'the function invented()',
+    withValue(1, { definitions: { t: { validate: ['[invented()]'] } } }),
+  ],
+  ['invalid', 'an argument has no value', withModule({ parameters: { name: {} } })],
   ['unsupported', `the type ${TYPE}, which comes from none`, { resources: [{ type: TYPE }] }],
   ['unsupported', 'a linked template', withModule({ template: undefined, templateLink: {} })],
   ['unsupported', 'is not written out', withModule({ template: "[variables('t')]" })],
@@ -193,4 +202,20 @@ test.each([
   if (extensionConfigs) m.properties.extensionConfigs = extensionConfigs;
   const { steps } = run(withObjects('outer', { m }));
   expect(steps.find(({ kind }) => kind === 'resource').body().metadata).toEqual({ name: 'c', namespace });
+});
+
+test("@onlyIfNotExists() runs here, and is not left to Radius's engine", () => {
+  const template = symbolic({
+    a: resource('a', 1, { '@options': { onlyIfNotExists: [] } }),
+    b: resource('b'),
+  });
+  expect(run(template).steps.map(({ onlyIfAbsent }) => onlyIfAbsent)).toEqual([true, false]);
+  expect(() => checkDelegable(template)).toThrow("@onlyIfNotExists() in a file that needs Radius's engine");
+});
+
+test('the ID of a resource whose condition is not known yet is not known through .?', () => {
+  const condition = "[reference('db').properties.on]";
+  const web = resource('web', "[tryGet(reference('cache'), 'id')]");
+  const { values } = run(symbolic({ db: resource('db'), cache: resource('cache', 1, { condition }), web }));
+  expect(values.web).toBe('(known after deployment)');
 });

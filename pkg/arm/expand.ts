@@ -3,7 +3,7 @@ import { closingGuards, openingGuards, outputGuard } from './guards.ts';
 import type { Instance } from './instance.ts';
 import type { Scope } from './scope.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
-import { isModule, type ResourceDefinition } from './template.ts';
+import { isModule, isOnlyIfAbsent, type ResourceDefinition } from './template.ts';
 import { hasUnknown, Unknown, type Value, type ValueObject } from './value.ts';
 
 interface BaseStep {
@@ -18,6 +18,8 @@ export interface ResourceStep extends BaseStep {
   id: string;
   type: string;
   apiVersion: string;
+  /** `@onlyIfNotExists()`: a resource that exists is left as it is. */
+  onlyIfAbsent?: boolean;
   /** Evaluated with the facts known at the time of the call. */
   body(): ValueObject;
 }
@@ -176,6 +178,7 @@ class Expansion {
       id,
       type,
       apiVersion,
+      onlyIfAbsent: isOnlyIfAbsent(definition),
       body: () => instance.body(),
     });
   }

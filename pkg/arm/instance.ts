@@ -20,6 +20,7 @@ import {
   isValueObject,
   membersOf,
   reveal,
+  revealNominal,
   Secret,
   Unknown,
   type Value,
@@ -77,7 +78,8 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
     return this.#part(
       'name',
       (isModule(definition) ? definition.name : definition.properties?.name) ?? null,
-      (name) => {
+      (written) => {
+        const name = definition.existing ? revealNominal(written) : written;
         if (name instanceof Unknown || (typeof name === 'string' && isPathSegment(name))) return name;
         throw new EvaluationError(
           name instanceof Secret
@@ -174,8 +176,10 @@ export class Instance<Scope extends NestingScope<Scope>> implements Referent {
         ? membersOf(this.#scope.context.facts.ask({ id, apiVersion: this.apiVersion }))
         : undefined;
     if (this.#object) return this.#object.reference(record, full);
-    // Our own spelling of the ID, so that it is the same before and after the resource exists.
-    return record ? { ...record, ...this.identity() } : new Unknown(this.identity());
+    if (record === undefined) return new Unknown(this.identity());
+    // Radius's types offer each property at the top too, as in `cache.host`, unless the record has a field of that name.
+    // The ID is in our own spelling, so that it is the same before and after the resource exists.
+    return { ...membersOf(record.properties), ...record, ...this.identity() };
   }
 
   /** The scope inside a module. */
@@ -224,5 +228,7 @@ function unwrapArgument(entry: Value): Value {
   if (entry instanceof Unknown) return new Unknown();
   if (entry instanceof Secret) return conceal(unwrapArgument(entry.reveal()));
   if (isValueObject(entry) && entry.value !== undefined) return entry.value;
-  throw new UnsupportedError('a Key Vault reference');
+  if (isValueObject(entry) && entry.reference !== undefined)
+    throw new UnsupportedError('a Key Vault reference');
+  throw new EvaluationError('an argument has no value: write it as { value: … }');
 }

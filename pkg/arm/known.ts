@@ -1,18 +1,19 @@
 // What a compiled template may hold. A newer Bicep can emit more, which must neither be ignored nor be
 // handed to Radius's engine, since that runs as cluster-admin.
-import type { TypeDefinition } from './template.ts';
+import { isJsonObject } from '../base/json/json.ts';
+import type { ResourceDefinition, TypeDefinition } from './template.ts';
 
 const COMMON = 'type apiVersion condition copy dependsOn metadata comments properties';
 
 const SETTINGS = {
   template: words(`$schema contentVersion languageVersion apiProfile metadata definitions parameters variables
     functions imports extensions resources outputs asserts`),
-  resource: words(`${COMMON} import extension existing`),
+  resource: words(`${COMMON} import extension existing @options`),
   module: words(`${COMMON} name`),
   'module property': words('expressionEvaluationOptions mode parameters extensionConfigs template'),
   // A parameter or an output is a type with a value.
   type: words(`type $ref nullable allowedValues minValue maxValue minLength maxLength properties
-    additionalProperties prefixItems items discriminator metadata defaultValue value copy`),
+    additionalProperties prefixItems items discriminator validate metadata defaultValue value copy`),
 };
 
 function words(text: string): string[] {
@@ -38,17 +39,20 @@ export function unknownSetting(of: keyof typeof SETTINGS, object: object): strin
   return key === undefined ? undefined : `the ${of} setting ${JSON.stringify(key)}`;
 }
 
-/** Like `unknownSetting`, for a type and all the types within it. */
-export function unknownTypeSetting(outermost: TypeDefinition): string | undefined {
+/** Like `unknownSetting`, for a resource and its decorators. */
+export function unknownResourceSetting(definition: ResourceDefinition): string | undefined {
+  const decorator = Object.keys(definition['@options'] ?? {}).find((name) => name !== 'onlyIfNotExists');
+  return decorator === undefined ? unknownSetting('resource', definition) : `the decorator @${decorator}()`;
+}
+
+/** A type and all the types that are written within it. */
+export function innerTypes(outermost: TypeDefinition): TypeDefinition[] {
   // An array visits what is added while it is being iterated.
-  const types: (TypeDefinition | boolean | null | undefined)[] = [outermost];
-  for (const type of types) {
-    if (typeof type !== 'object' || type === null) continue;
-    const unknown = unknownSetting('type', type);
-    if (unknown !== undefined) return unknown;
-    types.push(type.items, type.additionalProperties);
-    for (const group of [type.properties, type.prefixItems, type.discriminator?.mapping])
-      for (const inner of Object.values(group ?? {})) types.push(inner);
+  const types = [outermost];
+  for (const { items, additionalProperties, properties, prefixItems, discriminator } of types) {
+    const groups = [{ items, additionalProperties }, properties, prefixItems, discriminator?.mapping];
+    for (const inner of groups.flatMap((group): unknown[] => Object.values(group ?? {})))
+      if (isJsonObject(inner)) types.push(inner);
   }
-  return undefined;
+  return types;
 }

@@ -11,6 +11,7 @@ import {
   isValueObject,
   membersOf,
   reveal,
+  revealNominal,
   Secret,
   Unknown,
   type Value,
@@ -47,6 +48,7 @@ export class KubernetesObject {
   readonly #kind: string;
   readonly #version: string;
   readonly #declared: JsonObject;
+  readonly #isExisting: boolean;
   readonly #config: JsonObject;
   readonly #evaluate: EvaluatePart;
 
@@ -54,6 +56,7 @@ export class KubernetesObject {
     [, this.#group = '', this.#kind = '', this.#version = ''] =
       OBJECT_TYPE.exec(versionedType(definition)) ?? [];
     this.#declared = definition.properties ?? {};
+    this.#isExisting = definition.existing === true;
     this.#config = config;
     this.#evaluate = evaluate;
   }
@@ -130,15 +133,16 @@ export class KubernetesObject {
       }
       const written = isValueObject(own) ? own : { name: own };
       const chosen = written.namespace ?? (fallback === '' ? 'default' : fallback);
-      const place: ValueObject = { name: checkName('name', written.name) };
+      const open = (name: Value = null): Value => (this.#isExisting ? revealNominal(name) : name);
+      const place: ValueObject = { name: checkName('name', open(written.name)) };
       if (chosen !== '' && !CLUSTER_WIDE_KINDS.has(`${this.#group}/${this.#kind}`))
-        place.namespace = checkName('namespace', chosen);
+        place.namespace = checkName('namespace', open(chosen));
       return hasUnknown(place) ? new Unknown() : place;
     }) as { name: string; namespace?: string } | Unknown;
   }
 }
 
-function checkName(role: 'name' | 'namespace', value: Value | undefined): string | Unknown {
+function checkName(role: 'name' | 'namespace', value: Value): string | Unknown {
   if (value instanceof Unknown || (typeof value === 'string' && isPathSegment(value))) return value;
   throw new EvaluationError(
     value instanceof Secret

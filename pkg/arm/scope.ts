@@ -1,6 +1,7 @@
 import { isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
 import { Budget } from './budget.ts';
+import { constraintProblem } from './constraints.ts';
 import { callDeploymentFunction, callForDelegation, type Site } from './deployment-functions.ts';
 import type { DeploymentContext, EnclosingScope, Invocation } from './enclosing-scope.ts';
 import { EvaluationError } from './expression/errors.ts';
@@ -65,10 +66,10 @@ export class Scope implements EnclosingScope {
         throw new TemplateError(origin, 'parameter', `the parameter "${name}" has no value: give it one`);
       }
       const chosen = given ?? this.evaluate(definition.defaultValue ?? null, `param ${name}`);
-      const value = this.#concealed(definition, chosen);
+      const isPassed = given !== undefined && given !== null && this.invocation.modules.length > 0;
+      const value = concealSecure(this.template, definition, chosen, this.budget, isPassed);
       const isLacking = value === null && isRequired(this.template, definition);
-      const problem =
-        typeProblem(this.template, definition, value) ?? (isLacking ? 'must not be null' : undefined);
+      const problem = this.#problem(definition, value) ?? (isLacking ? 'must not be null' : undefined);
       if (problem !== undefined)
         throw new TemplateError(origin, 'parameter', `the parameter "${name}" ${problem}`);
       return value;
@@ -138,6 +139,10 @@ export class Scope implements EnclosingScope {
       call: (name, args) => this.#call(site, name, args),
       share: (key, compute) => this.#memo.get(key, compute),
       checkGuard: (guard, valueOf) => checkLoopGuard(this, guard, valueOf),
+      isIncluded: (symbol) => {
+        const found = typeof symbol === 'string' ? this.find(symbol) : undefined;
+        return found instanceof Unknown ? found : (found?.isIncluded() ?? true);
+      },
     };
     return evaluate(json, host, this.budget);
   }
@@ -180,14 +185,19 @@ export class Scope implements EnclosingScope {
 
   /** The value with its secure parts concealed. It throws unless the value fits its type. */
   #typed(what: string, type: TypeDefinition, given: Value): Value {
-    const value = this.#concealed(type, given);
-    const problem = typeProblem(this.template, type, value);
+    const value = concealSecure(this.template, type, given, this.budget);
+    const problem = this.#problem(type, value);
     if (problem !== undefined) throw new EvaluationError(`${what} ${problem}`);
     return value;
   }
 
-  #concealed(type: TypeDefinition, value: Value): Value {
-    return concealSecure(this.template, type, value, this.budget);
+  #problem(type: TypeDefinition, value: Value): string | undefined {
+    const site: Site = { scope: this, label: `${this.invocation.keyPrefix}validate`, guids: 0 };
+    const host: Host = { call: (name, args) => this.#call(site, name, args) };
+    return (
+      typeProblem(this.template, type, value) ??
+      constraintProblem(this.template, type, value, host, this.budget)
+    );
   }
 
   #loopCount(origin: Origin, json: Json): Value {

@@ -5,10 +5,11 @@ import { isBuiltIn } from './expression/evaluate.ts';
 import { calledFunctions } from './expression/parse.ts';
 import { foreignModule, foreignResource, unreadableTemplate } from './foreign.ts';
 import { kubernetesConfig } from './kubernetes-object.ts';
-import { needsAzure, unknownSetting, unknownTypeSetting } from './known.ts';
+import { innerTypes, needsAzure, unknownResourceSetting, unknownSetting } from './known.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
   isModule,
+  isOnlyIfAbsent,
   nestedTemplate,
   type ResourceDefinition,
   resourceDefinitions,
@@ -26,25 +27,42 @@ const supported = new WeakSet<Template>();
  */
 export function checkSupport(template: Template): void {
   if (supported.has(template)) return;
-  const needsEngine: TemplateError[] = [];
-  new Survey(template, [], needsEngine).run();
-  if (needsEngine[0]) throw needsEngine[0];
+  const { needsEngine } = survey(template);
+  if (needsEngine) throw needsEngine;
   supported.add(template);
+}
+
+/** Throws for what runs here, but is not known to run in Radius's engine. */
+export function checkDelegable(template: Template): void {
+  const { needsDirect } = survey(template);
+  if (needsDirect) throw needsDirect;
+}
+
+/** The first construct of each kind. */
+interface Findings {
+  needsEngine?: TemplateError;
+  needsDirect?: TemplateError;
+}
+
+function survey(template: Template): Findings {
+  const findings: Findings = {};
+  new Survey(template, [], findings).run();
+  return findings;
 }
 
 type Declared = Pick<Origin, 'kind' | 'name'>;
 
-/** Goes over one template and its modules. It throws for what is not known, and lists what needs the engine. */
+/** Goes over one template and its modules. It throws for what is not known. */
 class Survey {
   readonly #template: Template;
   readonly #modules: string[];
-  readonly #needsEngine: TemplateError[];
+  readonly #findings: Findings;
   readonly #userFunctions = new Set<string>();
 
-  constructor(template: Template, modules: string[], needsEngine: TemplateError[]) {
+  constructor(template: Template, modules: string[], findings: Findings) {
     this.#template = template;
     this.#modules = modules;
-    this.#needsEngine = needsEngine;
+    this.#findings = findings;
   }
 
   run(): void {
@@ -66,7 +84,8 @@ class Survey {
     if (!LANGUAGE_VERSIONS.test(languageVersion))
       this.#refuse(whole, `the template language version ${languageVersion}`);
     this.#refuse(whole, unknownSetting('template', template));
-    if (template.asserts !== undefined) this.#handOff(whole, 'an assert statement');
+    for (const name of Object.keys(template.asserts ?? {}))
+      this.#handOff({ kind: 'assert', name }, 'an assert statement');
     for (const [name, definition] of resourceDefinitions(template)) {
       if (isModule(definition)) this.#module(name, definition);
       else this.#resource(name, definition);
@@ -92,8 +111,12 @@ class Survey {
       ? undefined
       : foreignResource(this.#template, definition);
     // An Azure resource has its whole body beside its settings, so any key may be there.
-    if (foreign === undefined) this.#refuse(at, unknownSetting('resource', definition));
+    if (foreign === undefined) this.#refuse(at, unknownResourceSetting(definition));
     else this.#handOff(at, foreign);
+    if (foreign === undefined && isOnlyIfAbsent(definition)) {
+      const construct = "@onlyIfNotExists() in a file that needs Radius's engine";
+      this.#findings.needsDirect ??= new TemplateError(this.#origin(at), 'unknown', construct);
+    }
     this.#calls(at, { ...definition, metadata: null, comments: null });
   }
 
@@ -106,11 +129,14 @@ class Survey {
     else this.#handOff(at, foreign);
     if (unreadableTemplate(definition) !== undefined) return;
     this.#calls(at, { ...definition, metadata: null, properties: { ...properties, template: null } });
-    new Survey(nestedTemplate(definition) ?? {}, [...this.#modules, name], this.#needsEngine).run();
+    new Survey(nestedTemplate(definition) ?? {}, [...this.#modules, name], this.#findings).run();
   }
 
   #typed(at: Declared, type: TypeDefinition, value: unknown): void {
-    this.#refuse(at, unknownTypeSetting(type));
+    for (const inner of innerTypes(type)) {
+      this.#refuse(at, unknownSetting('type', inner));
+      this.#calls(at, inner.validate);
+    }
     this.#calls(at, value);
   }
 
@@ -126,8 +152,7 @@ class Survey {
   }
 
   #handOff(at: Declared, construct: string): void {
-    if (this.#needsEngine.length === 0)
-      this.#needsEngine.push(new TemplateError(this.#origin(at), 'unsupported', construct));
+    this.#findings.needsEngine ??= new TemplateError(this.#origin(at), 'unsupported', construct);
   }
 
   #refuse(at: Declared, construct: string | undefined): void {

@@ -3,7 +3,7 @@ import { EvaluationError, LimitError, UnsupportedError } from './expression/erro
 /** A declaration, reached through the symbolic names of the modules around it. */
 export interface Origin {
   modules: string[];
-  kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func' | 'type';
+  kind: 'param' | 'var' | 'resource' | 'module' | 'output' | 'func' | 'type' | 'assert';
   name: string;
   /** The path of the file that declares it, from the template that imports it. */
   importedFrom?: string;

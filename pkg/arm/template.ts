@@ -30,6 +30,7 @@ export interface TypeDefinition {
   prefixItems?: TypeDefinition[];
   items?: TypeDefinition | boolean;
   discriminator?: { propertyName: string; mapping: Record<string, TypeDefinition> };
+  validate?: [predicate: string, message?: string];
 }
 
 export interface ParameterDefinition extends TypeDefinition {
@@ -54,6 +55,8 @@ export interface ResourceDefinition {
   import?: string;
   extension?: string;
   existing?: boolean;
+  /** The arguments of decorators such as `@onlyIfNotExists()`, by name. */
+  '@options'?: JsonObject;
   condition?: Json;
   copy?: { name: string; count: Json; mode?: string; batchSize?: number | bigint };
   dependsOn?: Json[];
@@ -75,6 +78,10 @@ export function isModule(definition: ResourceDefinition): boolean {
 /** `Namespace/type@version`, for an extension's resource. With `moduleExtensionConfigs`, Bicep writes the two apart. */
 export function versionedType({ type, apiVersion, extension }: ResourceDefinition): string {
   return extension === undefined || apiVersion === undefined ? type : `${type}@${apiVersion}`;
+}
+
+export function isOnlyIfAbsent(definition: ResourceDefinition): boolean {
+  return definition['@options']?.onlyIfNotExists !== undefined;
 }
 
 export function nestedTemplate(module: ResourceDefinition): Template | undefined {

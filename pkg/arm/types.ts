@@ -65,22 +65,23 @@ export function isRequired(template: Template, parameter: ParameterDefinition): 
   return parameter.defaultValue === undefined && resolveType(template, parameter).nullable !== true;
 }
 
-/** Conceals each part of the value that its type declares secure. */
+/** Conceals each part of the value that its type declares secure. `isPassed` says that it is a module's argument. */
 export function concealSecure(
   template: Template,
   declared: TypeDefinition | boolean | undefined,
   value: Value,
   budget: Budget,
+  isPassed = false,
 ): Value {
   budget.step();
   if (typeof declared !== 'object' || value === null) return value;
   const type = resolveType(template, declared);
-  if (type.type?.toLowerCase().startsWith('secure')) return conceal(value);
+  if (type.type?.toLowerCase().startsWith('secure')) return conceal(value, isPassed);
   // A copy would multiply the parts that a value shares.
   if (!TYPED_PARTS.some((key) => type[key])) return value;
   if (Array.isArray(value)) {
     return value.map((item, index) =>
-      concealSecure(template, type.prefixItems?.[index] ?? type.items, item, budget),
+      concealSecure(template, type.prefixItems?.[index] ?? type.items, item, budget, isPassed),
     );
   }
   if (!isValueObject(value)) return value;
@@ -92,12 +93,12 @@ export function concealSecure(
     const variants =
       typeof tag === 'string' && Object.hasOwn(mapping, tag) ? [mapping[tag]] : Object.values(mapping);
     return variants.reduce<Value>(
-      (partly, variant) => concealSecure(template, variant, partly, budget),
+      (partly, variant) => concealSecure(template, variant, partly, budget, isPassed),
       value,
     );
   }
   const { properties = {}, additionalProperties } = type;
   return mapMembers(value, (item, key) =>
-    concealSecure(template, findMember(properties, key)?.[1] ?? additionalProperties, item, budget),
+    concealSecure(template, findMember(properties, key)?.[1] ?? additionalProperties, item, budget, isPassed),
   );
 }

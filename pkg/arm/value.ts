@@ -15,9 +15,12 @@ export class Unknown {
 
 /** A secure value, or one computed from it. The field is private so that no log or dump shows it. */
 export class Secret {
+  /** It is secure only because a module declares it so: the module's caller has it in the open. */
+  readonly isNominal: boolean;
   readonly #value: Json;
 
-  constructor(value: Json) {
+  constructor(value: Json, isNominal = false) {
+    this.isNominal = isNominal;
     this.#value = value;
   }
 
@@ -111,8 +114,16 @@ export function revealKnown(value: Value): Json {
 }
 
 /** Marks a whole value as secret. One that is not known yet stays unknown. */
-export function conceal(value: Value): Secret | Unknown {
-  return hasUnknown(value) ? new Unknown() : new Secret(revealExactly(value));
+export function conceal(value: Value, mayBeNominal = false): Secret | Unknown {
+  if (hasUnknown(value)) return new Unknown();
+  const isNominal =
+    mayBeNominal && leaves(value).every((leaf) => !(leaf instanceof Secret) || leaf.isNominal);
+  return new Secret(revealExactly(value), isNominal);
+}
+
+/** For the name of a resource that is only read. Any other secret stays as it is. */
+export function revealNominal(value: Value): Value {
+  return value instanceof Secret && value.isNominal ? value.reveal() : value;
 }
 
 /** The members of an object, each of them secret if the whole is. Undefined for anything else. */

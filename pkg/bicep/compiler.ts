@@ -20,6 +20,7 @@ import { Registries, type RegistryAccess, type RegistryOptions } from './registr
 import { type RunnerOptions, StageRunner, type Turn } from './stage/stage-runner.ts';
 import { type FindShared, planStage, type Stage } from './stage/stage.ts';
 import type { Secrets } from './scan/taint.ts';
+import { versionHint } from './version.ts';
 
 export interface CompilerOptions extends RunnerOptions, RegistryOptions {
   /** Radius's types, as `bicep publish-extension` packs them. Without it they come from Radius's registry. */
@@ -95,7 +96,7 @@ export class Compiler implements AsyncDisposable {
 
     // For an error in a file that a parameter file extends, Bicep still gives an output.
     if (output === undefined || diagnostics.some(({ level }) => level === 'Error'))
-      throw compileFailure(request.document, diagnostics);
+      throw compileFailure(request.document, diagnostics, this.bicepVersion);
     const warnings = diagnostics.filter(({ level }) => level === 'Warning').map(formatDiagnostic);
     return {
       output,
@@ -178,7 +179,7 @@ export class Compiler implements AsyncDisposable {
   }
 }
 
-function compileFailure(document: Document, diagnostics: Diagnostic[]): Failure {
+function compileFailure(document: Document, diagnostics: Diagnostic[], version: string | undefined): Failure {
   const errors = diagnostics.filter(({ level }) => level === 'Error');
   if (errors.length === 0)
     return buildFailed(document, 0, 'Bicep gave no output and no reason: run bicep build on it');
@@ -186,5 +187,5 @@ function compileFailure(document: Document, diagnostics: Diagnostic[]): Failure 
   const lines = errors.slice(0, MAX_ERRORS).map(formatDiagnostic);
   if (errors.length > MAX_ERRORS)
     lines.push(`and ${errors.length >= MAX_PER_LEVEL ? 'many' : errors.length - MAX_ERRORS} more errors`);
-  return stalled('BuildFailed', lines.join('\n'));
+  return stalled('BuildFailed', [...lines, ...versionHint(errors, version)].join('\n'));
 }

@@ -66,6 +66,7 @@ export function translateDiagnostics(
   });
 
   return placed
+    .filter((each) => !judgesOurQuotes(each))
     .filter((each) => !placed.some((other) => repeats(each, other, files)))
     .map(({ level, code, message, file, stagedOffset }): Diagnostic => {
       const about = NEVER_QUOTING.has(code)
@@ -92,6 +93,13 @@ export function translateDiagnostics(
 interface Placed extends RawDiagnostic {
   file: StagedFile;
   stagedOffset: number;
+}
+
+/** The linter prefers a key without the quotes that the staged copy may have given it. */
+function judgesOurQuotes({ code, file, stagedOffset }: Placed): boolean {
+  if (code !== 'prefer-unquoted-property-names') return false;
+  const offset = offsetBeforeEdits(stagedOffset, file.edits);
+  return file.document?.scan.rewrites.some(({ start }) => start === offset) === true;
 }
 
 /** The files that one extends. Bicep reports their errors in it too, at the offsets that they have there. */

@@ -12,7 +12,9 @@ export interface Declaration {
 /** The failure for two declarations of one ID, unless they agree as far as they are known. */
 export function disagreement(first: Declaration, second: Declaration): Failure | undefined {
   const agree =
-    first.step.apiVersion === second.step.apiVersion && mayBeEqual(first.step.body(), second.step.body());
+    first.step.apiVersion === second.step.apiVersion &&
+    first.step.onlyIfAbsent === second.step.onlyIfAbsent &&
+    mayBeEqual(first.step.body(), second.step.body());
   if (agree) return undefined;
 
   const [one, other] = [first, second].map(({ deployment, step }) => deployment.locate(step.origin));

@@ -17,6 +17,7 @@ import {
   recordingOf,
 } from '../bicep/testing/recordings.ts';
 import { memorySource, openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { SUPPORTED_BICEP } from '../bicep/version.ts';
 import { preview } from './preview.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
@@ -150,6 +151,7 @@ test("the recordings are of the image's Bicep, or else run make record-bicep", (
   const dockerfile = readFileSync(new URL('../../Dockerfile', import.meta.url), 'utf8');
   const shipped = dockerfile.match(/(?<=bicep\/releases\/download\/v)[\d.]+/g);
   expect(new Set(caseNames().map((name) => recordingOf(name).bicep))).toEqual(new Set(shipped));
+  expect(new Set(shipped)).toEqual(new Set([SUPPORTED_BICEP]));
 });
 
 test("a loop's guard is accepted where it gives the right answer", () => {

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
+import { checkDelegable } from '../arm/support.ts';
 import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
@@ -237,6 +238,7 @@ function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
   } catch (error) {
     if (engine !== 'Auto' || !(error instanceof TemplateError) || error.problem !== 'unsupported')
       throw error;
+    checkDelegable(work.compiled.template);
     work.file.delegationReason = `${locateUnsupported(work.compiled, work.bound, error.origin)} uses ${error.message}`;
     evaluateSteps(work, request, facts);
   }

@@ -23,7 +23,12 @@ export function locateOrigin(
     if (file && index === modules.length && isImported) file = findImported(file, key, importedFrom) ?? file;
     const document = file?.document;
     if (document === undefined) break;
-    location = locate(document, document.scan.declarations.get(key) ?? 0);
+    const { declarations } = document.scan;
+    // A nested deployment that is written as a resource compiles to the same as a module.
+    location = locate(
+      document,
+      declarations.get(key) ?? declarations.get(key.replace(/^module /, 'resource ')) ?? 0,
+    );
     file = file?.modules.get(modules[index] ?? '');
   }
   return location;

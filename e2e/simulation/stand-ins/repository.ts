@@ -35,6 +35,8 @@ export interface Declaration {
   hasGeneratedTag?: boolean;
   /** Its name ends in the deployment's. The model takes no notice of that. */
   hasGeneratedName?: boolean;
+  /** It has `@onlyIfNotExists()`. The model takes no notice of that. */
+  onlyIfAbsent?: boolean;
 }
 
 export interface SourceFile {
@@ -129,6 +131,7 @@ function templateOf({ resources, output, more }: SourceFile): JsonObject {
     const cache = resources.find((each) => each.name === declaration.uses)?.name;
     const host = cache && `[reference('${cache}').properties.status.host]`;
     definitions[name] = {
+      ...(declaration.onlyIfAbsent && { '@options': { onlyIfNotExists: [] } }),
       import: 'radius',
       type: `${TYPES[kind]}@${API_VERSION}`,
       properties: {

@@ -8,7 +8,7 @@ import { InputError, refusing } from '../functions/input-error.ts';
 import { addition } from '../functions/numbers.ts';
 import { createObject } from '../functions/objects.ts';
 import { builtIns } from '../functions/registry.ts';
-import type { Value } from '../value.ts';
+import { Unknown, type Value } from '../value.ts';
 import { expandLoop, isCopyLoopList } from './copy-loop.ts';
 import { EvaluationError, UnsupportedError } from './errors.ts';
 import { asLoopGuard, type LoopGuard } from './loop-guard.ts';
@@ -24,6 +24,8 @@ export interface Host {
   share?(key: string, compute: () => Value): Value;
   /** Throws if the guard gives a wrong answer. */
   checkGuard?(guard: LoopGuard, valueOf: (expression: Expression) => Value): void;
+  /** Whether the condition holds of the resource or module that `reference()` would read. */
+  isIncluded?(symbol: Value): boolean | Unknown;
 }
 
 interface Scope {
@@ -90,6 +92,9 @@ function evaluateExpression(expression: Expression, scope: Scope): Value {
 
 function evaluateAccess(expression: Access, scope: Scope): Value {
   const { host, budget, lambdaVariables } = scope;
+  // Older Bicep writes `m.?outputs.x` as `tryGet(…).x`, where the rest has to be skipped too.
+  const absence = absenceOf(expression.target, scope);
+  if (absence !== undefined) return absence;
   const compute = (): Value => evaluateExpression(expression.target, scope);
   const shared = lambdaVariables.size === 0 ? loopSourceKey(expression) : undefined;
   let value = shared !== undefined && host.share ? host.share(shared, compute) : compute();
@@ -104,6 +109,8 @@ function evaluateAccess(expression: Access, scope: Scope): Value {
 function evaluateCall(call: Call, scope: Scope): Value {
   scope.budget.step();
   const name = call.name.toLowerCase();
+  const absence = absenceOf(call, scope);
+  if (absence !== undefined) return absence;
   const guard = asLoopGuard(call);
   if (guard) scope.host.checkGuard?.(guard, (expression) => evaluateExpression(expression, scope));
   const shortCircuit = shortCircuits.get(name);
@@ -123,6 +130,15 @@ function evaluateCall(call: Call, scope: Scope): Value {
   const result = (name === 'copyindex' ? loopIndex(args, scope) : undefined) ?? scope.host.call(name, args);
   if (result === undefined) throw new UnsupportedError(`the function ${call.name}()`);
   return result;
+}
+
+/** What `cache.?id` gives unless the condition of `cache` is known to hold. Undefined for any other expression. */
+function absenceOf(expression: Expression, scope: Scope): null | Unknown | undefined {
+  const [read] = expression.kind === 'call' && expression.name === 'tryGet' ? expression.args : [];
+  const [symbol] = read?.kind === 'call' && read.name === 'reference' ? read.args : [];
+  const isIncluded = symbol && scope.host.isIncluded?.(evaluateExpression(symbol, scope));
+  if (isIncluded instanceof Unknown) return new Unknown();
+  return isIncluded === false ? null : undefined;
 }
 
 function isLambda(expression: Expression): expression is Call {

@@ -1,4 +1,5 @@
-import { isValueObject, Unknown, type Value } from '../value.ts';
+import { UnsupportedError } from '../expression/errors.ts';
+import { isValueObject, Unknown, type Value, type ValueObject } from '../value.ts';
 import { type Arguments, isInteger } from './arguments.ts';
 import type { BuiltIn, BuiltIns } from './built-in.ts';
 import { InputError, kindOf, quote } from './input-error.ts';
@@ -9,6 +10,14 @@ import { findKey } from './dotnet/letter-case.ts';
 interface Step {
   key: Value;
   fromEnd?: boolean;
+}
+
+const omissions = new WeakMap<object, { source: string; keys: string[] }>();
+
+/** Notes that Radius's engine has more keys in the object that `source`, such as `deployment()`, gives here. */
+export function omitting(object: ValueObject, source: string, keys: string[]): ValueObject {
+  omissions.set(object, { source, keys });
+  return object;
 }
 
 /** `target.key` and `target[key]`. */
@@ -32,7 +41,10 @@ function lookUp(target: Value, { key, fromEnd }: Step): Value | undefined {
   if (typeof key === 'string' && !fromEnd) {
     if (!isValueObject(target)) return undefined;
     const spelling = findKey(target, key);
-    return spelling === undefined ? undefined : target[spelling];
+    if (spelling !== undefined) return target[spelling];
+    const omitted = omissions.get(target);
+    if (omitted?.keys.includes(key.toLowerCase())) throw new UnsupportedError(`${omitted.source}.${key}`);
+    return undefined;
   }
   if (!isInteger(key)) throw new InputError(`${kindOf(key)} cannot be an index`);
   if (BigInt(key) !== BigInt.asIntN(32, BigInt(key))) throw new InputError('the index exceeds 32 bits');

@@ -24,7 +24,7 @@ export function inspect(
   compute: (open: Value[]) => Value,
   reach: Reach = () => EVERYTHING,
 ): Value {
-  const found = { unknown: false, secret: false };
+  const found = { unknown: false, secret: false, isNominal: true };
 
   const open = (value: Value, levels: number): Value => {
     if (levels === NOTHING || typeof value !== 'object' || value === null) return value;
@@ -34,7 +34,8 @@ export function inspect(
     }
     if (value instanceof Secret) {
       found.secret = true;
-      return openSecret(value.reveal(), levels);
+      found.isNominal &&= value.isNominal;
+      return openSecret(value.reveal(), levels, value.isNominal);
     }
     return levels === SURFACE ? value : mapChildren(value, (child) => open(child, levels - 1));
   };
@@ -43,7 +44,7 @@ export function inspect(
   if (found.unknown) return new Unknown();
   if (!found.secret) return compute(opened);
   try {
-    return conceal(compute(opened));
+    return conceal(compute(opened), found.isNominal);
   } catch (error) {
     throw mayQuoteInput(error)
       ? new InputError('its input is not valid; the reason is withheld because the input is secure')
@@ -58,10 +59,10 @@ function mayQuoteInput(error: unknown): boolean {
 }
 
 /** The parts out of reach stay secret, since a lambda may pass them on to anything. */
-function openSecret(json: Json, levels: number): Value {
-  if (levels === NOTHING) return new Secret(json);
+function openSecret(json: Json, levels: number, isNominal: boolean): Value {
+  if (levels === NOTHING) return new Secret(json, isNominal);
   if (levels === EVERYTHING || !(Array.isArray(json) || isJsonObject(json))) return json;
-  return mapChildren(json, (child) => openSecret(child as Json, levels - 1));
+  return mapChildren(json, (child) => openSecret(child as Json, levels - 1, isNominal));
 }
 
 function mapChildren(value: Value, change: (child: Value) => Value): Value {

@@ -2,6 +2,7 @@
 import type { Span } from '../text.ts';
 import type { Document } from './document.ts';
 import { type Token, tokenize } from './lexer.ts';
+import { isKey, isMember, symbolAt } from './neighbours.ts';
 import { configParameter } from './scan.ts';
 
 export interface Mention {
@@ -101,23 +102,6 @@ function isCopy(tokens: Token[], name: number): boolean {
   const end = line.findIndex(({ kind }) => kind === 'newline');
   const statement = end < 0 ? line : line.slice(0, end);
   return COPY.test(statement.map(({ kind, value }) => (kind === 'string' ? "''" : value)).join(' '));
-}
-
-function symbolAt(tokens: Token[], index: number): string | undefined {
-  return tokens[index]?.kind === 'symbol' ? tokens[index].value : undefined;
-}
-
-function isMember(tokens: Token[], index: number): boolean {
-  return symbolAt(tokens, index - (symbolAt(tokens, index - 1) === '?' ? 2 : 1)) === '.';
-}
-
-/** A branch of `a ? b : c` is followed by a colon too, and may start a line. */
-function isKey(tokens: Token[], index: number): boolean {
-  if (symbolAt(tokens, index + 1) !== ':') return false;
-  let before = index - 1;
-  while (tokens[before]?.kind === 'newline') before--;
-  const symbol = symbolAt(tokens, before) ?? '';
-  return /^[{,]$/.test(symbol) || (before < index - 1 && /^[)\]}!]?$|^\d/.test(symbol));
 }
 
 /** The `b` of `a.b`, `a.?b`, `a['b']` or `a[?'b']`. */

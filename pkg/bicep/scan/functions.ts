@@ -58,12 +58,13 @@ export function refuseUnknownCalls(tokens: Token[]): void {
   }
 }
 
-/** Bicep's own namespaces, and each name that a file may have given one, as in `extension sys as s`. */
+/** Bicep's own namespaces, the file's extensions, and each name that it may have given one, as in `extension sys as s`. */
 function namespacesOf(tokens: Token[]): Set<string> {
-  const aliases = tokens.filter(
-    (_token, index) => isWord(tokens[index - 1], 'as') && !isSymbol(tokens[index - 2], '*'),
-  );
-  return new Set(['sys', 'az', ...aliases.map(({ value }) => value)]);
+  const names = tokens.filter((_token, index) => {
+    const [head, before] = [tokens[index - 2], tokens[index - 1]];
+    return isWord(before, 'extension') || (isWord(before, 'as') && !isSymbol(head, '*'));
+  });
+  return new Set(['sys', 'az', ...names.map(({ value }) => value)]);
 }
 
 /** The names that a file declares with `func`, or imports. */

@@ -1,10 +1,12 @@
-import type { Span } from '../text.ts';
+import { type Span, stringLiteral } from '../text.ts';
 
 export interface Token extends Span {
   /** A `string` is a plain one-line literal; `text` is a piece of any other string. */
   kind: 'word' | 'string' | 'text' | 'newline' | 'symbol';
   /** For a `string`, what it means; for a `word` or `symbol`, as written. */
   value: string;
+  /** For a piece of a multi-line string within another's interpolation: the same, as a piece of a one-line string. */
+  inOneLine?: string;
 }
 
 export function isSymbol(token: Token | undefined, symbol: string | undefined): boolean {
@@ -82,6 +84,7 @@ class Lexer {
   #offset = 0;
   #depth = 0;
   #isAfterDirective = false;
+  #hasNestedQuotes = false;
 
   constructor(text: string, bounds: Bounds) {
     this.#bounds = bounds;
@@ -198,18 +201,29 @@ class Lexer {
   }
 
   #multilinePiece(string: OpenString, start: number): void {
-    const { dollars = 0, end = -1 } = string;
+    const from = this.#offset;
+    const isNested = this.#open.some(({ dollars }) => dollars !== undefined);
+    this.#hasNestedQuotes ||= isNested;
     // A Bicep that knows no interpolation ends the string at the first triple quote, so this must too.
-    if (end < this.#offset) throw unterminated(string);
+    // A nested string is no such end, since it is written on one line before Bicep sees it.
+    if (this.#hasNestedQuotes && (string.end ?? 0) < from)
+      string.end = this.#text.indexOf(TRIPLE_QUOTE, from);
+    const { dollars = 0, end = -1 } = string;
+    if (end < from) throw unterminated(string);
 
-    const hole = dollars === 0 ? -1 : this.#text.slice(this.#offset, end).indexOf(`${'$'.repeat(dollars)}{`);
+    const hole = dollars === 0 ? -1 : this.#text.slice(from, end).indexOf(`${'$'.repeat(dollars)}{`);
     if (hole >= 0) {
       this.#offset += hole + dollars;
-      return this.#interpolate(string, start);
+      this.#interpolate(string, start);
+    } else {
+      this.#offset = end;
+      while (this.#text[this.#offset] === "'") this.#offset++;
+      this.#push('text', start, '');
     }
-    this.#offset = end;
-    while (this.#text[this.#offset] === "'") this.#offset++;
-    this.#push('text', start, '');
+    const token = this.#tokens.at(-1);
+    if (!isNested || token === undefined) return;
+    const content = this.#text.slice(from, hole >= 0 ? from + hole : this.#offset - TRIPLE_QUOTE.length);
+    token.inOneLine = oneLinePiece(content, start === string.start, hole < 0);
   }
 
   #interpolate(string: OpenString, start: number): void {
@@ -233,6 +247,13 @@ class Lexer {
     if (this.#tokens.push({ kind, start, end: this.#offset, value }) > this.#bounds.tokens)
       throw new BoundError(start, 'tokens');
   }
+}
+
+/** The whole string is put in brackets, so that it cannot join a quote beside it. */
+function oneLinePiece(content: string, isFirst: boolean, isLast: boolean): string {
+  // Bicep drops a line break that follows the opening quotes.
+  const escaped = stringLiteral(isFirst ? content.replace(/^\r?\n?/, '') : content).slice(1, -1);
+  return `${isFirst ? "('" : '}'}${escaped}${isLast ? "')" : '${'}`;
 }
 
 function unterminated(string: OpenString): ScanError {

@@ -3,7 +3,7 @@ import * as fc from 'fast-check';
 import { propertyRuns } from '../../base/testing/property.ts';
 import { ScanError } from './lexer.ts';
 import { scan } from './scan.ts';
-import { describeOffset } from '../text.ts';
+import { applyEdits, describeOffset } from '../text.ts';
 
 const references = (text) => scan(text).references.map(({ kind, path }) => `${kind} ${path}`);
 
@@ -24,6 +24,7 @@ test.each([
   ["var a = 'x${'y${loadYamlContent('p')}'}'", 'data'],
   ["var a = '${string([[], loadFileAsBase64('p')])}'", 'data'],
   ["var a = $'''\n${loadTextContent('p')}'''", 'data'],
+  ["var a = $'''${$'''${'''//'''}${loadTextContent('p')}'''}'''", 'data'],
   ["var a = $$'''${no} $${loadTextContent('p')}'''", 'data'],
   ["var a = ['//', '\\\\', '''b'''', loadTextContent('p')]", 'data'],
   ["#disable-next-line a-rule // it's fine\nmodule m 'p' = {}", 'module'],
@@ -91,7 +92,7 @@ test.each([
   ['var a = b ==~ c', '1:13: the character ~ means nothing'],
   ['var a = b &&& c', '1:13: the character & means nothing'],
   ["\nvar a = '''b", '2:9: this string is never closed'],
-  ["var a = $'''${'''b'''}'''", '1:9: this string is never closed'],
+  ["var a = $'''${1 /* ''' */}'''", '1:9: this string is never closed'],
   ['/* a', '1:1: this comment is never closed'],
   ["using '.\\app.bicep'", '1:9: this escape sequence is not valid'],
   ["var a = '\\u{110000}'", '1:10: this escape sequence is not valid'],
@@ -105,6 +106,7 @@ test.each([
   ["var a = [for b in sys.loadTomlContent('p'): b]", '1:23: the function loadTomlContent() is not known'],
   ["extension sys as s\nvar a = s.loadTomlContent('p')", '2:11: the function loadTomlContent() is not known'],
   ["var a = b[\n^module m '../p' = {}", '2:1: the character ^ means nothing'],
+  ["extension e\nparam a = e.config('p')", '2:13: the function config() is not known'],
   ['func f() int => 1\nvar a = az.f()', '2:12: the function f() is not known here'],
   ['func f(a int) int => lenght(a)', '1:22: the function lenght() is not known here: did you mean length()?'],
   ["var a = loadDirectoryFileInfo('.')", '1:9: loadDirectoryFileInfo() is not supported'],
@@ -172,11 +174,22 @@ test.each([
   "module 'a.json' = {}",
   "test 1 t 'a.json' = {}",
   "module m n 'a.json' = {}",
-  "var a = {\nmodule: '../a.json'\n}",
+  "var a = [\nmodule == '../a.json'\n]",
+  "var a = { b: c ?\nmodule : '../a.json' }",
 ])('a module with a wrong name cannot hide its path: %j', (text) =>
   expect(() => scan(text)).toThrow(/write a module as|could be read as a module/),
 );
 
 test('a property may be called module', () => {
   expect(scan("var a = {\nmodule: 'billing/v1'\n'module': '../a'\n}").references).toEqual([]);
+});
+
+test.each([
+  ["var a = {\n  test: '../a'\n}", "var a = {\n  'test': '../a'\n}"],
+  ["var a = $'''a${'''\nb\n'c''''}d'''", "var a = $'''a${('b\\u{a}\\u{27}c\\u{27}')}d'''"],
+  ["var a = $'''${$$'''${b}$$${c}'''}'''", "var a = $'''${('\\u{24}{b}\\u{24}${c}')}'''"],
+  ["var a = $'''${''''''}'''", "var a = $'''${('')}'''"],
+])('%j is staged as %j, which every Bicep reads alike', (text, staged) => {
+  expect(applyEdits(text, scan(text).rewrites)).toBe(staged);
+  expect(scan(staged).rewrites).toEqual([]);
 });

@@ -1,6 +1,8 @@
 import { refuseUnknownCalls } from './functions.ts';
 import { isSymbol, ScanError, type Token, tokenize } from './lexer.ts';
-import type { Span } from '../text.ts';
+import { isMember, isQuoted } from './neighbours.ts';
+import { defuseUnnamedModules } from './unnamed-modules.ts';
+import type { Edit, Span } from '../text.ts';
 
 /** How Bicep reads a file that is not Bicep. */
 export type DataFormat = 'json' | 'yaml' | 'text' | 'bytes' | 'archive';
@@ -56,6 +58,8 @@ export interface Scan {
   /** The offset of the value in each `param name = value`. */
   assignments: Map<string, number>;
   resourceTypes: string[];
+  /** These write valid text that some Bicep could read another way in a form that means the same to all. */
+  rewrites: Edit[];
 }
 
 const DECLARATIONS = new Set(['param', 'var', 'resource', 'module', 'output', 'func']);
@@ -83,8 +87,13 @@ export function scanTokens(tokens: Token[]): Scan {
     declarations: new Map(),
     assignments: new Map(),
     resourceTypes: [],
+    rewrites: [
+      ...defuseUnnamedModules(tokens),
+      ...tokens.flatMap(({ start, end, inOneLine: text }) =>
+        text === undefined ? [] : { start, end, text },
+      ),
+    ],
   };
-  refuseUnnamedModules(tokens);
   refuseUnknownCalls(tokens);
   let parentheses = 0;
   let isInSignature = false;
@@ -115,13 +124,10 @@ export function scanTokens(tokens: Token[]): Scan {
 function refuseLoopItemsFromEnd(tokens: Token[], { declarations }: Scan): void {
   for (const [index, { kind, value, start }] of tokens.entries()) {
     if (kind !== 'word' || !isSymbol(tokens[index + 1], '[')) continue;
-    const isMember =
-      isSymbol(tokens[index - 1], '.') ||
-      (isSymbol(tokens[index - 1], '?') && isSymbol(tokens[index - 2], '.'));
     const isFromEnd = isSymbol(tokens[index + (isSymbol(tokens[index + 2], '?') ? 3 : 2)], '^');
     if (
       isFromEnd &&
-      !isMember &&
+      !isMember(tokens, index) &&
       (declarations.has(`resource ${value}`) || declarations.has(`module ${value}`))
     ) {
       throw new ScanError(
@@ -132,33 +138,6 @@ function refuseLoopItemsFromEnd(tokens: Token[], { declarations }: Scan): void {
   }
 }
 
-/** Where the name of a module or test is wrong, Bicep skips ahead to the next string of the line and follows that. */
-function refuseUnnamedModules(tokens: Token[]): void {
-  let depth = 0;
-  let keyword: { token: Token; isStatement: boolean } | undefined;
-  for (const [index, token] of tokens.entries()) {
-    const [previous, next] = [tokens[index - 1], tokens[index + 1]];
-    if (token.kind === 'symbol')
-      depth += Number('([{'.includes(token.value)) - Number(')]}'.includes(token.value));
-    if (keyword && isQuoted(token)) {
-      if (keyword.isStatement)
-        throw new ScanError(keyword.token.start, "write a module as: module <name> '<path>' = { … }");
-      // Most likely a property, but after an error Bicep may read it as a statement.
-      if (/\.\.\/|%2[ef]/i.test(token.value))
-        throw new ScanError(
-          keyword.token.start,
-          'this could be read as a module: if it is a key, write it in quotes',
-        );
-    }
-    if (token.kind === 'newline' || isQuoted(token)) keyword = undefined;
-    const startsLine = previous === undefined || previous.kind === 'newline';
-    const isModule =
-      token.kind === 'word' && /^(module|test)$/.test(token.value) && (startsLine || isSymbol(previous, ')'));
-    if (isModule && !(next?.kind === 'word' && isQuoted(tokens[index + 2])))
-      keyword ??= { token, isStatement: depth <= 0 && (startsLine || !isSymbol(next, '=')) };
-  }
-}
-
 function scanStatement(
   keyword: Token,
   first: Token | undefined,
@@ -166,7 +145,7 @@ function scanStatement(
   result: Scan,
 ): void {
   if (first?.kind === 'word') {
-    if (DECLARATIONS.has(keyword.value) || keyword.value === 'type')
+    if (DECLARATIONS.has(keyword.value) || keyword.value === 'type' || keyword.value === 'assert')
       result.declarations.set(`${keyword.value} ${first.value}`, first.start);
     scanNamedStatement(keyword, first, second, result);
   } else if (isQuoted(first)) {
@@ -267,10 +246,6 @@ function plainPath({ kind, value, start, end }: Token): Span & { path: string } 
   if (kind !== 'string')
     throw new ScanError(start, "this path cannot be checked: write it as a plain '…' string");
   return { path: value, start, end };
-}
-
-function isQuoted(token: Token | undefined): token is Token {
-  return token?.kind === 'string' || token?.kind === 'text';
 }
 
 function opensSignature(tokens: Token[], bracket: number): boolean {

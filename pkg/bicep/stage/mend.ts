@@ -63,7 +63,7 @@ export function assignExtensionConfigs({ scan }: Document): Edit[] {
 export function answerVariableReads(document: Document, variables: ReadonlyMap<string, string>): Edit[] {
   // Many reads of one long value share its text.
   const literals = new Map<string, string>();
-  const answers = document.scan.variableReads.map(({ name, hasDefault, start, end }): Edit => {
+  const answers = document.scan.variableReads.map(({ name, start, end }): Edit => {
     const value = variables.get(name.value);
     if (value !== undefined) {
       // In brackets, it cannot join a quote beside it, and the linter does not take it for the user's string.
@@ -71,14 +71,27 @@ export function answerVariableReads(document: Document, variables: ReadonlyMap<s
       literals.set(name.value, text);
       return { start, end, text };
     }
-    if (hasDefault) return neverSet(name);
-    throw buildFailed(
-      document,
-      start,
-      `the variable ${JSON.stringify(name.value)} is not set: add it to the release's env or envFrom, or give the call a default`,
-    );
+    return neverSet(name);
   });
   return [...answers, ...excuseUnusedDefaults(document, variables)];
+}
+
+/** Names all of them at once, at the first call that lacks its value. */
+export function refuseUnsetVariables(documents: Document[], variables: ReadonlyMap<string, string>): void {
+  const unset = documents.flatMap((document) =>
+    document.scan.variableReads
+      .filter(({ name, hasDefault }) => !hasDefault && variables.get(name.value) === undefined)
+      .map(({ name, start }) => ({ document, start, name: JSON.stringify(name.value) })),
+  );
+  if (unset[0] === undefined) return;
+  const names = [...new Set(unset.map(({ name }) => name))];
+  throw buildFailed(
+    unset[0].document,
+    unset[0].start,
+    names.length === 1
+      ? `the variable ${unset[0].name} is not set: add it to the release's env or envFrom, or give the call a default`
+      : `the variables ${names.join(', ')} are not set: add them to the release's env or envFrom, or give each call a default`,
+  );
 }
 
 /** An answer replaces the call's default too, so the linter would call a `var` unused that only the default uses. */

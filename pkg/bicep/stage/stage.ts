@@ -19,7 +19,9 @@ import {
   dropTemplate,
   lacksRadiusExtension,
   mendExtensions,
+  refuseUnsetVariables,
 } from './mend.ts';
+import { findMock } from './mock.ts';
 import { findReferenced, isParameterFile } from './paths.ts';
 import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from '../registry/pull.ts';
 import { isRegistryReference, RADIUS_REGISTRY } from '../registry/address.ts';
@@ -110,6 +112,11 @@ class Stager {
 
   async run(): Promise<Stage> {
     const entry = await this.#addDocument(this.#entry, 0);
+    const documents = [...this.#files.values()].flatMap(({ document }) => document ?? []);
+    refuseUnsetVariables(
+      documents.filter(({ path }) => isParameterFile(path)),
+      this.#options.variables,
+    );
     return {
       files: [entry, ...this.#files.values().drop(1)],
       configs: [...this.#folders.values()].map(({ config, isLinted, extensions }) => ({
@@ -136,6 +143,7 @@ class Stager {
     );
 
     file.edits = [
+      ...document.scan.rewrites,
       ...dropTemplate(document),
       ...(isParameters
         ? [...answerVariableReads(document, this.#options.variables), ...assignExtensionConfigs(document)]
@@ -186,13 +194,14 @@ class Stager {
     depth: number,
   ): Promise<StagedFile | undefined> {
     const { kind, path, start, format } = reference;
-    if (kind !== 'data' && kind !== 'extends' && isRegistryReference(path)) {
+    const mock = kind === 'module' || kind === 'import' ? await findMock(path, config) : undefined;
+    if (kind !== 'data' && kind !== 'extends' && isRegistryReference(path) && !mock) {
       const at = (): string => locate(from, start);
       return this.#addPulled({ written: path, kind: kind === 'extension' ? kind : 'module', config, at });
     }
     if (kind !== 'data' && /^ts[:/]/.test(path)) throw buildFailed(from, start, NO_TEMPLATE_SPECS);
     if (kind === 'extension') return this.#addArchive(from, start, path);
-    const [place, content] = await this.#find(from, reference);
+    const [place, content] = mock ?? (await this.#find(from, reference));
     if (format) return this.#addCopy(place, content, '.txt', format);
     if (ARM_JSON.has(extensionOf(place.path))) return this.#addCopy(place, content, '.json', 'json');
     if (extensionOf(place.path) !== '.bicep' && !isParameterFile(place.path)) {

@@ -22,8 +22,9 @@ export function stagedText(document: Document, edits: Edit[], stagedNames: Reado
 
 function firstEscape(text: string, stagedNames: ReadonlySet<string>): number | undefined {
   try {
-    const { references, usings, variableReads } = scan(text);
+    const { references, usings, variableReads, rewrites } = scan(text);
     const escape =
+      rewrites[0] ??
       references.find(({ path }) => !(path.startsWith('../') && stagedNames.has(path.slice(3)))) ??
       usings.find(({ path }) => path !== undefined) ??
       variableReads.find(({ name }) => name.value !== NEVER_SET);

@@ -84,6 +84,7 @@ function covered(statement: fc.Arbitrary<string>): fc.Arbitrary<string> {
     [" '''", "'''"],
     ["\nvar t = '''", "'''"],
     [" $'''${1}", "'''"],
+    [" $'''${'''", "'''}'''"],
   );
   return fc.tuple(code(2), cover).map(([before, text]) => `var s = ${before}${text}`);
 }

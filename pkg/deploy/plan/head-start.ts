@@ -27,7 +27,7 @@ export function headStart({ nodes }: Graph, context: Context): Set<Node> | undef
 }
 
 function hasNewBody(node: Node, { inventory, ownership, fingerprintKey }: Context): boolean {
-  if (!isResourceNode(node)) return false;
+  if (!isResourceNode(node) || node.step.onlyIfAbsent) return false;
   const entry = inventory.get(node.step.id);
   // The application that a release makes for itself has no entry where it exists already.
   if (entry === undefined) return !node.deployment.onlyIfAbsent;

@@ -26,6 +26,7 @@ import { declarationsOf, isDeclared } from './declarations.ts';
 import { assessDelegation, delegationKey, settleDelegation } from './delegation.ts';
 import { addFailure, addWait, blockedNodes, type FileFailures, stepFailure } from './failures.ts';
 import type { Delegate, Desired, Plan, Write } from './plan.ts';
+import { standingOf } from './only-if-absent.ts';
 import { planPrerequisites } from './prerequisites.ts';
 import { planTypes } from './resource-types.ts';
 import { concealRecord } from './secrets-met.ts';
@@ -181,8 +182,14 @@ export class Planner {
       resolver.settle(id);
       return;
     }
-    await authorizeChange(id, round);
     const entry = inventory.get(id);
+    const standing = live && node.step.onlyIfAbsent && standingOf(live.record, entry, ownership.owner);
+    if (standing === 'found' || standing === 'created') {
+      if (standing === 'found') findings.settled.used.push(id);
+      resolver.settle(id);
+      return;
+    }
+    await authorizeChange(id, round);
     if (live) await checkOwnership(id, live.record, entry, ownership);
 
     // What another owner has written since is no drift that a release could leave: it has to be taken back.
