@@ -275,7 +275,7 @@ describe('results', () => {
   });
 
   test('a flood of errors is cut short', async () => {
-    const text = Array.from({ length: 13 }, (_item, index) => `output o${index} int = nothing`).join('\n');
+    const text = Array.from({ length: 13 }, (_item, index) => `output o${index} int = 'text'`).join('\n');
     expect((await buildError({ 'main.bicep': text })).split('\n').slice(10)).toEqual(['and 3 more errors']);
   });
 
