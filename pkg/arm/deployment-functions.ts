@@ -4,7 +4,7 @@ import { groupId, parseResourceId, resourceId } from '../radius/ids.ts';
 import type { EnclosingScope, Referent } from './enclosing-scope.ts';
 import { EvaluationError, UnsupportedError } from './expression/errors.ts';
 import { evaluate } from './expression/evaluate.ts';
-import { describeExtension } from './extension-config.ts';
+import { describeExtension } from './resources/extension-config.ts';
 import { omitting } from './functions/access.ts';
 import { inspect } from './functions/inspect.ts';
 import { MODULE_TYPE } from './template.ts';

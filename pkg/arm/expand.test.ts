@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { expand } from './expand.ts';
 import { Facts } from './facts.ts';
-import { checkDelegable, checkSupport } from './support.ts';
+import { checkDelegable, checkSupport } from './checks/support.ts';
 import { id, moduleOf, resource, rootScope, symbolic, TYPE } from './testing/templates.ts';
 import { mask, Secret } from './value.ts';
 

@@ -1,6 +1,6 @@
 import type { Budget } from './budget.ts';
-import { closingGuards, openingGuards, outputGuard } from './guards.ts';
-import type { Instance } from './instance.ts';
+import { closingGuards, openingGuards, outputGuard } from './checks/guards.ts';
+import type { Instance } from './resources/instance.ts';
 import type { Scope } from './scope.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import { isModule, isOnlyIfAbsent, type ResourceDefinition } from './template.ts';

@@ -1,13 +1,13 @@
 import { isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
 import { foldId } from '../radius/ids.ts';
 import { Budget } from './budget.ts';
-import { constraintProblem } from './constraints.ts';
+import { constraintProblem } from './checks/constraints.ts';
 import { callDeploymentFunction, callForDelegation, type Site } from './deployment-functions.ts';
 import type { DeploymentContext, EnclosingScope, Invocation } from './enclosing-scope.ts';
 import { EvaluationError } from './expression/errors.ts';
 import { evaluate, type Host } from './expression/evaluate.ts';
-import { Instance } from './instance.ts';
-import { checkLoopGuard } from './miscompiled.ts';
+import { Instance } from './resources/instance.ts';
+import { checkLoopGuard } from './checks/miscompiled.ts';
 import { Memo } from './memo.ts';
 import { blaming, type Origin, TemplateError } from './template-error.ts';
 import {
@@ -21,7 +21,7 @@ import {
   type TypeDefinition,
 } from './template.ts';
 import { concealSecure, isRequired } from './types.ts';
-import { typeProblem } from './validate.ts';
+import { typeProblem } from './checks/validate.ts';
 import { conceal, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
 
 const MAX_CALL_DEPTH = 64;

@@ -1,8 +1,8 @@
 import { expand, type Step } from '../arm/expand.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
-import { checkGuards } from '../arm/guards.ts';
+import { checkGuards } from '../arm/checks/guards.ts';
 import { Scope } from '../arm/scope.ts';
-import { checkSupport } from '../arm/support.ts';
+import { checkSupport } from '../arm/checks/support.ts';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { ValueObject } from '../arm/value.ts';
 import { Failure } from '../base/failure.ts';

@@ -1,4 +1,4 @@
-import { withSettingsFrom } from '../arm/extension-config.ts';
+import { withSettingsFrom } from '../arm/resources/extension-config.ts';
 import type { Template } from '../arm/template.ts';
 import { dig, isJsonObject } from '../base/json/json.ts';
 import type { Compiled } from '../bicep/compiler.ts';

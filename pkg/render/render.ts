@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
-import { checkDelegable } from '../arm/support.ts';
+import { checkDelegable } from '../arm/checks/support.ts';
 import { TemplateError } from '../arm/template-error.ts';
 import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';

@@ -1,4 +1,4 @@
-import { isRadiusResource } from '../../../arm/foreign.ts';
+import { isRadiusResource } from '../../../arm/resources/foreign.ts';
 import { isModule, nestedTemplate, resourceDefinitions, type Template } from '../../../arm/template.ts';
 import type { JsonObject } from '../../../base/json/json.ts';
 

@@ -1,12 +1,12 @@
-import { isJsonObject, type Json } from '../base/json/json.ts';
-import { isPathSegment, resourceId } from '../radius/ids.ts';
-import { refuseGroupAsAzureScope } from './azure-scope.ts';
-import type { EnclosingScope, Invocation, Referent } from './enclosing-scope.ts';
-import { EvaluationError, UnsupportedError } from './expression/errors.ts';
+import { isJsonObject, type Json } from '../../base/json/json.ts';
+import { isPathSegment, resourceId } from '../../radius/ids.ts';
+import { refuseGroupAsAzureScope } from '../checks/azure-scope.ts';
+import type { EnclosingScope, Invocation, Referent } from '../enclosing-scope.ts';
+import { EvaluationError, UnsupportedError } from '../expression/errors.ts';
 import { isForeign } from './foreign.ts';
-import { inspect } from './functions/inspect.ts';
+import { inspect } from '../functions/inspect.ts';
 import { kubernetesConfig, KubernetesObject } from './kubernetes-object.ts';
-import { blaming, type Origin, TemplateError } from './template-error.ts';
+import { blaming, type Origin, TemplateError } from '../template-error.ts';
 import {
   findMember,
   isModule,
@@ -14,7 +14,7 @@ import {
   type ResourceDefinition,
   type Template,
   versionedType,
-} from './template.ts';
+} from '../template.ts';
 import {
   conceal,
   isValueObject,
@@ -25,7 +25,7 @@ import {
   Unknown,
   type Value,
   type ValueObject,
-} from './value.ts';
+} from '../value.ts';
 
 const SECURE_NAME =
   'a name cannot come from a secure value, since it shows in status and events: use an ordinary parameter or a ConfigMap';

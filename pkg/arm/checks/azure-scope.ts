@@ -1,8 +1,8 @@
-import { dig, digString } from '../base/json/json.ts';
-import { EvaluationError } from './expression/errors.ts';
-import { calledFunctions } from './expression/parse.ts';
-import type { ResourceDefinition } from './template.ts';
-import { revealKnown, type ValueObject } from './value.ts';
+import { dig, digString } from '../../base/json/json.ts';
+import { EvaluationError } from '../expression/errors.ts';
+import { calledFunctions } from '../expression/parse.ts';
+import type { ResourceDefinition } from '../template.ts';
+import { revealKnown, type ValueObject } from '../value.ts';
 
 const ENVIRONMENT = /^(Applications|Radius)\.Core\/environments(@|$)/i;
 const AZURE_PROVIDER = ['properties', 'providers', 'azure'];

@@ -1,10 +1,18 @@
 // What `@validate()` adds to a type: a lambda that each value must satisfy, and perhaps a message.
-import { childPointer } from '../base/json/pointer.ts';
-import type { Budget } from './budget.ts';
-import { evaluate, type Host } from './expression/evaluate.ts';
-import { findMember, type Template, type TypeDefinition } from './template.ts';
-import { referencedType, typeParts } from './types.ts';
-import { conceal, hasSecret, hasUnknown, isValueObject, reveal, revealExactly, type Value } from './value.ts';
+import { childPointer } from '../../base/json/pointer.ts';
+import type { Budget } from '../budget.ts';
+import { evaluate, type Host } from '../expression/evaluate.ts';
+import { findMember, type Template, type TypeDefinition } from '../template.ts';
+import { referencedType, typeParts } from '../types.ts';
+import {
+  conceal,
+  hasSecret,
+  hasUnknown,
+  isValueObject,
+  reveal,
+  revealExactly,
+  type Value,
+} from '../value.ts';
 
 /** A user-defined function checks its arguments on every call, and few types have a constraint. */
 const constrained = new WeakMap<TypeDefinition, boolean>();

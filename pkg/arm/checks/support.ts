@@ -1,12 +1,12 @@
-import { dig, digString, isJsonObject, type Json } from '../base/json/json.ts';
-import { isDeploymentFunction } from './deployment-functions.ts';
-import { isCopyLoopList } from './expression/copy-loop.ts';
-import { isBuiltIn } from './expression/evaluate.ts';
-import { calledFunctions } from './expression/parse.ts';
-import { foreignModule, foreignResource, unreadableTemplate } from './foreign.ts';
-import { kubernetesConfig } from './kubernetes-object.ts';
+import { dig, digString, isJsonObject, type Json } from '../../base/json/json.ts';
+import { isDeploymentFunction } from '../deployment-functions.ts';
+import { isCopyLoopList } from '../expression/copy-loop.ts';
+import { isBuiltIn } from '../expression/evaluate.ts';
+import { calledFunctions } from '../expression/parse.ts';
+import { foreignModule, foreignResource, unreadableTemplate } from '../resources/foreign.ts';
+import { kubernetesConfig } from '../resources/kubernetes-object.ts';
 import { innerTypes, needsAzure, unknownResourceSetting, unknownSetting } from './known.ts';
-import { blaming, type Origin, TemplateError } from './template-error.ts';
+import { blaming, type Origin, TemplateError } from '../template-error.ts';
 import {
   isModule,
   isOnlyIfAbsent,
@@ -15,7 +15,7 @@ import {
   resourceDefinitions,
   type Template,
   type TypeDefinition,
-} from './template.ts';
+} from '../template.ts';
 
 const LANGUAGE_VERSIONS = /^(1\.(9|10)-experimental|2\.0|2\.[12]-experimental)$/;
 

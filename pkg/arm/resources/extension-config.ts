@@ -1,11 +1,11 @@
 // With the feature `moduleExtensionConfigs`, an extension's settings may come from the template's caller.
-import { mapMembers } from '../base/json/exact.ts';
-import { dig, type JsonObject } from '../base/json/json.ts';
-import type { EnclosingScope } from './enclosing-scope.ts';
-import { UnsupportedError } from './expression/errors.ts';
-import { quoted } from './expression/lexer.ts';
-import type { Template } from './template.ts';
-import { isValueObject, membersOf, Unknown, type Value } from './value.ts';
+import { mapMembers } from '../../base/json/exact.ts';
+import { dig, type JsonObject } from '../../base/json/json.ts';
+import type { EnclosingScope } from '../enclosing-scope.ts';
+import { UnsupportedError } from '../expression/errors.ts';
+import { quoted } from '../expression/lexer.ts';
+import type { Template } from '../template.ts';
+import { isValueObject, membersOf, Unknown, type Value } from '../value.ts';
 
 /** What `extensions(alias)` gives: the template's own settings, under those of its caller. */
 export function describeExtension(scope: EnclosingScope, alias: string): Value {

@@ -1,13 +1,13 @@
 import { Ajv2020, type ErrorObject, type SchemaObject, type ValidateFunction } from 'ajv/dist/2020.js';
 import { LRUCache } from 'lru-cache';
-import { isWholeFloat } from '../base/json/exact.ts';
-import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../base/json/json.ts';
-import { pointerSegments } from '../base/json/pointer.ts';
-import { isInteger } from './functions/arguments.ts';
-import { findKey } from './functions/dotnet/letter-case.ts';
-import type { Template, TypeDefinition } from './template.ts';
-import { referencedType, resolveType } from './types.ts';
-import { hasSecret, hasUnknown, revealExactly, type Value } from './value.ts';
+import { isWholeFloat } from '../../base/json/exact.ts';
+import { canonicalJson, isJsonObject, type Json, stringifyJson } from '../../base/json/json.ts';
+import { pointerSegments } from '../../base/json/pointer.ts';
+import { isInteger } from '../functions/arguments.ts';
+import { findKey } from '../functions/dotnet/letter-case.ts';
+import type { Template, TypeDefinition } from '../template.ts';
+import { referencedType, resolveType } from '../types.ts';
+import { hasSecret, hasUnknown, revealExactly, type Value } from '../value.ts';
 
 const JSON_TYPES: Record<string, string> = {
   string: 'string',

@@ -1,6 +1,6 @@
 // Which declarations only Radius's engine can deploy, and the words for why.
-import { isJsonObject } from '../base/json/json.ts';
-import { isModule, type ResourceDefinition, type Template, versionedType } from './template.ts';
+import { isJsonObject } from '../../base/json/json.ts';
+import { isModule, type ResourceDefinition, type Template, versionedType } from '../template.ts';
 
 const FOREIGN_EXTENSIONS = /^(kubernetes|aws|az|azureresourcemanager|microsoftgraph)/i;
 const RADIUS_TYPE = /^(?!aws\.|microsoft\.)[a-z]\w*(\.\w+)+\/[a-z][\w-]*@[\w.-]+$/i;

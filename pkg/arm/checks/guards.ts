@@ -1,10 +1,10 @@
 // ARM evaluates every parameter, variable and output. So one that nothing reads can still be a guard,
 // such as `var check = replicas < 2 ? fail('…') : true`.
-import { isCopyLoopList } from './expression/copy-loop.ts';
-import type { Scope } from './scope.ts';
-import { blaming, TemplateError } from './template-error.ts';
-import { isModule } from './template.ts';
-import { Unknown, type Value } from './value.ts';
+import { isCopyLoopList } from '../expression/copy-loop.ts';
+import type { Scope } from '../scope.ts';
+import { blaming, TemplateError } from '../template-error.ts';
+import { isModule } from '../template.ts';
+import { Unknown, type Value } from '../value.ts';
 
 /** Evaluates the guards of a template and its modules, as far as the facts allow. */
 export function checkGuards(scope: Scope): void {

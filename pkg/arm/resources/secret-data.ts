@@ -1,5 +1,5 @@
-import { EvaluationError } from './expression/errors.ts';
-import { conceal, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from './value.ts';
+import { EvaluationError } from '../expression/errors.ts';
+import { conceal, isValueObject, reveal, Secret, Unknown, type Value, type ValueObject } from '../value.ts';
 
 /**
  * Marks the data of a Kubernetes Secret as secure, wherever it came from. `stringData` moves into `data`,

@@ -1,8 +1,8 @@
 // `@validate()`, in the form that Bicep's own tests show it to compile to.
 import { expect, test } from '@jest/globals';
 import { checkSupport } from './support.ts';
-import { rootScope } from './testing/templates.ts';
-import { reveal } from './value.ts';
+import { rootScope } from '../testing/templates.ts';
+import { reveal } from '../value.ts';
 
 const name = {
   type: 'string',

@@ -1,7 +1,7 @@
 // What a compiled template may hold. A newer Bicep can emit more, which must neither be ignored nor be
 // handed to Radius's engine, since that runs as cluster-admin.
-import { isJsonObject } from '../base/json/json.ts';
-import type { ResourceDefinition, TypeDefinition } from './template.ts';
+import { isJsonObject } from '../../base/json/json.ts';
+import type { ResourceDefinition, TypeDefinition } from '../template.ts';
 
 const COMMON = 'type apiVersion condition copy dependsOn metadata comments properties';
 

@@ -1,11 +1,11 @@
-import { isJsonObject, type Json, type JsonObject } from '../base/json/json.ts';
-import { CLUSTER_WIDE_KINDS } from '../kube/cluster-wide-kinds.ts';
-import { apiVersionOf, objectId } from '../kube/object-id.ts';
-import { isPathSegment } from '../radius/ids.ts';
-import { EvaluationError } from './expression/errors.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../base/json/json.ts';
+import { CLUSTER_WIDE_KINDS } from '../../kube/cluster-wide-kinds.ts';
+import { apiVersionOf, objectId } from '../../kube/object-id.ts';
+import { isPathSegment } from '../../radius/ids.ts';
+import { EvaluationError } from '../expression/errors.ts';
 import { settingExpression } from './extension-config.ts';
 import { concealSecretData } from './secret-data.ts';
-import { type ResourceDefinition, type Template, versionedType } from './template.ts';
+import { type ResourceDefinition, type Template, versionedType } from '../template.ts';
 import {
   hasUnknown,
   isValueObject,
@@ -16,7 +16,7 @@ import {
   Unknown,
   type Value,
   type ValueObject,
-} from './value.ts';
+} from '../value.ts';
 
 const OBJECT_TYPE = /^([a-z0-9][a-z0-9.-]*)\/([A-Za-z][A-Za-z0-9]*)@([a-z][a-z0-9-]*)$/;
 

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
-import { Budget } from './budget.ts';
-import { concealSecure } from './types.ts';
+import { Budget } from '../budget.ts';
+import { concealSecure } from '../types.ts';
 import { typeProblem } from './validate.ts';
-import { mask, Secret, Unknown } from './value.ts';
+import { mask, Secret, Unknown } from '../value.ts';
 
 const [string, int] = [{ type: 'string' }, { type: 'int' }];
 const variant = (kind, more) => ({

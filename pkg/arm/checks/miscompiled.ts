@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { EnclosingScope } from './enclosing-scope.ts';
-import { EvaluationError } from './expression/errors.ts';
-import type { LoopGuard } from './expression/loop-guard.ts';
-import { type Expression, parseTemplateString } from './expression/parse.ts';
-import { Unknown, reveal, type Value } from './value.ts';
+import type { EnclosingScope } from '../enclosing-scope.ts';
+import { EvaluationError } from '../expression/errors.ts';
+import type { LoopGuard } from '../expression/loop-guard.ts';
+import { type Expression, parseTemplateString } from '../expression/parse.ts';
+import { Unknown, reveal, type Value } from '../value.ts';
 
 /**
  * Bicep copies a loop's condition into the guard as it is, so the guard tests the item at the index of
