@@ -23,6 +23,7 @@ import { pathOf } from './paths.ts';
 import { isFailedState, isFinalState, provisioningState } from './polling.ts';
 import { type Progress, progressCheck } from './progress.ts';
 import { incompleteProvider } from './registration.ts';
+import { traitsOfType } from './resource-types/traits.ts';
 import { retryAfterMs } from './retry-after.ts';
 
 export interface RadiusClientOptions {
@@ -148,7 +149,8 @@ export class RadiusClient implements RadiusApi {
     return providers.flatMap((provider) => {
       const namespace = digString(provider, 'name') ?? '';
       // These are Radius's own machinery.
-      if (/^(Microsoft|System)\./i.test(namespace) || !isJsonObject(provider.resourceTypes)) return [];
+      if (traitsOfType(`${namespace}/*`).family === 'other' || !isJsonObject(provider.resourceTypes))
+        return [];
       return Object.entries(provider.resourceTypes).flatMap(([name, details]) => {
         const versions = dig(details, 'apiVersions');
         const apiVersion =

@@ -1,5 +1,6 @@
 import { dig, digArray, digObject, type JsonObject } from '../base/json/json.ts';
-import { CORE_NAMESPACES, foldedType, resourceId } from './ids.ts';
+import { CORE_NAMESPACES, isCoreEnvironmentId, resourceId } from './ids.ts';
+import { RECIPE_PACKS_TYPE } from './resource-types/traits.ts';
 
 /** The commit of Radius's recipes that its version 0.60 uses. */
 const RECIPES_TAG = '3143b4bb0aecdc1999a34a5f9563f19bd6b96dfb';
@@ -15,7 +16,7 @@ function recipe(type: string, more: JsonObject = {}): [string, JsonObject] {
 /** What `rad deploy` makes for an environment without packs. It is shared, so no release owns or deletes it. */
 export const DEFAULT_PACK = {
   group: 'default',
-  id: resourceId({ group: 'default', type: 'Radius.Core/recipePacks', name: 'default' }),
+  id: resourceId({ group: 'default', type: RECIPE_PACKS_TYPE, name: 'default' }),
   apiVersion: CORE_NAMESPACES['Radius.Core'],
   body: {
     location: 'global',
@@ -34,8 +35,7 @@ export const DEFAULT_PACK = {
 };
 
 export function withDefaultPack(id: string, body: JsonObject): JsonObject {
-  if (foldedType(id) !== 'radius.core/environments' || digArray(body, 'properties', 'recipePacks').length > 0)
-    return body;
+  if (!isCoreEnvironmentId(id) || digArray(body, 'properties', 'recipePacks').length > 0) return body;
   return { ...body, properties: { ...digObject(body, 'properties'), recipePacks: [DEFAULT_PACK.id] } };
 }
 

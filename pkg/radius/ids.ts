@@ -1,4 +1,5 @@
 import { parseObjectId } from '../kube/object-id.ts';
+import { type Traits, traitsOfType } from './resource-types/traits.ts';
 
 export const PLANE = '/planes/radius/local';
 
@@ -54,12 +55,35 @@ export function foldedType(id: string): string {
   return parseResourceId(id)?.type.toLowerCase() ?? '';
 }
 
+export function traitsOf(id: string): Traits {
+  return traitsOfType(parseResourceId(id)?.type ?? '');
+}
+
+/** The one version that the type of an ID has, if that is known without asking Radius. */
+export function fixedApiVersion(id: string): string | undefined {
+  const { family } = traitsOf(id);
+  if (family === 'core') return CORE_NAMESPACES['Radius.Core'];
+  return family === 'applications' || isGroupId(id) ? CORE_API_VERSION : undefined;
+}
+
 export function isEnvironmentId(id: string): boolean {
-  return /^(applications|radius)\.core\/environments$/.test(foldedType(id));
+  return traitsOf(id).role === 'environment';
 }
 
 export function isApplicationId(id: string): boolean {
-  return /^(applications|radius)\.core\/applications$/.test(foldedType(id));
+  return traitsOf(id).role === 'application';
+}
+
+/** Such an environment gets its recipes from packs, and runs all its applications in one namespace. */
+export function isCoreEnvironmentId(id: string): boolean {
+  const { family, role } = traitsOf(id);
+  return family === 'core' && role === 'environment';
+}
+
+/** Such an application runs in a namespace of its own. */
+export function hasOwnNamespace(id: string): boolean {
+  const { family, role } = traitsOf(id);
+  return family === 'applications' && role === 'application';
 }
 
 export function coreNamespaceOf(id: string): CoreNamespace {

@@ -1,6 +1,4 @@
-/** What Radius registers by itself, in the background, after it has begun to answer. */
-const BUILT_IN =
-  /^(Applications\.(Core|Dapr|Datastores|Messaging)|Radius\.(AI|Compute|Core|Data|Messaging|Security|Storage)|Microsoft\.Resources)$/i;
+import { isBuiltInNamespace } from './resource-types/traits.ts';
 
 const UNREGISTERED =
   /resource type "([^"/]+)\/[^"]+" is not registered|not found for resource provider "([^"]+)"/;
@@ -9,5 +7,5 @@ const UNREGISTERED =
 export function incompleteProvider(refusal: string | undefined): string | undefined {
   const [, ofType, ofLocation] = UNREGISTERED.exec(refusal ?? '') ?? [];
   const namespace = ofType ?? ofLocation ?? '';
-  return BUILT_IN.test(namespace) ? namespace : undefined;
+  return isBuiltInNamespace(namespace) ? namespace : undefined;
 }

@@ -7,15 +7,17 @@ import { isObjectId, namespaceId, parseObjectId } from '../../kube/object-id.ts'
 import type { Address } from '../../radius/api.ts';
 import {
   CORE_NAMESPACES,
-  foldedType,
   foldId,
   groupNamedBy,
+  hasOwnNamespace,
   isAwsId,
   parseResourceId,
   shortId,
+  traitsOf,
 } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
 import { applicationNamespace, usedNamespaces } from '../../radius/namespaces.ts';
+import { traitsOfType } from '../../radius/resource-types/traits.ts';
 
 export type GroupVerb = 'deploy' | 'use' | 'administer';
 
@@ -41,10 +43,6 @@ interface CheckingResource extends Checking {
   propertiesOf: (id: string) => Promise<JsonObject | undefined>;
 }
 
-/** These decide what runs with Radius's own rights. */
-const ADMINISTERED =
-  /^((applications|radius)\.core\/(environments|recipepacks|\w+settings)|(microsoft|system)\..*)$/i;
-
 /** For a write or a delete. */
 export async function authorizeChange(id: string, { authority, group }: Checking): Promise<void> {
   if (authority === undefined || isObjectId(id)) return;
@@ -55,12 +53,13 @@ export async function authorizeChange(id: string, { authority, group }: Checking
   // Such as a resource type, which every group shares.
   if (home === undefined) return authority.demandOnGroup('administer', undefined, deed);
   await authority.demandOnGroup('deploy', home, deed);
-  if (ADMINISTERED.test(foldedType(id))) await authority.demandOnGroup('administer', home, deed);
+  if (traitsOf(id).isAdministered) await authority.demandOnGroup('administer', home, deed);
 }
 
 /** For a declaration whose name is not known yet. */
 export async function authorizeType(type: string, { authority, group }: Checking): Promise<void> {
-  if (ADMINISTERED.test(type)) await authority?.demandOnGroup('administer', group, `changing ${type}`);
+  if (traitsOfType(type).isAdministered)
+    await authority?.demandOnGroup('administer', group, `changing ${type}`);
 }
 
 /** For every ID in a value, since Radius follows one wherever its type takes one. */
@@ -113,7 +112,7 @@ async function claimedNamespaces(
   context: CheckingResource,
 ): Promise<string[]> {
   const named = usedNamespaces(id, body).flatMap((each) => parseObjectId(each)?.name ?? []);
-  const isNew = !exists && foldedType(id) === 'applications.core/applications';
+  const isNew = !exists && hasOwnNamespace(id);
   const derived = isNew
     ? (await applicationNamespace(id, body, context.propertiesOf))?.toLowerCase()
     : undefined;
@@ -144,7 +143,7 @@ async function isUsedElsewhere(
 
 /** A secret store can stand for a Secret of any namespace, which Radius then reads and writes for it. */
 function borrowedSecret(id: string, body: JsonObject): Permission[] {
-  if (foldedType(id) !== 'applications.core/secretstores') return [];
+  if (traitsOf(id).borrows !== 'Secret') return [];
   const [namespace, name] = digString(body, 'properties', 'resource')?.split('/') ?? [];
   if (!namespace || name === undefined) return [];
   const secret = { group: '', resource: 'secrets', namespace, name: name || parseResourceId(id)?.name };
@@ -156,6 +155,6 @@ function grantsCloudAccess(id: string, body: JsonObject): boolean {
   const connections = Object.values(digObject(body, 'properties', 'connections'));
   return (
     connections.some((connection) => digArray(connection, 'iam', 'roles').length > 0) ||
-    (foldedType(id) === 'applications.core/volumes' && dig(body, 'properties', 'resource') !== undefined)
+    (traitsOf(id).borrows === 'cloud resource' && dig(body, 'properties', 'resource') !== undefined)
   );
 }

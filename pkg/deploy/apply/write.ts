@@ -5,7 +5,7 @@ import { errorMessage } from '../../base/thrown.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
-import { foldedType } from '../../radius/ids.ts';
+import { traitsOf } from '../../radius/ids.ts';
 import { isFailedState, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
@@ -172,7 +172,5 @@ interface Inspection {
 /** Radius fails the write that mends a broken container at once, judging it by the old pods. The next one succeeds. */
 function isWorthRepeating(id: string, error: unknown, elapsedMs: number): boolean {
   const hasOperationFailed = error instanceof RadiusError && error.status === undefined;
-  return (
-    hasOperationFailed && foldedType(id) === 'applications.core/containers' && elapsedMs < QUICK_FAILURE_MS
-  );
+  return hasOperationFailed && traitsOf(id).isDeployment === true && elapsedMs < QUICK_FAILURE_MS;
 }

@@ -1,5 +1,5 @@
 import { digString, type JsonObject } from '../../base/json/json.ts';
-import { foldedType, parseResourceId } from '../../radius/ids.ts';
+import { parseResourceId, traitsOf } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
 import type { WorkloadKey } from '../../workloads/workload.ts';
 
@@ -10,12 +10,7 @@ export async function containerWorkload(
   observer: Observer,
 ): Promise<WorkloadKey | undefined> {
   const [name, application] = [parseResourceId(id)?.name, digString(body, 'properties', 'application') ?? ''];
-  if (
-    name === undefined ||
-    foldedType(id) !== 'applications.core/containers' ||
-    !parseResourceId(application)
-  )
-    return undefined;
+  if (name === undefined || !traitsOf(id).isDeployment || !parseResourceId(application)) return undefined;
   const namespace = digString(
     (await observer.read(application))?.record,
     'properties',

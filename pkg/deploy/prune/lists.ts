@@ -17,12 +17,12 @@ import {
   shortId,
 } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
+import { isBuiltInNamespace, type Role, traitsOfType } from '../../radius/resource-types/traits.ts';
 
 /** A resource of any type, in any group, may belong to one of these. */
-const FOUNDATIONS = /^(applications|radius)\.core\/(applications|environments|recipepacks|\w+settings)$/;
+const isFoundation = hasRole('application', 'environment', 'recipePack', 'settings');
 /** These exist to refer to other resources, and commonly do so across groups. */
-const CONSUMERS = /\/containers$|^applications\.core\/gateways$|^radius\.compute\/routes$/;
-const BUILT_IN = /^(applications|radius)\./;
+const isConsumer = hasRole('container', 'route');
 
 export interface Listing {
   records: JsonObject[];
@@ -93,22 +93,19 @@ class Search {
     const matching = async (test: (type: string) => boolean): Promise<Collection[]> =>
       (await this.#observer.types()).filter(({ type }) => test(type.toLowerCase()));
     const [own, group = ''] = [foldedType(id), groupNamedBy(id)];
-    if (isNamespaceId(id)) return matching((type) => /\.core\/(applications|environments)$/.test(type));
+    if (isNamespaceId(id)) return matching(hasRole('application', 'environment'));
     if (registeredType(id)) return matching((type) => type === registeredType(id)?.toLowerCase());
     if (isGroupId(id)) return (await matching(() => true)).map((type) => ({ ...type, group }));
     // Radius cannot refer to any other Kubernetes object, nor to a cloud resource.
     if (!parseResourceId(id)) return [];
-    if (FOUNDATIONS.test(own)) return matching(() => true);
+    if (isFoundation(own)) return matching(() => true);
 
     // A container holds no data and gives no value to others, so beyond its group only consumers are looked at.
-    if (own.endsWith('/containers')) {
+    if (traitsOfType(own).role === 'container') {
       const [tracked] = await Promise.all([this.#trackedIn(group), this.#observer.types()]);
       const isInUse = (type: string): boolean => tracked.has(type) || this.#inventoried.has(type);
-      const nearby = await matching((type) => isInUse(type) && !CONSUMERS.test(type));
-      return [
-        ...(await matching((type) => CONSUMERS.test(type))),
-        ...nearby.map((type) => ({ ...type, group })),
-      ];
+      const nearby = await matching((type) => isInUse(type) && !isConsumer(type));
+      return [...(await matching(isConsumer)), ...nearby.map((type) => ({ ...type, group }))];
     }
     const [all, groups] = await Promise.all([matching(() => true), this.#groups()]);
     // Asking each group which types it holds saves lists only where the groups are fewer than the types.
@@ -116,15 +113,13 @@ class Search {
     const tracked = await Promise.all(groups.map((name) => this.#trackedIn(name)));
     const isInUse = (type: string): boolean =>
       this.#inventoried.has(type) || tracked.some((types) => types.has(type));
-    return matching(
-      (type) => type === own || isInUse(type) || CONSUMERS.test(type) || FOUNDATIONS.test(type),
-    );
+    return matching((type) => type === own || isInUse(type) || isConsumer(type) || isFoundation(type));
   }
 
   /** Why a list that failed stands in the way. It does not, if the type is someone's own and has no known resource. */
   async obstacle(type: string, error: unknown): Promise<Failure | undefined> {
     const failure = asFailure(error, 'PruneFailed');
-    const isBuiltIn = BUILT_IN.test(type.toLowerCase());
+    const isBuiltIn = isBuiltInNamespace(type.slice(0, type.indexOf('/')));
     if (isBuiltIn && failure.reason === 'RadiusUnavailable') return failure;
     // If Radius cannot say either, the type has to count as used.
     if (!isBuiltIn && !(await this.#hasResources(type.toLowerCase()).catch(() => true))) return undefined;
@@ -158,4 +153,8 @@ class Search {
       return new Set(items.map((item) => foldedType(digString(item, 'id') ?? '')));
     });
   }
+}
+
+function hasRole(...roles: (Role | undefined)[]): (type: string) => boolean {
+  return (type) => roles.includes(traitsOfType(type).role);
 }

@@ -2,7 +2,6 @@
 import { type Failure, waiting } from '../../base/failure.ts';
 import { isNamespaceId, objectType } from '../../kube/object-id.ts';
 import {
-  foldedType,
   foldId,
   isApplicationId,
   isAwsId,
@@ -10,6 +9,7 @@ import {
   isGroupId,
   registeredType,
   shortId,
+  traitsOf,
 } from '../../radius/ids.ts';
 import { ownerOf } from '../../radius/tags.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
@@ -109,6 +109,7 @@ function rank(id: string): number {
   if (isNamespaceId(id)) return 5;
   if (isGroupId(id) || registeredType(id)) return 4;
   if (objectType(id) === 'apiextensions.k8s.io/CustomResourceDefinition') return 3;
-  if (/^radius\.core\/(recipepacks|\w+settings)$/.test(foldedType(id))) return 3;
+  const { role } = traitsOf(id);
+  if (role === 'recipePack' || role === 'settings') return 3;
   return isEnvironmentId(id) ? 2 : isApplicationId(id) || isAwsId(id) ? 1 : 0;
 }

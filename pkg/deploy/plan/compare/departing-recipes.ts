@@ -1,6 +1,7 @@
 import { findMember } from '../../../arm/template.ts';
 import { canonicalJson, digArray, digObject, type JsonObject } from '../../../base/json/json.ts';
-import { foldedType, foldId, isEnvironmentId } from '../../../radius/ids.ts';
+import { foldId, isCoreEnvironmentId, isEnvironmentId, traitsOf } from '../../../radius/ids.ts';
+import { traitsOfType } from '../../../radius/resource-types/traits.ts';
 import { withoutDefaults } from './fingerprint.ts';
 
 /**
@@ -15,9 +16,8 @@ export function keepDepartingRecipes(
 ): JsonObject | undefined {
   const [wanted, stored] = [digObject(body, 'properties'), digObject(live, 'properties')];
   const kept = { ...wanted };
-  const type = foldedType(id);
 
-  if (type === 'applications.core/environments' || type === 'radius.core/recipepacks') {
+  if ((isEnvironmentId(id) && !isCoreEnvironmentId(id)) || traitsOf(id).role === 'recipePack') {
     // Without Radius's defaults, the kept body is the one that was deployed, which saves a write.
     for (const [served, recipes] of Object.entries(digObject(withoutDefaults(stored), 'recipes'))) {
       if (!departingTypes.has(served.toLowerCase())) continue;
@@ -30,8 +30,8 @@ export function keepDepartingRecipes(
     }
   }
   if (
-    type === 'radius.core/environments' &&
-    departingTypes.values().some((each) => !/^(applications\.|radius\.core\/)/.test(each))
+    isCoreEnvironmentId(id) &&
+    departingTypes.values().some((each) => traitsOfType(each).family === 'dynamic')
   ) {
     const fold = (pack: unknown): string => foldId(String(pack));
     const [before, after] = [stored, wanted].map((properties) =>

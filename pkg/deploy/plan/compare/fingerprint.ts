@@ -9,14 +9,11 @@ import {
   type JsonObject,
 } from '../../../base/json/json.ts';
 import type { Address } from '../../../radius/api.ts';
-import { foldedType, foldId, parseResourceId } from '../../../radius/ids.ts';
+import { foldedType, foldId, parseResourceId, traitsOf } from '../../../radius/ids.ts';
 import type { Observer } from '../../../radius/observer.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
 import { keyedDigest } from '../../inventory/digest.ts';
 import { missingDependency } from '../../graph/resolver.ts';
-
-/** The types whose secrets Radius hands to a container that connects to them. */
-const HAS_SECRETS = /^applications\.(datastores\/|messaging\/|core\/extenders$)/;
 
 /** A body, and all that Radius reads when it deploys it. */
 export const PARTS = ['body', 'application', 'environment', 'recipe', 'connections'] as const;
@@ -100,7 +97,7 @@ export function changedParts(parts: Fingerprint, stored: string | undefined): Pa
 export function connectionSources(body: JsonObject): string[] {
   return Object.values(digObject(body, 'properties', 'connections'))
     .flatMap((connection) => digString(connection, 'source') ?? [])
-    .filter((source) => parseResourceId(source) !== undefined && !foldedType(source).endsWith('/containers'))
+    .filter((source) => parseResourceId(source) !== undefined && traitsOf(source).role !== 'container')
     .sort();
 }
 
@@ -132,9 +129,7 @@ function readConnections(body: JsonObject, surroundings: Surroundings): Promise<
     connectionSources(body).map(async (source) => {
       const { provisioningState, status, ...properties } = await readProperties(source, surroundings);
       const { outputResources, recipe, ...computed } = digObject(status);
-      const secrets = HAS_SECRETS.test(foldedType(source))
-        ? await surroundings.observer.secrets(source)
-        : null;
+      const secrets = traitsOf(source).listsSecrets ? await surroundings.observer.secrets(source) : null;
       return [properties, computed, secrets];
     }),
   );

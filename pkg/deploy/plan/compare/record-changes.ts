@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isValueObject, mask, SECRET_MASK, type ValueObject } from '../../../arm/value.ts';
 import { dig, digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { isObjectId } from '../../../kube/object-id.ts';
-import { foldedType } from '../../../radius/ids.ts';
+import { traitsOf } from '../../../radius/ids.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { withoutDefaults } from './fingerprint.ts';
@@ -26,11 +26,6 @@ const DEFAULTS: [RegExp, Json][] = [
   [/^type$/, 'generic'],
 ];
 
-const COMPUTED: Record<string, string> = {
-  'applications.core/gateways': 'url',
-  'applications.core/secretstores': 'resource',
-};
-
 /** How a declared body differs from its record. */
 export function recordChanges(
   id: string,
@@ -42,8 +37,7 @@ export function recordChanges(
   const { provisioningState, status, referencedBy, ...properties } = digObject(record, 'properties');
   const { [OWNER_TAG]: owner, ...tags } = digObject(withoutWriteTag(record), 'tags');
   // A recipe adds its outputs to the properties of its resource.
-  const hasOutputs =
-    properties.resourceProvisioning !== 'manual' && !/\.core\/(?!extenders)/.test(foldedType(id));
+  const hasOutputs = properties.resourceProvisioning !== 'manual' && traitsOf(id).takesRecipe === true;
   const secrets = secretsProperty(id);
   return fieldChanges(
     { properties: value.properties ?? {}, tags: value.tags ?? {} },
@@ -72,7 +66,7 @@ function isFilledIn(id: string, path: string, stored: Json | undefined, properti
   const [, port] = /^container\/ports\/([^/]+)\/port$/.exec(property) ?? [];
   if (port !== undefined) return stored === dig(properties, 'container', 'ports', port, 'containerPort');
   return (
-    COMPUTED[foldedType(id)] === property ||
+    traitsOf(id).computed === property ||
     DEFAULTS.some(
       ([where, value]) => where.test(property) && isDeepStrictEqual(withoutDefaults(stored ?? null), value),
     )
@@ -80,7 +74,6 @@ function isFilledIn(id: string, path: string, stored: Json | undefined, properti
 }
 
 function secretsProperty(id: string): string | undefined {
-  const type = foldedType(id);
-  if (type === 'applications.core/secretstores' || type === 'radius.security/secrets') return 'data';
-  return type.startsWith('applications.') ? 'secrets' : undefined;
+  const { role, writeOnly } = traitsOf(id);
+  return role === 'secret' ? 'data' : writeOnly;
 }

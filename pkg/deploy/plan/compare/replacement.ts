@@ -1,6 +1,13 @@
 // Changes that Radius refuses to make in place.
 import { digObject, digString, type JsonObject } from '../../../base/json/json.ts';
-import { foldedType, foldId, shortId } from '../../../radius/ids.ts';
+import {
+  foldedType,
+  foldId,
+  hasOwnNamespace,
+  isEnvironmentId,
+  shortId,
+  traitsOf,
+} from '../../../radius/ids.ts';
 import { stalled } from '../../../base/failure.ts';
 import type { Round } from '../context.ts';
 import { applicationNamespace, namespaceOf } from '../../../radius/namespaces.ts';
@@ -12,10 +19,8 @@ export async function replacementNeed(
   live: JsonObject | undefined,
   context: Round,
 ): Promise<string | undefined> {
-  const type = foldedType(id);
-  if (live === undefined)
-    return type.endsWith('.core/environments') ? renamedEnvironment(id, body, context) : undefined;
-  if (!type.startsWith('applications.')) return undefined;
+  if (live === undefined) return isEnvironmentId(id) ? renamedEnvironment(id, body, context) : undefined;
+  if (traitsOf(id).family !== 'applications') return undefined;
 
   for (const field of ['application', 'environment']) {
     const [wanted, stored] = [body, live].map((holder) => digString(holder, 'properties', field));
@@ -23,10 +28,7 @@ export async function replacementNeed(
       return `cannot move to the ${field} ${shortId(wanted, '')}`;
   }
   const stored = digString(live, 'properties', 'status', 'compute', 'namespace');
-  const wanted =
-    type === 'applications.core/applications'
-      ? await applicationNamespace(id, body, context.propertiesOf)
-      : undefined;
+  const wanted = hasOwnNamespace(id) ? await applicationNamespace(id, body, context.propertiesOf) : undefined;
   return wanted && stored && wanted.toLowerCase() !== stored
     ? `cannot move from the namespace ${stored} to ${wanted}`
     : undefined;
