@@ -3,8 +3,9 @@ import { type Failure, waiting } from '../base/failure.ts';
 import { memo } from '../base/memo.ts';
 import type { Address, LiveResource, RadiusReader, ResourceType } from './api.ts';
 import { RadiusError } from './errors.ts';
-import { CORE_API_VERSION, CORE_NAMESPACES, foldedType, foldId, isGroupId, shortId } from './ids.ts';
+import { CORE_NAMESPACES, fixedApiVersion, foldedType, foldId, shortId } from './ids.ts';
 import { isFinalState, poll, provisioningState } from './polling.ts';
+import { Schemas } from './resource-types/schemas.ts';
 
 /** After this long, an operation that the run did not start is reported, and waited for by retries. */
 const PATIENCE_MS = 10_000;
@@ -13,6 +14,7 @@ const PATIENCE_MS = 10_000;
 export class Observer {
   readonly radius: RadiusReader;
   readonly signal: AbortSignal;
+  readonly schemas: Schemas;
   /** The last record that was read of each resource, by folded ID. */
   readonly recordsRead = new Map<string, JsonObject>();
   /** Every answer to `listSecrets`. */
@@ -29,6 +31,7 @@ export class Observer {
     this.#onRead = onRead;
     this.radius = radius;
     this.signal = signal;
+    this.schemas = new Schemas(radius, signal);
   }
 
   read(id: string, apiVersion?: string): Promise<LiveResource | undefined> {
@@ -133,11 +136,8 @@ export class Observer {
   }
 
   /** An ID carries no API version, so one that comes without is looked up. */
-  async address(id: string, apiVersion?: string): Promise<Address> {
+  async address(id: string, apiVersion = fixedApiVersion(id)): Promise<Address> {
     if (apiVersion !== undefined) return { id, apiVersion };
-    const type = foldedType(id);
-    if (isGroupId(id) || type.startsWith('applications.')) return { id, apiVersion: CORE_API_VERSION };
-    if (type.startsWith('radius.core/')) return { id, apiVersion: CORE_NAMESPACES['Radius.Core'] };
     const address = await this.#registeredAddress(id);
     if (address === undefined) throw new RadiusError(400, `the type of ${id} is not registered in Radius`);
     return address;

@@ -1,4 +1,4 @@
-import { Secret } from '../../arm/value.ts';
+import { isValueObject, revealKnown, Secret } from '../../arm/value.ts';
 import { failed } from '../../base/failure.ts';
 import type { Address } from '../../radius/api.ts';
 import { foldId, parseResourceId, shortId } from '../../radius/ids.ts';
@@ -11,6 +11,7 @@ import { type EngineAccess, runDeployment } from '../delegate/engine/submission.
 import { recordReported } from '../delegate/submissions.ts';
 import type { Graph } from '../graph/graph.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
+import { concealSensitive } from '../plan/compare/sensitive.ts';
 import type { Round } from '../plan/context.ts';
 import { classify } from '../plan/failures.ts';
 import type { Delegate } from '../plan/plan.ts';
@@ -148,5 +149,20 @@ async function secretsOf(
     // Most types have no such method, and the resource may not exist.
     own.map(({ id, apiVersion }) => observer.secrets(id, apiVersion).catch(() => null)),
   );
-  return secretTexts([...node.deployment.delegation.values(), ...values.values(), new Secret(listed)]);
+  const bodies = await Promise.all(
+    own.map(async (step) => {
+      const body = values.get(step) ?? null;
+      // Without the schema, any field may be a sensitive one.
+      return observer.schemas.of(step).then(
+        (schema) => (isValueObject(body) ? concealSensitive(body, schema) : body),
+        () => new Secret(revealKnown(body)),
+      );
+    }),
+  );
+  return secretTexts([
+    ...node.deployment.delegation.values(),
+    ...values.values(),
+    bodies,
+    new Secret(listed),
+  ]);
 }

@@ -154,7 +154,7 @@ class ResourceWrite {
   /** The fields in which a record visibly differs from the body, each with the value that it has. */
   #differences(record: JsonObject): Oddity[] {
     const { id, assessment } = this.#action;
-    const fields = recordChanges(id, assessment.value, record, this.#applying.round.inventory.get(id))
+    const fields = recordChanges(id, assessment, record, this.#applying.round.inventory.get(id))
       .filter(({ isUncertain }) => !isUncertain)
       .map(({ path, before }): Oddity => [path, before]);
     return hasWriteTag(record, this.#token) ? fields : [...fields, ['write tag']];

@@ -29,7 +29,9 @@ export async function planTypes(types: TypeDeclaration[], context: Context): Pro
       // What someone else has registered is used as it is, however they have described it.
       if (stored && covers(stored, definition, isOurs)) return;
       if (stored && !isOurs) await checkTakeover(type.id, context);
-      observer.expectType(registeredType(type.id) ?? '');
+      const name = registeredType(type.id) ?? '';
+      observer.expectType(name);
+      observer.schemas.expect(name, definition.capabilities, definition.apiVersions);
       due.push({ ...type, definition, stored });
     });
   }

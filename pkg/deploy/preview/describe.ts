@@ -72,7 +72,7 @@ function describeWrite({ id, assessment }: Write, { inventory, resolver, ownersh
     return { id, action: 'create', causes: drift, fields: [], body: shownBody(id, value) };
 
   const entry = inventory.get(id);
-  const fields = recordChanges(id, value, live.record, entry);
+  const fields = recordChanges(id, assessment, live.record, entry);
   const isUpdate =
     changed.includes('body') ||
     keepsRecipes ||

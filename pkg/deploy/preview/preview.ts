@@ -101,8 +101,9 @@ function bodiesOf({ actions }: Plan): Map<string, JsonObject> {
 }
 
 function unseenFields({ unchanged }: Plan, { inventory }: Round): Preview['unseen'] {
-  return unchanged.flatMap(({ id, assessment: { value, live } }) => {
-    const fields = live ? recordChanges(id, value, live.record, inventory.get(id)) : [];
+  return unchanged.flatMap(({ id, assessment }) => {
+    const { live } = assessment;
+    const fields = live ? recordChanges(id, assessment, live.record, inventory.get(id)) : [];
     return fields.length > 0 ? [{ id, paths: fields.map(({ path }) => path) }] : [];
   });
 }

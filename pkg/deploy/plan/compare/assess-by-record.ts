@@ -22,10 +22,10 @@ export async function assessByRecord(
   const { observer, inventory, predicted, fingerprintKey } = context;
   // With every source pending, no connection's secrets are asked for.
   const declared = await assess(node, undefined, () => true, context);
-  const { value, live } = declared;
+  const { live } = declared;
   if (live === undefined || (stored ?? UNCERTAIN) === UNCERTAIN) return declared;
 
-  const fields = recordChanges(step.id, value, live.record, inventory.get(step.id));
+  const fields = recordChanges(step.id, declared, live.record, inventory.get(step.id));
   if (fields.some(({ isUncertain }) => !isUncertain)) return { ...declared, changed: ['body'] };
 
   const body = knownBody(declared);

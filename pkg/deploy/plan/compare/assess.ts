@@ -9,6 +9,8 @@ import { keepDepartingRecipes } from './departing-recipes.ts';
 import { type Drift, findDrift, NO_DRIFT } from './drift.ts';
 import { changedParts, fingerprint, formatFingerprint, type Part } from './fingerprint.ts';
 import type { ResourceNode } from '../../graph/graph.ts';
+import { concealSensitive } from './sensitive.ts';
+import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
 import { withOwnerTag } from '../../../radius/tags.ts';
 import { secretTexts } from '../../../secrets/redact.ts';
 
@@ -16,6 +18,8 @@ import { secretTexts } from '../../../secrets/redact.ts';
 export interface Assessment {
   /** As evaluated, with its secrets marked and perhaps with unknown parts. */
   value: ValueObject;
+  /** Of a dynamic type, if the resource is due. `value` then has its sensitive fields marked too. */
+  schema?: TypeSchema;
   /** What would be sent. Undefined while part of it is unknown. */
   body: JsonObject | undefined;
   live: LiveResource | undefined;
@@ -33,6 +37,17 @@ export interface Assessment {
 
 /** `stored` is the fingerprint of its last deployment. `isPending` says whose records cannot be trusted yet. */
 export async function assess(
+  node: ResourceNode,
+  stored: string | undefined,
+  isPending: (id: string) => boolean,
+  context: Round,
+): Promise<Assessment> {
+  const assessment = await compare(node, stored, isPending, context);
+  const schema = assessment.isDue ? await context.observer.schemas.of(node.step) : undefined;
+  return schema ? { ...assessment, schema, value: concealSensitive(assessment.value, schema) } : assessment;
+}
+
+async function compare(
   { step }: ResourceNode,
   stored: string | undefined,
   isPending: (id: string) => boolean,

@@ -25,8 +25,8 @@ export interface FieldChange {
 export interface Comparison {
   /** Where the stored record may hold a secret. Undefined if that is not known, which masks all old text. */
   secretFields: string[] | undefined;
-  /** Radius takes this part, which is secret, and never returns it. */
-  writeOnly?: string;
+  /** Radius takes these parts, which are secret, and never returns their values. */
+  writeOnly?: string[];
   /** Whether a field that only the record has was once declared, rather than filled in by Radius. */
   mayHaveBeenDeclared: (path: string, stored: Json | undefined) => boolean;
 }
@@ -49,7 +49,9 @@ export function fieldChanges(
   comparison: Comparison,
   path = '',
 ): FieldChange[] {
-  if (path === comparison.writeOnly)
+  const { writeOnly = [] } = comparison;
+  const holdsWriteOnly = writeOnly.some((field) => field.startsWith(`${path}/`));
+  if (writeOnly.includes(path) || (holdsWriteOnly && wanted instanceof Secret))
     return wanted === undefined ? [] : [{ path, before: SECRET_MASK, after: SECRET_MASK, isUncertain: true }];
   if (isValueObject(wanted) && isJsonObject(stored)) {
     const keys = [...new Set([...Object.keys(wanted), ...Object.keys(stored)])];
@@ -65,6 +67,8 @@ export function fieldChanges(
       fieldChanges(wanted[index], stored[index], comparison, childPointer(path, index)),
     );
   }
+  // A part that holds only such fields looks empty in the record, though it was declared.
+  if (holdsWriteOnly && wanted === undefined && stored !== undefined) return [{ path, before: SECRET_MASK }];
   if (isSame(wanted, stored) || (wanted === undefined && !comparison.mayHaveBeenDeclared(path, stored)))
     return [];
 

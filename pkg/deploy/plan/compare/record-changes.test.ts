@@ -1,13 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { Secret, Unknown } from '../../../arm/value.ts';
+import { TypeSchema } from '../../../radius/resource-types/schema.ts';
 import { secretPointers } from './field-changes.ts';
 import { recordChanges, shownBody } from './record-changes.ts';
+import { concealSensitive } from './sensitive.ts';
 
 const idOf = (type) => `/planes/radius/local/resourceGroups/g/providers/Applications.${type}/x`;
 const DEPLOYED = { fingerprint: 'f' };
 
 const changes = (wanted, stored, entry = DEPLOYED, type = 'Core/containers') =>
-  recordChanges(idOf(type), { properties: wanted }, { properties: stored }, entry);
+  recordChanges(idOf(type), { value: { properties: wanted } }, { properties: stored }, entry);
 
 test('fields that are added, changed and removed are named by pointer', () => {
   expect(changes({ 'a/b': 1, args: ['x', 'y'] }, { args: ['x', 'z', 'gone'], tls: true })).toEqual([
@@ -64,9 +66,59 @@ test('what Radius never returns is masked and uncertain, even without a secure p
   expect(shownBody(idOf('Core/extenders'), { properties })).toEqual({ properties: { secrets: '(secure)' } });
 });
 
+const SENSITIVE = { type: 'string', 'x-radius-sensitive': true };
+const schema = new TypeSchema({
+  properties: {
+    password: SENSITIVE,
+    data: { additionalProperties: { properties: { value: SENSITIVE } } },
+    keys: { items: SENSITIVE },
+    size: { default: 'S' },
+    backup: { default: { days: 7 }, properties: { days: {}, zone: { default: 'a' } } },
+    host: { readOnly: true },
+    secrets: { properties: { name: { readOnly: true } } },
+  },
+});
+const QUEUE = '/planes/radius/local/resourceGroups/g/providers/Acme.Data/queues/x';
+const bySchema = (properties, stored) =>
+  recordChanges(
+    QUEUE,
+    { value: concealSensitive({ properties }, schema), schema },
+    { properties: stored },
+    DEPLOYED,
+  );
+
 test('the outcome that Radius notes in the recipe of a user-defined type is no change', () => {
-  const id = '/planes/radius/local/resourceGroups/g/providers/Acme.Data/queues/x';
-  const record = { properties: { recipe: { name: 'default', recipeStatus: 'success' } } };
   for (const properties of [{}, { recipe: { name: 'default' } }])
-    expect(recordChanges(id, { properties }, record, DEPLOYED)).toEqual([]);
+    expect(bySchema(properties, { recipe: { name: 'default', recipeStatus: 'success' } })).toEqual([]);
+});
+
+test("a schema's defaults and read-only fields, and a recipe's outputs, are no change", () => {
+  const filledIn = { size: 'S', backup: { days: 7, zone: 'a' }, host: 'h', secrets: { name: 'n' } };
+  expect(bySchema({}, { ...filledIn, user: 'u', status: { computedValues: { user: 'u' } } })).toEqual([]);
+});
+
+test('removing any other field of a dynamic type is a change', () => {
+  expect(
+    bySchema({}, { size: 'L', replicas: 3, backup: { days: 1, zone: 'a' } }).map(({ path }) => path),
+  ).toEqual(['/properties/size', '/properties/replicas', '/properties/backup']);
+});
+
+test.each([
+  ['/properties/password', { password: 'hunter2' }, { password: null }],
+  ['/properties/password', { password: 'hunter2' }, { password: { encrypted: 'hunter1' } }],
+  ['/properties/keys/0', { keys: ['hunter2'] }, { keys: [null] }],
+  ['/properties/data/a/value', { data: { a: { value: 'hunter2' } } }, { data: { a: { value: null } } }],
+  ['/properties/data', { data: new Secret({ a: { value: 'hunter2' } }) }, { data: { a: { value: null } } }],
+])('the sensitive field %s is masked, and cannot be compared', (path, properties, stored) => {
+  expect(bySchema(properties, stored)).toEqual([
+    { path, before: '(secure)', after: '(secure)', isUncertain: true },
+  ]);
+  expect(JSON.stringify(shownBody(QUEUE, concealSensitive({ properties }, schema)))).not.toContain('hunter');
+});
+
+test('a key that is added to a map of sensitive values, or removed from it, is a change', () => {
+  expect(bySchema({ data: { b: { value: 'hunter2' } } }, { data: { a: { value: null } } })).toEqual([
+    { path: '/properties/data/b', after: { value: '(secure)' } },
+    { path: '/properties/data/a', before: '(secure)' },
+  ]);
 });

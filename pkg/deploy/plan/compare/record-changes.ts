@@ -1,17 +1,18 @@
 // What Radius adds to a record and leaves out of it, so that neither is taken for a change.
 import { isDeepStrictEqual } from 'node:util';
-import { isValueObject, mask, SECRET_MASK, type ValueObject } from '../../../arm/value.ts';
+import { isValueObject, mask, revealKnown, SECRET_MASK, type ValueObject } from '../../../arm/value.ts';
 import { dig, digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { isObjectId } from '../../../kube/object-id.ts';
 import { traitsOf } from '../../../radius/ids.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
+import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { withoutDefaults } from './fingerprint.ts';
 import type { InventoryEntry } from '../../inventory/inventory.ts';
 import { objectChanges } from './object-changes.ts';
 import { OWNER_TAG, withoutWriteTag } from '../../../radius/tags.ts';
 
-/** What a record has at a path under `/properties` where nothing was declared. */
+/** What a record has at a path under `/properties` where nothing was declared, and that no schema tells of. */
 const DEFAULTS: [RegExp, Json][] = [
   [/^resourceProvisioning$/, 'recipe'],
   [/^resourceProvisioning$/, 'internal'],
@@ -29,33 +30,43 @@ const DEFAULTS: [RegExp, Json][] = [
 /** How a declared body differs from its record. */
 export function recordChanges(
   id: string,
-  value: ValueObject,
+  { value, schema }: { value: ValueObject; schema?: TypeSchema },
   record: JsonObject,
   entry: InventoryEntry | undefined,
 ): FieldChange[] {
   if (isObjectId(id)) return objectChanges(id, value, record, entry);
   const { provisioningState, status, referencedBy, ...properties } = digObject(record, 'properties');
   const { [OWNER_TAG]: owner, ...tags } = digObject(withoutWriteTag(record), 'tags');
-  // A recipe adds its outputs to the properties of its resource.
-  const hasOutputs = properties.resourceProvisioning !== 'manual' && traitsOf(id).takesRecipe === true;
-  const secrets = secretsProperty(id);
+  const { takesRecipe, writeOnly } = traitsOf(id);
+  const isOutput = (path: string): boolean => {
+    const [, name] = /^\/properties\/(?!recipe$)([^/]+)$/.exec(path) ?? [];
+    if (name === undefined) return false;
+    // Only the record of a dynamic type says which of its properties the recipe has given.
+    return schema
+      ? dig(status, 'computedValues', name) !== undefined
+      : takesRecipe === true && properties.resourceProvisioning !== 'manual';
+  };
+  const sensitive = schema
+    ? [revealKnown(value), record].flatMap((each) => schema.sensitivePointers(each))
+    : [];
   return fieldChanges(
     { properties: value.properties ?? {}, tags: value.tags ?? {} },
     { properties, tags },
     {
       // Without a fingerprint, someone else may have written the record.
       secretFields: entry?.fingerprint === undefined ? undefined : (entry.secretFields ?? []),
-      writeOnly: secrets && `/properties/${secrets}`,
+      writeOnly: writeOnly ? [`/properties/${writeOnly}`] : sensitive,
       mayHaveBeenDeclared: (path, stored) =>
         !isFilledIn(id, path, stored, properties) &&
-        !(hasOutputs && /^\/properties\/(?!recipe$)[^/]+$/.test(path)),
+        !isOutput(path) &&
+        !schema?.fillsIn(path, stored ?? null),
     },
   );
 }
 
 /** A body as a person may see it. What Radius keeps secret is masked, even if no secure parameter gave it. */
 export function shownBody(id: string, value: ValueObject): Json {
-  const [secrets, { properties }] = [secretsProperty(id), value];
+  const [secrets, { properties }] = [traitsOf(id).writeOnly, value];
   return secrets !== undefined && isValueObject(properties) && Object.hasOwn(properties, secrets)
     ? mask({ ...value, properties: { ...properties, [secrets]: SECRET_MASK } })
     : mask(value);
@@ -71,9 +82,4 @@ function isFilledIn(id: string, path: string, stored: Json | undefined, properti
       ([where, value]) => where.test(property) && isDeepStrictEqual(withoutDefaults(stored ?? null), value),
     )
   );
-}
-
-function secretsProperty(id: string): string | undefined {
-  const { role, writeOnly } = traitsOf(id);
-  return role === 'secret' ? 'data' : writeOnly;
 }
