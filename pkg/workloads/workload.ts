@@ -1,5 +1,6 @@
-import { digArray, digString, type JsonObject } from '../base/json/json.ts';
+import type { JsonObject } from '../base/json/json.ts';
 import { DEPLOYMENT, type KubeObject, type ResourceKind } from '../kube/objects.ts';
+import { outputObjects } from '../radius/outputs.ts';
 
 export const WORKLOAD_KINDS: ResourceKind[] = [
   DEPLOYMENT,
@@ -21,13 +22,12 @@ export function parseWorkloadKey(key: WorkloadKey): { kind: ResourceKind; namesp
   return { kind: WORKLOAD_KINDS.find((each) => each.kind === kind) ?? DEPLOYMENT, namespace, name };
 }
 
-const OUTPUT_ID = /^\/planes\/kubernetes\/local\/namespaces\/([^/]+)\/providers\/apps\/([^/]+)\/([^/]+)$/i;
-
 /** The workloads among a Radius resource's outputs. */
 export function workloadsOf(record: JsonObject | undefined): WorkloadKey[] {
-  return digArray(record, 'properties', 'status', 'outputResources').flatMap((output) => {
-    const [, namespace, written, name] = OUTPUT_ID.exec(digString(output, 'id') ?? '') ?? [];
-    const kind = WORKLOAD_KINDS.find((each) => each.kind.toLowerCase() === written?.toLowerCase());
-    return kind && namespace && name ? [`${kind.kind}/${namespace}/${name}`] : [];
+  const keys = outputObjects(record).flatMap(({ kind: written, namespace, name }) => {
+    const kind = WORKLOAD_KINDS.find((each) => each.kind.toLowerCase() === written);
+    return kind && namespace ? [`${kind.kind}/${namespace}/${name}`] : [];
   });
+  // A Terraform recipe's own list of resources may repeat what Radius has found in its state.
+  return [...new Set(keys)];
 }

@@ -1,7 +1,8 @@
-import { dig, digArray, digObject, digString, type JsonObject } from '../../base/json/json.ts';
+import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
 import { foldedType, foldId, groupId, parseResourceId, typeId } from '../../radius/ids.ts';
 import { mentionedIds } from '../graph/graph.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
+import { managedOutputs } from '../../radius/outputs.ts';
 
 /** A resource that stands in the way of deleting another. */
 export interface Dependent {
@@ -32,8 +33,9 @@ export class Dependents {
       append(this.#dependents, foldId(typeId(foldedType(id))), { id, record, relation: 'has that type' });
       for (const namespace of usedNamespaces(id, record))
         append(this.#dependents, namespace, { id, record, relation: 'uses it' });
-      this.#outputs.set(foldId(id), managedOutputs(record));
-      for (const output of managedOutputs(record)) append(this.#producers, output, { id, record });
+      const outputs = managedOutputs(record).map(foldId);
+      this.#outputs.set(foldId(id), outputs);
+      for (const output of outputs) append(this.#producers, output, { id, record });
     }
     for (const id of ownIds) {
       for (const namespace of usedNamespaces(id))
@@ -49,14 +51,6 @@ export class Dependents {
       (other) => foldId(other.id) !== foldId(id),
     );
   }
-}
-
-/** What Radius deletes along with a resource. */
-export function managedOutputs(record: JsonObject): string[] {
-  return digArray(record, 'properties', 'status', 'outputResources')
-    .filter((output) => dig(output, 'radiusManaged') !== false)
-    .flatMap((output) => digString(output, 'id') ?? [])
-    .map(foldId);
 }
 
 function append<T>(lists: Map<string, T[]>, key: string, item: T): void {

@@ -2,11 +2,11 @@ import pLimit from 'p-limit';
 import type { Failure } from '../../base/failure.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import { isAwsId } from '../../radius/ids.ts';
+import { managedOutputs } from '../../radius/outputs.ts';
 import { type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
-import { managedOutputs } from './dependents.ts';
 import { deleteLeftovers, reportLeftovers } from './leftovers.ts';
 import {
   type Fate,
