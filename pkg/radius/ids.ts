@@ -55,6 +55,11 @@ export function foldedType(id: string): string {
   return parseResourceId(id)?.type.toLowerCase() ?? '';
 }
 
+/** The last part of any ID, in lower case. */
+export function foldedName(id: string): string {
+  return foldId(id.slice(id.lastIndexOf('/') + 1));
+}
+
 export function traitsOf(id: string): Traits {
   return traitsOfType(parseResourceId(id)?.type ?? '');
 }

@@ -1,16 +1,13 @@
 // What a write has to do about the workloads of its resource, before and after.
-import { waiting } from '../../base/failure.ts';
-import { digString, type JsonObject } from '../../base/json/json.ts';
+import type { JsonObject } from '../../base/json/json.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
-import { CORE_API_VERSION, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
 import { wasEdited } from '../../workloads/field-owners.ts';
 import { type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { Baseline } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
 import { ignoredInWorkload, readBaseline } from '../plan/compare/drift.ts';
 import { environmentOf } from '../plan/compare/fingerprint.ts';
-import { containerWorkload } from '../plan/container-workload.ts';
 import type { Context } from '../plan/context.ts';
 import type { Writer } from '../writer.ts';
 
@@ -60,26 +57,4 @@ export async function lacksWorkload(
     if (simulated !== true && (await workloads.couldBeHere(key))) return true;
   }
   return false;
-}
-
-/** Radius keeps namespaces apart only within a group, so containers of two groups can name one Deployment. */
-export async function checkWorkloadIsFree(
-  id: string,
-  body: JsonObject,
-  { observer, workloads }: Context,
-): Promise<void> {
-  const key = await containerWorkload(id, body, observer);
-  if (key === undefined || (await workloads?.read(key)) === undefined) return;
-
-  const type = { type: parseResourceId(id)?.type ?? '', apiVersion: CORE_API_VERSION };
-  const containers = await observer.radius.list(type, undefined, observer.signal);
-  const other = digString(
-    containers.find((each) => workloadsOf(each).includes(key)),
-    'id',
-  );
-  if (other === undefined || foldId(other) === foldId(id)) return;
-  throw waiting(
-    'OwnershipConflict',
-    `${shortId(id)} would overwrite ${key}, which ${shortId(other, '')} runs: use another namespace or name`,
-  );
 }

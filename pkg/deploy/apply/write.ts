@@ -12,7 +12,7 @@ import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
 import { type Currency, Superseded } from '../access/permit.ts';
 import { keyedHex } from '../inventory/digest.ts';
-import type { Baseline } from '../inventory/inventory.ts';
+import { type Baseline, UNCERTAIN } from '../inventory/inventory.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { spoil } from '../plan/compare/drift.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
@@ -21,13 +21,8 @@ import type { Round } from '../plan/context.ts';
 import { classify } from '../plan/failures.ts';
 import type { Write } from '../plan/plan.ts';
 import type { Writer } from '../writer.ts';
-import {
-  checkWorkloadIsFree,
-  lacksWorkload,
-  reclaimWorkloads,
-  takeBaseline,
-  type WorkloadStates,
-} from './workloads.ts';
+import { checkOutputsAreOwn, reserveName } from './name-clashes.ts';
+import { lacksWorkload, reclaimWorkloads, takeBaseline, type WorkloadStates } from './workloads.ts';
 
 /** What a permitted action is carried out with. */
 export interface Applying {
@@ -50,6 +45,7 @@ class ResourceWrite {
   readonly #applying: Applying;
   /** Stands for this body in this attempt. A record that carries it was made by this very write. */
   readonly #token: string;
+  #releaseName: (() => void) | undefined;
 
   constructor(action: Write, body: JsonObject, applying: Applying) {
     const { inventory, fingerprintKey } = applying.round;
@@ -62,9 +58,13 @@ class ResourceWrite {
   }
 
   async run(): Promise<void> {
+    this.#releaseName = await reserveName(this.#action, this.#body, this.#applying.round);
+    await this.#deploy().finally(this.#releaseName);
+  }
+
+  async #deploy(): Promise<void> {
     const { id, assessment } = this.#action;
     const { round, writer } = this.#applying;
-    if (assessment.live === undefined) await checkWorkloadIsFree(id, this.#body, round);
     const live = await this.#readOwned();
     const hasArrived = live !== undefined && this.#hasArrived(live.record);
 
@@ -74,6 +74,9 @@ class ResourceWrite {
     const last = first.oddities.length > 0 ? await this.#send(await this.#readOwned()) : first;
     const isSound = last.oddities.length === 0 || isDeepStrictEqual(last.oddities, first.oddities);
     const { record = '', workloads } = last.baseline;
+    // The outputs of a deployment that was not seen to succeed have not been checked.
+    const checked = (assessment.stored ?? UNCERTAIN) === UNCERTAIN ? undefined : live?.record;
+    await checkOutputsAreOwn(this.#action, last.record, checked, round);
 
     writer.journal.written(id, {
       fingerprint: assessment.fingerprint,
@@ -120,7 +123,10 @@ class ResourceWrite {
     try {
       const written = await writer.radius
         .put(node.step, this.#body, live, observer.signal, {
-          onAccepted: (body) => (reply = body),
+          onAccepted: (body) => {
+            reply = body;
+            this.#releaseName?.();
+          },
           cue: rollout?.ended,
           until: currency.signal,
         })
@@ -148,7 +154,7 @@ class ResourceWrite {
     const differences = record && reply ? this.#differences(record) : [];
     const oddities = differences.filter(([path]) => !expected.has(path));
     if (await lacksWorkload(id, record, this.#body, round)) oddities.push(['workload']);
-    return { baseline, oddities };
+    return { record, baseline, oddities };
   }
 
   /** The fields in which a record visibly differs from the body, each with the value that it has. */
@@ -165,6 +171,7 @@ type Oddity = [path: string, value?: unknown];
 
 /** How a resource looks after a write, and what about that is not as it was sent. */
 interface Inspection {
+  record: JsonObject | undefined;
   baseline: Baseline;
   oddities: Oddity[];
 }

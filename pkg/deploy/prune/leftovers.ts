@@ -2,7 +2,7 @@
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { hasStatus } from '../../kube/client.ts';
 import { namespaceId, objectId } from '../../kube/object-id.ts';
-import { foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { foldedName, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
@@ -77,9 +77,9 @@ async function unlistedWorkloads(
 /** Radius and its own recipes put these labels on what they make. */
 function isLabelledFor({ metadata: { labels = {} } }: Workload, id: string, record: JsonObject): boolean {
   return (
-    labels['radapp.io/resource']?.toLowerCase() === nameOf(id) &&
+    labels['radapp.io/resource']?.toLowerCase() === foldedName(id) &&
     labels['radapp.io/application']?.toLowerCase() ===
-      nameOf(digString(record, 'properties', 'application') ?? '')
+      foldedName(digString(record, 'properties', 'application') ?? '')
   );
 }
 
@@ -92,8 +92,4 @@ async function runsBeside(key: WorkloadKey, record: JsonObject, { observer }: Co
     if (owner && usedNamespaces(id, owner).includes(namespace)) return true;
   }
   return false;
-}
-
-function nameOf(id: string): string {
-  return foldId(id.slice(id.lastIndexOf('/') + 1));
 }
