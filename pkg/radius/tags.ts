@@ -1,5 +1,6 @@
 // The tags that a release puts on its resources, and the one that a user puts there.
 import { digObject, digString, type JsonObject } from '../base/json/json.ts';
+import { traitsOf } from './ids.ts';
 
 export const OWNER_TAG = 'flux-radius-owner';
 export const PRUNE_TAG = 'flux-radius-prune';
@@ -11,6 +12,12 @@ export function ownerOf(record: JsonObject): string | undefined {
 
 export function withOwnerTag(body: JsonObject, owner: string): JsonObject {
   return { ...body, tags: { ...digObject(body, 'tags'), [OWNER_TAG]: owner } };
+}
+
+/** Bicep's types for a dynamic type have no `tags`, so its prune tag is set through Radius's API, and a write has to keep it. */
+export function keepingPruneTag(id: string, body: JsonObject, record: JsonObject | undefined): JsonObject {
+  const kept = traitsOf(id).family === 'dynamic' ? digString(record, 'tags', PRUNE_TAG) : undefined;
+  return kept === undefined ? body : { ...body, tags: { [PRUNE_TAG]: kept, ...digObject(body, 'tags') } };
 }
 
 /**

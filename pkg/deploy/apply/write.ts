@@ -7,7 +7,7 @@ import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
 import { traitsOf } from '../../radius/ids.ts';
 import { isFailedState, provisioningState } from '../../radius/polling.ts';
-import { hasWriteTag, withWriteTag } from '../../radius/tags.ts';
+import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
 import { type Currency, Superseded } from '../access/permit.ts';
@@ -122,7 +122,7 @@ class ResourceWrite {
     let reply: JsonObject | undefined;
     try {
       const written = await writer.radius
-        .put(node.step, this.#body, live, observer.signal, {
+        .put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
           onAccepted: (body) => {
             reply = body;
             this.#releaseName?.();

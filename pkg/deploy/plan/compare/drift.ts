@@ -4,8 +4,8 @@ import { hash } from 'node:crypto';
 import { digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { omitPointers } from '../../../base/json/pointer.ts';
 import { isObjectId, parseObjectId } from '../../../kube/object-id.ts';
-import { parseResourceId, shortId } from '../../../radius/ids.ts';
-import { ownerOf } from '../../../radius/tags.ts';
+import { parseResourceId, shortId, traitsOf } from '../../../radius/ids.ts';
+import { ownerOf, PRUNE_TAG } from '../../../radius/tags.ts';
 import {
   parseWorkloadKey,
   type Workload,
@@ -102,11 +102,23 @@ export async function findDrift(
     if (hidden !== stored.key) replaced.push(key);
     return { key: hidden, digest: compare(stored.digest, current, `${key} of ${shortId(id)}`) };
   });
+  const digest = recordDigest(id, record, context);
+  const isNewlyProtected = digest !== entry.record && hasOnlyGainedPruneTag(entry, record, context);
+  if (isNewlyProtected) replaced.push(shortId(id));
   const baseline = {
-    record: compare(entry.record, recordDigest(id, record, context), shortId(id)),
+    record: isNewlyProtected ? digest : compare(entry.record, digest, shortId(id)),
     workloads: workloads && (await Promise.all(workloads)),
   };
   return { found: found.sort(), baselines: replaced.length > 0 ? [[id, baseline]] : [] };
+}
+
+/** No template can give a dynamic type that tag, so setting it by hand is no drift. */
+function hasOnlyGainedPruneTag(entry: InventoryEntry, record: JsonObject, context: Context): boolean {
+  const { [PRUNE_TAG]: gained, ...tags } = digObject(record, 'tags');
+  return (
+    traitsOf(entry.id).family === 'dynamic' &&
+    recordDigest(entry.id, { ...record, tags }, context) === entry.record
+  );
 }
 
 function recordDigest(id: string, record: JsonObject, { fingerprintKey, drift }: Context): string {

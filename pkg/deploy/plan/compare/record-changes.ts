@@ -10,7 +10,7 @@ import { type FieldChange, fieldChanges } from './field-changes.ts';
 import { withoutDefaults } from './fingerprint.ts';
 import type { InventoryEntry } from '../../inventory/inventory.ts';
 import { objectChanges } from './object-changes.ts';
-import { OWNER_TAG, withoutWriteTag } from '../../../radius/tags.ts';
+import { OWNER_TAG, PRUNE_TAG, withoutWriteTag } from '../../../radius/tags.ts';
 
 /** What a record has at a path under `/properties` where nothing was declared, and that no schema tells of. */
 const DEFAULTS: [RegExp, Json][] = [
@@ -37,7 +37,7 @@ export function recordChanges(
   if (isObjectId(id)) return objectChanges(id, value, record, entry);
   const { provisioningState, status, referencedBy, ...properties } = digObject(record, 'properties');
   const { [OWNER_TAG]: owner, ...tags } = digObject(withoutWriteTag(record), 'tags');
-  const { takesRecipe, writeOnly } = traitsOf(id);
+  const { family, takesRecipe, writeOnly } = traitsOf(id);
   const isOutput = (path: string): boolean => {
     const [, name] = /^\/properties\/(?!recipe$)([^/]+)$/.exec(path) ?? [];
     if (name === undefined) return false;
@@ -57,6 +57,7 @@ export function recordChanges(
       secretFields: entry?.fingerprint === undefined ? undefined : (entry.secretFields ?? []),
       writeOnly: writeOnly ? [`/properties/${writeOnly}`] : sensitive,
       mayHaveBeenDeclared: (path, stored) =>
+        !(family === 'dynamic' && path === `/tags/${PRUNE_TAG}`) &&
         !isFilledIn(id, path, stored, properties) &&
         !isOutput(path) &&
         !schema?.fillsIn(path, stored ?? null),

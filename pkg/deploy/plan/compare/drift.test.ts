@@ -1,0 +1,22 @@
+import { expect, test } from '@jest/globals';
+import { keepingPruneTag } from '../../../radius/tags.ts';
+import { findDrift, readBaseline } from './drift.ts';
+
+const idOf = (type) => `/planes/radius/local/resourceGroups/g/providers/${type}/x`;
+const context = {
+  fingerprintKey: Buffer.alloc(32),
+  secrets: new Set(),
+  drift: { mode: 'enabled', ignored: () => [] },
+};
+
+test.each([
+  ['Radius.Data/mySqlDatabases', true],
+  ['Applications.Datastores/sqlDatabases', false],
+])('a prune tag that is set by hand on %s is accepted and kept: %s', async (type, isKept) => {
+  const [id, deployed] = [idOf(type), { tags: { team: 'a' }, properties: { size: 'S' } }];
+  const entry = { id, ...(await readBaseline(id, deployed, context)) };
+  const tagged = { ...deployed, tags: { team: 'a', 'flux-radius-prune': 'disabled' } };
+  expect((await findDrift(entry, tagged, context)).found).toHaveLength(isKept ? 0 : 1);
+  expect(keepingPruneTag(id, deployed, tagged)).toEqual(isKept ? tagged : deployed);
+  expect((await findDrift(entry, { ...tagged, properties: { size: 'L' } }, context)).found).toHaveLength(1);
+});
