@@ -26,7 +26,7 @@ export async function checkReplacement(
   record: JsonObject | undefined,
   round: Round,
 ): Promise<void> {
-  const need = await replacementNeed(step.id, body, record, round);
+  const need = await replacementNeed(step, body, record, round);
   if (need === undefined) return;
   const isOthers = record !== undefined && adoptableEntry(step, record, round).length === 0;
   throw replacementRequired(deployment.locate(step.origin), step.id, need, isOthers);

@@ -162,7 +162,7 @@ async function checkWritable(
   if (hasUnknown(value)) return;
   const body = digObject(revealKnown(value));
   context.predicted.set(foldId(id), digObject(body, 'properties'));
-  const need = await replacementNeed(id, body, live?.record, context);
+  const need = await replacementNeed({ id, apiVersion }, body, live?.record, context);
   if (need !== undefined) throw replacementRequired(deployment.locate(origin), id, need);
 }
 
