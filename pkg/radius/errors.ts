@@ -34,6 +34,16 @@ export function blamesRequest(error: unknown): boolean {
   return error.status < 500 && !PASSING_STATUSES.includes(error.status);
 }
 
+/** Only an `Applications.Core` environment has a code for this. Packs give plain errors. */
+export function lacksRecipe(error: unknown): boolean {
+  return (
+    error instanceof RadiusError &&
+    /RecipeNotFoundFailure|no recipe pack found with|could not find any recipe pack|no recipe packs configured/.test(
+      error.message,
+    )
+  );
+}
+
 export function radiusUnavailable(cause: string, remedy = 'check that it is installed and running'): Failure {
   return failed('RadiusUnavailable', `Radius cannot be reached (${cause}): ${remedy}`);
 }

@@ -1,3 +1,4 @@
+import { digString, type JsonObject } from '../base/json/json.ts';
 import { parseObjectId } from '../kube/object-id.ts';
 import { type Traits, traitsOfType } from './resource-types/traits.ts';
 
@@ -35,6 +36,10 @@ export function resourceId({ group, type, name }: ResourceName): string {
 export function parseResourceId(id: string): ResourceName | undefined {
   const [, group, type, name] = RESOURCE_ID.exec(id) ?? [];
   return group && type && name ? { group, type, name } : undefined;
+}
+
+export function idOf(record: JsonObject): string {
+  return digString(record, 'id') ?? '';
 }
 
 export function isGroupId(id: string): boolean {

@@ -6,6 +6,7 @@ import {
   CORE_API_VERSION,
   foldedName,
   foldId,
+  idOf,
   isCoreEnvironmentId,
   isEnvironmentId,
   parseResourceId,
@@ -171,8 +172,4 @@ function isSameEnvironment(one: JsonObject | undefined, other: JsonObject): bool
 
 function isSameGroup(one: string, other: string): boolean {
   return parseResourceId(foldId(one))?.group === parseResourceId(foldId(other))?.group;
-}
-
-function idOf(record: JsonObject): string {
-  return digString(record, 'id') ?? '';
 }

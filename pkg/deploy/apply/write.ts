@@ -6,6 +6,7 @@ import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
 import { traitsOf } from '../../radius/ids.ts';
+import { managedSecretOf, readSettled, secretFault } from '../../radius/managed-secrets.ts';
 import { isFailedState, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
@@ -66,7 +67,9 @@ class ResourceWrite {
     const { id, assessment } = this.#action;
     const { round, writer } = this.#applying;
     const live = await this.#readOwned();
-    const hasArrived = live !== undefined && this.#hasArrived(live.record);
+    // Radius fails a write while the secret of the last one is on its way, and only a write mends a secret that has failed.
+    const isSecretSound = (await this.#awaitSecret(live?.record)) === undefined;
+    const hasArrived = live !== undefined && isSecretSound && this.#hasArrived(live.record);
 
     // Someone may change the record or delete a workload before the baseline is taken. A second write undoes that.
     // What comes out the same way twice is the work of Radius or of a recipe, and is accepted.
@@ -105,6 +108,13 @@ class ResourceWrite {
       !isFailedState(provisioningState(record)) &&
       this.#differences(record).length === 0
     );
+  }
+
+  /** Waits for the managed secret, which a consumer's pods cannot start without. Returns what is wrong with it. */
+  async #awaitSecret(record: JsonObject | undefined): Promise<string | undefined> {
+    const { round, currency } = this.#applying;
+    const secret = managedSecretOf(this.#action.id, record);
+    return secret && secretFault(secret, await readSettled(secret, round.observer, currency.signal));
   }
 
   async #send(live: LiveResource | undefined, isRepeat = false): Promise<Inspection> {
@@ -148,6 +158,8 @@ class ResourceWrite {
     const { id, node } = this.#action;
     const { round } = this.#applying;
     const record = (await round.observer.read(id, node.step.apiVersion))?.record;
+    const fault = await this.#awaitSecret(record);
+    if (fault !== undefined) throw failed('DeploymentFailed', fault);
     const baseline = await takeBaseline(id, record, before, round);
     // A difference that Radius's reply had already is how Radius stores the body.
     const expected = new Set(reply && this.#differences(reply).map(([path]) => path));

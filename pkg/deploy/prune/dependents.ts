@@ -1,5 +1,6 @@
-import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
-import { foldedType, foldId, groupId, parseResourceId, typeId } from '../../radius/ids.ts';
+import { digObject, type JsonObject } from '../../base/json/json.ts';
+import { foldedType, foldId, groupId, idOf, parseResourceId, traitsOf, typeId } from '../../radius/ids.ts';
+import { isDud, managedSecretAddress } from '../../radius/managed-secrets.ts';
 import { mentionedIds } from '../graph/graph.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 import { managedOutputs } from '../../radius/outputs.ts';
@@ -19,17 +20,24 @@ export class Dependents {
 
   /** Radius knows nothing of the Kubernetes objects among `ownIds`, which would go with their Namespace. */
   constructor(records: JsonObject[], ownIds: string[]) {
-    for (const record of records) {
-      const id = digString(record, 'id') ?? '';
-      const { status, referencedBy, ...properties } = digObject(record, 'properties');
-      for (const target of new Set(mentionedIds(properties))) {
-        append(this.#dependents, target, { id, record, relation: 'refers to it' });
-      }
+    const owners = secretOwners(records, ownIds);
+    for (const listed of records) {
+      const { status, referencedBy, ...properties } = digObject(listed, 'properties');
+      // A managed secret comes and goes with its owner, so what holds for one holds for the other.
+      const owner = owners.get(foldId(idOf(listed)));
+      const [id, record] = [owner?.id ?? idOf(listed), owner?.record ?? listed];
+      for (const target of owner || !isDud(listed) ? new Set(mentionedIds(properties)) : [])
+        append(this.#dependents, foldId(owners.get(target)?.id ?? target), {
+          id,
+          record,
+          relation: 'refers to it',
+        });
       append(this.#dependents, foldId(groupId(parseResourceId(id)?.group ?? '')), {
         id,
         record,
         relation: 'is in it',
       });
+      if (owner) continue;
       append(this.#dependents, foldId(typeId(foldedType(id))), { id, record, relation: 'has that type' });
       for (const namespace of usedNamespaces(id, record))
         append(this.#dependents, namespace, { id, record, relation: 'uses it' });
@@ -51,6 +59,19 @@ export class Dependents {
       (other) => foldId(other.id) !== foldId(id),
     );
   }
+}
+
+/** By the folded ID that its managed secret would have, each resource that is listed or in the inventory. */
+function secretOwners(
+  records: JsonObject[],
+  ownIds: string[],
+): Map<string, { id: string; record?: JsonObject }> {
+  if (!records.some((record) => traitsOf(idOf(record)).role === 'secret')) return new Map();
+  return new Map(
+    [...ownIds.map((id) => ({ id })), ...records.map((record) => ({ id: idOf(record), record }))]
+      .filter(({ id }) => traitsOf(id).family === 'dynamic')
+      .map((owner) => [foldId(managedSecretAddress(owner.id).id), owner]),
+  );
 }
 
 function append<T>(lists: Map<string, T[]>, key: string, item: T): void {

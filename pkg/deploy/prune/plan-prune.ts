@@ -13,6 +13,7 @@ import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS } from '../writer.ts';
 import { Dependents } from './dependents.ts';
 import { listAround } from './lists.ts';
+import { findManagedSecret } from './managed-secrets.ts';
 import { type DeleteOrder, orderDeletes, type Orphan } from './order.ts';
 
 /** What the release's spec and its neighbours have to say about deletes. */
@@ -128,7 +129,8 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
   const fate = isReadable
     ? fateByRecord(entry, (await observer.read(id, apiVersion))?.record, context)
     : 'delete';
-  if (fate !== 'delete') return fate;
+  const hasLeftSecret = fate === 'gone' && (await findManagedSecret(entry, context)) !== undefined;
+  if (fate !== 'delete' && !hasLeftSecret) return fate;
 
   const heir = await ownership.heir(id);
   // If the heir never takes over, an entry that has stayed can still be deleted.
@@ -141,7 +143,7 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
     };
   if (isAwsId(id) && !entry.owned) return UNKNOWN_ORIGIN;
   // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
-  if (!policy.isFinal || !hasTags) await authorizeChange(id, context);
+  if (!policy.isFinal || !hasTags || hasLeftSecret) await authorizeChange(id, context);
   return 'delete';
 }
 

@@ -1,13 +1,15 @@
 import pLimit from 'p-limit';
 import type { Failure } from '../../base/failure.ts';
-import { errorMessage } from '../../base/thrown.ts';
+import type { LiveResource } from '../../radius/api.ts';
+import { lacksRecipe } from '../../radius/errors.ts';
 import { isAwsId } from '../../radius/ids.ts';
 import { managedOutputs } from '../../radius/outputs.ts';
-import { type Permit, Superseded } from '../access/permit.ts';
+import { type Currency, type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
 import { deleteLeftovers, reportLeftovers } from './leftovers.ts';
+import { deleteManagedSecret, findManagedSecret, NEVER_HAD_A_RECIPE } from './managed-secrets.ts';
 import {
   type Fate,
   fateByRecord,
@@ -74,12 +76,9 @@ async function deleteWave(wave: InventoryEntry[], permit: Permit, pruning: Pruni
   return failures;
 }
 
-async function deleteOne(
-  entry: InventoryEntry,
-  { currency }: Permit,
-  { context, writer, policy }: Pruning,
-): Promise<Result> {
+async function deleteOne(entry: InventoryEntry, { currency }: Permit, pruning: Pruning): Promise<Result> {
   const { id } = entry;
+  const { context, writer, policy } = pruning;
   const { observer, ownership } = context;
   // An operation in flight may take long to end, so the resource's owner and heirs are looked at again after it.
   observer.forget(id);
@@ -87,21 +86,34 @@ async function deleteOne(
     ? { record: {}, etag: undefined }
     : await observer.readIdle(entry, currency.signal);
   const fate = isAwsId(id) ? 'delete' : fateByRecord(entry, live?.record, context);
-  if (fate !== 'delete' || live === undefined) return fate;
+  if (typeof fate === 'object') return fate;
+  const secret = await findManagedSecret(entry, context);
+  if (live === undefined && secret === undefined) return 'gone';
   if ((await ownership.heir(id)) ?? (await policy.hold()))
     throw new Superseded('another release may now declare what was to be deleted');
   currency.check();
   await writer.journal.begin(id);
+  const result = live ? await deleteRecord(entry, live, currency, pruning) : 'delete';
+  if (result === 'delete' && secret) await deleteManagedSecret(secret, currency, pruning);
+  return result;
+}
+
+async function deleteRecord(
+  entry: InventoryEntry,
+  live: LiveResource,
+  currency: Currency,
+  { context, writer }: Pruning,
+): Promise<Result> {
   const unproved = await deleteLeftovers(entry, live.record, { context, writer });
   currency.check();
 
   try {
-    await writer.radius.delete(entry, live, observer.signal, { until: currency.signal });
-    await reportLeftovers(id, unproved, { context, writer });
+    await writer.radius.delete(entry, live, context.observer.signal, { until: currency.signal });
+    await reportLeftovers(entry.id, unproved, { context, writer });
     return 'delete';
   } catch (error) {
     const wasNeverDeployed = entry.fingerprint === undefined && managedOutputs(live.record).length === 0;
-    if (!wasNeverDeployed || !errorMessage(error).includes('RecipeNotFoundFailure')) throw error;
-    return { cause: 'it never had a recipe, and Radius cannot delete it without one', isUnwanted: true };
+    if (!wasNeverDeployed || !lacksRecipe(error)) throw error;
+    return { cause: NEVER_HAD_A_RECIPE, isUnwanted: true };
   }
 }

@@ -1,4 +1,7 @@
+import type { Address } from '../../radius/api.ts';
 import { foldId, shortId } from '../../radius/ids.ts';
+import { managedSecretOf, secretFault } from '../../radius/managed-secrets.ts';
+import { isFinalState, provisioningState } from '../../radius/polling.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Declarations } from '../inventory/journal.ts';
 import { isHiddenKey, trueKey } from '../inventory/workload-keys.ts';
@@ -13,6 +16,8 @@ export interface UnhealthyWorkload {
   isHopeless: boolean;
 }
 
+type Trouble = Omit<UnhealthyWorkload, 'files'>;
+
 /**
  * Radius's verdict on a rollout is wrong in both directions, so the workloads themselves are asked.
  * With `only`, other entries do not count: a rollback leaves what a later version added, however that fares.
@@ -22,24 +27,44 @@ export async function verify(context: Context, only?: Declarations): Promise<Unh
   const checks = context.inventory
     .entries()
     .filter(({ id, departing }) => !departing && (counted?.has(foldId(id)) ?? true))
-    .flatMap((entry) => (entry.workloads ?? []).map(({ key }) => check(entry, key, context)));
+    .flatMap((entry) =>
+      checksOf(entry, context).map(async (check) => {
+        const trouble = await check;
+        if (trouble === undefined) return [];
+        return [
+          { ...trouble, files: entry.files ?? [], message: `${shortId(entry.id)}: ${trouble.message}` },
+        ];
+      }),
+    );
   return (await Promise.all(checks)).flat();
 }
 
-async function check(
-  { id, apiVersion, files = [] }: InventoryEntry,
+function checksOf(entry: InventoryEntry, context: Context): Promise<Trouble | undefined>[] {
+  // The last plan has read the record, unless the resource's file has failed.
+  const record = context.observer.recordsRead.get(foldId(entry.id));
+  const secret = managedSecretOf(entry.id, record);
+  return [
+    ...(entry.workloads ?? []).map(({ key }) => checkWorkload(entry, key, context)),
+    ...(secret ? [checkSecret(secret, context)] : []),
+  ];
+}
+
+async function checkWorkload(
+  { id, apiVersion }: InventoryEntry,
   stored: string,
   { observer, workloads, fingerprintKey }: Context,
-): Promise<UnhealthyWorkload[]> {
+): Promise<Trouble | undefined> {
   const live = isHiddenKey(stored) ? await observer.read(id, apiVersion) : undefined;
   const key = trueKey(stored, live?.record, fingerprintKey);
   const trouble = key ? await workloads?.trouble(key) : { message: 'it does not exist', isHopeless: true };
-  if (trouble === undefined) return [];
-  return [
-    {
-      files,
-      message: `${shortId(id)}: ${key ?? stored}: ${trouble.message}`,
-      isHopeless: trouble.isHopeless,
-    },
-  ];
+  return trouble && { ...trouble, message: `${key ?? stored}: ${trouble.message}` };
+}
+
+async function checkSecret(secret: Address, { observer }: Context): Promise<Trouble | undefined> {
+  const live = await observer.read(secret.id, secret.apiVersion);
+  const fault = secretFault(secret, live);
+  if (fault !== undefined) return { message: fault, isHopeless: true };
+  return isFinalState(provisioningState(live?.record))
+    ? undefined
+    : { message: `its secret ${shortId(secret.id)} is being deployed`, isHopeless: false };
 }

@@ -5,6 +5,7 @@ import { digObject, type Json, type JsonObject } from '../../../base/json/json.t
 import { omitPointers } from '../../../base/json/pointer.ts';
 import { isObjectId, parseObjectId } from '../../../kube/object-id.ts';
 import { parseResourceId, shortId, traitsOf } from '../../../radius/ids.ts';
+import { managedSecretOf, secretFault } from '../../../radius/managed-secrets.ts';
 import { ownerOf, PRUNE_TAG } from '../../../radius/tags.ts';
 import {
   parseWorkloadKey,
@@ -109,6 +110,9 @@ export async function findDrift(
     record: isNewlyProtected ? digest : compare(entry.record, digest, shortId(id)),
     workloads: workloads && (await Promise.all(workloads)),
   };
+  const secret = managedSecretOf(id, record);
+  const fault = secret && secretFault(secret, await context.observer.read(secret.id, secret.apiVersion));
+  if (fault !== undefined) found.push(`${shortId(id)}: ${fault}`);
   return { found: found.sort(), baselines: replaced.length > 0 ? [[id, baseline]] : [] };
 }
 
