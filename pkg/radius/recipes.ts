@@ -15,6 +15,12 @@ export function packsOf(id: string, properties: JsonObject): string[] {
     .map((pack) => (pack.includes('/') ? pack : resourceId({ group, type: RECIPE_PACKS_TYPE, name: pack })));
 }
 
+/** The properties of a body, with its packs named as Radius will store them. */
+export function withPackIds(id: string, properties: JsonObject): JsonObject {
+  const recipePacks = packsOf(id, properties);
+  return recipePacks.length === 0 ? properties : { ...properties, recipePacks };
+}
+
 /** The folded types for which these packs have a recipe. */
 export async function servedTypes(packs: string[], propertiesOf: PropertiesOf): Promise<Set<string>> {
   const types = packs.map(async (pack) => {

@@ -21,6 +21,7 @@ import { type Drift, findDrift, joinDrift, NO_DRIFT } from './compare/drift.ts';
 import { fingerprint, formatFingerprint } from './compare/fingerprint.ts';
 import type { DelegationNode, Graph } from '../graph/graph.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
+import { withPackIds } from '../../radius/recipes.ts';
 import { OWNER_TAG } from '../../radius/tags.ts';
 import { secretTexts } from '../../secrets/redact.ts';
 import { replacementNeed, replacementRequired } from './compare/replacement.ts';
@@ -161,7 +162,7 @@ async function checkWritable(
   if (live) await checkOwnership(id, live.record, context.inventory.get(id), context.ownership);
   if (hasUnknown(value)) return;
   const body = digObject(revealKnown(value));
-  context.predicted.set(foldId(id), digObject(body, 'properties'));
+  context.predicted.set(foldId(id), withPackIds(id, digObject(body, 'properties')));
   const need = await replacementNeed({ id, apiVersion }, body, live?.record, context);
   if (need !== undefined) throw replacementRequired(deployment.locate(origin), id, need);
 }

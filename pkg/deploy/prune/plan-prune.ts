@@ -6,6 +6,7 @@ import { isObjectId } from '../../kube/object-id.ts';
 import { MissingAccountError } from '../../objects/account.ts';
 import { foldId, isAwsId, isGroupId, parseResourceId, registeredType, shortId } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
+import { withPackIds } from '../../radius/recipes.ts';
 import { ownerOf, PRUNE_TAG } from '../../radius/tags.ts';
 import { authorizeChange } from '../access/access.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
@@ -185,7 +186,11 @@ function withBodies(records: JsonObject[], bodies: Map<string, JsonObject>): Jso
   const byId = new Map(records.map((record) => [foldId(digString(record, 'id') ?? ''), record]));
   for (const [id, body] of [...bodies].filter(([each]) => parseResourceId(each))) {
     const status = digObject(byId.get(id), 'properties', 'status');
-    byId.set(id, { id, ...byId.get(id), properties: { ...digObject(body, 'properties'), status } });
+    byId.set(id, {
+      id,
+      ...byId.get(id),
+      properties: { ...withPackIds(id, digObject(body, 'properties')), status },
+    });
   }
   return [...byId.values()];
 }

@@ -1,7 +1,8 @@
 import { hasUnknown, mask, reveal, type ValueObject } from '../../../arm/value.ts';
 import { digObject, type JsonObject } from '../../../base/json/json.ts';
 import type { LiveResource } from '../../../radius/api.ts';
-import { foldedType, foldId } from '../../../radius/ids.ts';
+import { foldId } from '../../../radius/ids.ts';
+import { withPackIds } from '../../../radius/recipes.ts';
 import { authorizeResource } from '../../access/access.ts';
 import type { Round } from '../context.ts';
 import { withDefaultPack } from '../../../radius/default-pack.ts';
@@ -72,10 +73,9 @@ async function compare(
     };
 
   const declared = declaredBody(step.id, value, context.ownership.owner);
-  const departingTypes = new Set(context.undeclared.map(({ id }) => foldedType(id)));
-  const keeping = live && keepDepartingRecipes(step.id, declared, live.record, departingTypes);
+  const keeping = live && (await keepDepartingRecipes(step.id, declared, live.record, context));
   const body = keeping ?? declared;
-  predicted.set(foldId(step.id), digObject(body, 'properties'));
+  predicted.set(foldId(step.id), withPackIds(step.id, digObject(body, 'properties')));
 
   const parts = await fingerprint(context.fingerprintKey, step, body, { observer, isPending, predicted });
   const [wanted, entry] = [formatFingerprint(parts), inventory.get(step.id)];

@@ -122,3 +122,17 @@ test('a key that is added to a map of sensitive values, or removed from it, is a
     { path: '/properties/data/a', before: '(secure)' },
   ]);
 });
+
+test('a pack that is named by its bare name is the one that Radius has stored by its ID', () => {
+  const within = (rest) => `/planes/radius/local/resourceGroups/g/providers/Radius.Core/${rest}`;
+  const record = { properties: { recipePacks: [within('recipePacks/base').toLowerCase()] } };
+  const named = (pack) =>
+    recordChanges(
+      within('environments/prod'),
+      { value: { properties: { recipePacks: [pack] } } },
+      record,
+      DEPLOYED,
+    );
+  expect(named('base')).toEqual([]);
+  expect(named('other')).toMatchObject([{ path: '/properties/recipePacks/0', after: 'other' }]);
+});

@@ -1,9 +1,17 @@
 // What Radius adds to a record and leaves out of it, so that neither is taken for a change.
 import { isDeepStrictEqual } from 'node:util';
-import { isValueObject, mask, revealKnown, SECRET_MASK, type ValueObject } from '../../../arm/value.ts';
+import {
+  isValueObject,
+  mask,
+  revealKnown,
+  SECRET_MASK,
+  type Value,
+  type ValueObject,
+} from '../../../arm/value.ts';
 import { dig, digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { isObjectId } from '../../../kube/object-id.ts';
-import { traitsOf } from '../../../radius/ids.ts';
+import { foldId, traitsOf } from '../../../radius/ids.ts';
+import { packsOf } from '../../../radius/recipes.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
 import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';
@@ -50,7 +58,7 @@ export function recordChanges(
     ? [revealKnown(value), record].flatMap((each) => schema.sensitivePointers(each))
     : [];
   return fieldChanges(
-    { properties: value.properties ?? {}, tags: value.tags ?? {} },
+    { properties: withStoredPacks(id, value.properties ?? {}, properties), tags: value.tags ?? {} },
     { properties, tags },
     {
       // Without a fingerprint, someone else may have written the record.
@@ -71,6 +79,16 @@ export function shownBody(id: string, value: ValueObject): Json {
   return secrets !== undefined && isValueObject(properties) && Object.hasOwn(properties, secrets)
     ? mask({ ...value, properties: { ...properties, [secrets]: SECRET_MASK } })
     : mask(value);
+}
+
+/** Radius stores the ID of a pack that was named by its bare name, and in its own letter case. */
+function withStoredPacks(id: string, wanted: Value, stored: JsonObject): Value {
+  if (!isValueObject(wanted) || !Array.isArray(wanted.recipePacks)) return wanted;
+  const recipePacks = wanted.recipePacks.map((pack) => {
+    const [full] = typeof pack === 'string' ? packsOf(id, { recipePacks: [pack] }) : [];
+    return packsOf(id, stored).find((each) => foldId(each) === foldId(full ?? '')) ?? pack;
+  });
+  return { ...wanted, recipePacks };
 }
 
 function isFilledIn(id: string, path: string, stored: Json | undefined, properties: JsonObject): boolean {
