@@ -8,6 +8,12 @@ export function managedOutputs(record: JsonObject | undefined): string[] {
     .flatMap((output) => digString(output, 'id') ?? []);
 }
 
+export function hasAutoscaler(record: JsonObject | undefined): boolean {
+  return outputObjects(record).some(
+    ({ kind }) => kind === 'horizontalpodautoscaler' || kind === 'keda.sh/scaledobject',
+  );
+}
+
 /**
  * The Kubernetes objects among a resource's outputs. Radius takes the kind of most that Terraform has made from a
  * type such as `kubernetes_stateful_set_v1`, and puts them in the group `core`. So a kind here is in lower case,

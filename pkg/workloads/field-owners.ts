@@ -8,13 +8,16 @@ export function managersOf(workload: Workload | undefined): JsonObject[] {
   return digArray(workload?.metadata as JsonObject | undefined, 'managedFields').filter(isJsonObject);
 }
 
+/** The maker is Radius or a recipe. It owns the selector, which nobody can change later. */
+function isMaker(entry: JsonObject): boolean {
+  return entry.manager === RADIUS_MANAGER || dig(entry, 'fieldsV1', 'f:spec', 'f:selector') !== undefined;
+}
+
 /**
  * Whether someone other than the workload's maker has changed its spec between two states of it.
- * The maker is whoever owns the selector, which nobody can change later. Ignored fields do not count.
+ * Ignored fields do not count.
  */
 export function wasEdited(before: Workload | undefined, after: Workload, ignored: string[]): boolean {
-  const isMaker = (entry: JsonObject): boolean =>
-    entry.manager === RADIUS_MANAGER || dig(entry, 'fieldsV1', 'f:spec', 'f:selector') !== undefined;
   const earlier = new Set(managersOf(before).map((entry) => canonicalJson(entry)));
   const editors = managersOf(after).filter(
     (entry) =>
@@ -45,17 +48,19 @@ function ownsAnyBut(fields: JsonObject, path: string, ignored: string[]): boolea
 }
 
 /**
- * Radius applies without force, so a field that someone else has set fails each redeploy. This hands
- * such fields of the spec to Radius, whose next apply then resets or removes them. An ignored field
+ * Radius applies without force, so a field that someone else has set fails each redeploy, and a recipe's apply would leave
+ * one that was added. This hands such fields of the spec to the maker, whose next apply resets or removes them. An ignored field
  * goes to nobody: Radius may set it, but does not remove it. Undefined means that nothing is to do.
  */
 export function returnFieldsToRadius(
   managedFields: JsonObject[],
   ignored: string[],
 ): JsonObject[] | undefined {
-  const radius = managedFields.find(
-    ({ manager, operation }) => manager === RADIUS_MANAGER && operation === 'Apply',
-  );
+  const makers = managedFields.filter((entry) => entry.operation === 'Apply' && isMaker(entry));
+  // Whoever applies a copy of the whole manifest comes to share the selector.
+  const radius =
+    makers.find(({ manager }) => manager === RADIUS_MANAGER) ??
+    makers.find(({ manager }) => manager !== 'kubectl');
   const foreign = managedFields.filter(
     (entry) => entry !== radius && 'f:spec' in digObject(entry, 'fieldsV1'),
   );

@@ -59,6 +59,14 @@ test("another client's fields of the spec go to Radius, and an ignored one to no
   ]);
 });
 
+test("the fields of a recipe's workload go to whoever applied it, and not to a person who has applied a copy", () => {
+  const [copy, engine] = ['kubectl', 'engine'].map((manager) => ({ ...radius, manager }));
+  expect(returnFieldsToRadius([copy, engine, edit], [])[0]).toEqual({
+    ...engine,
+    fieldsV1: { 'f:spec': { 'f:selector': {}, 'f:replicas': {}, 'f:paused': {} } },
+  });
+});
+
 test('a workload that is untouched, or that Radius did not apply itself, is left alone', () => {
   expect(returnFieldsToRadius([radius, status], [])).toBeUndefined();
   expect(returnFieldsToRadius([edit, status], [])).toBeUndefined();

@@ -21,8 +21,10 @@ export async function reclaimWorkloads(
 ): Promise<WorkloadStates> {
   const stored = (round.inventory.get(id)?.workloads ?? []).map(({ key }) => key);
   const states: WorkloadStates = new Map();
+  // A declared object is applied with force, and only its declared fields count.
+  if (isObjectId(id)) return states;
   for (const key of new Set([...workloadsOf(live?.record), ...stored.filter((each) => !isHiddenKey(each))]))
-    states.set(key, await writer.workloads?.reclaim(key, ignoredInWorkload(key, round.drift)));
+    states.set(key, await writer.workloads?.reclaim(key, ignoredInWorkload(key, live?.record, round.drift)));
   return states;
 }
 
@@ -39,7 +41,7 @@ export function takeBaseline(
     record,
     context,
     (key, workload) =>
-      !isObjectId(id) && wasEdited(before.get(key), workload, ignoredInWorkload(key, context.drift)),
+      !isObjectId(id) && wasEdited(before.get(key), workload, ignoredInWorkload(key, record, context.drift)),
   );
 }
 

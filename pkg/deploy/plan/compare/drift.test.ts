@@ -20,3 +20,19 @@ test.each([
   expect(keepingPruneTag(id, deployed, tagged)).toEqual(isKept ? tagged : deployed);
   expect((await findDrift(entry, { ...tagged, properties: { size: 'L' } }, context)).found).toHaveLength(1);
 });
+
+test.each([
+  ['autoscaling/HorizontalPodAutoscaler', 0],
+  ['core/horizontalpodautoscalerv2', 0],
+  ['core/Service', 1],
+])('beside an output of the type %s, a scaled workload gives %i drift', async (type, count) => {
+  const id = idOf('Radius.Compute/containers');
+  const outputResources = ['apps/Deployment', type].map((each) => ({
+    id: `/planes/kubernetes/local/namespaces/n/providers/${each}/x`,
+  }));
+  const record = { properties: { status: { outputResources } } };
+  const having = (spec) => ({ ...context, workloads: { read: async () => ({ spec }) } });
+  const entry = { id, ...(await readBaseline(id, record, having({ replicas: 1, paused: false }))) };
+  expect((await findDrift(entry, record, having({ replicas: 3, paused: false }))).found).toHaveLength(count);
+  expect((await findDrift(entry, record, having({ replicas: 3, paused: true }))).found).toHaveLength(1);
+});

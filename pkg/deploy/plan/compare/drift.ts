@@ -6,6 +6,7 @@ import { omitPointers } from '../../../base/json/pointer.ts';
 import { isObjectId, parseObjectId } from '../../../kube/object-id.ts';
 import { parseResourceId, shortId, traitsOf } from '../../../radius/ids.ts';
 import { managedSecretOf, secretFault } from '../../../radius/managed-secrets.ts';
+import { hasAutoscaler } from '../../../radius/outputs.ts';
 import { ownerOf, PRUNE_TAG } from '../../../radius/tags.ts';
 import {
   parseWorkloadKey,
@@ -36,10 +37,17 @@ export function joinDrift(parts: Drift[]): Drift {
 
 /** What `kubectl rollout restart` writes. Undoing it would only restart the pods again. */
 const RESTARTED_AT = '/spec/template/metadata/annotations/kubectl.kubernetes.io~1restartedAt';
+const REPLICAS = '/spec/replicas';
 
-export function ignoredInWorkload(key: WorkloadKey, policy: DriftPolicy): string[] {
+/** `record` is that of the workload's resource. An autoscaler that its recipe has made may change the replicas. */
+export function ignoredInWorkload(
+  key: WorkloadKey,
+  record: JsonObject | undefined,
+  policy: DriftPolicy,
+): string[] {
   const { kind, ...name } = parseWorkloadKey(key);
-  return [RESTARTED_AT, ...policy.ignored({ kind: kind.kind, ...name })];
+  const ignored = [RESTARTED_AT, ...policy.ignored({ kind: kind.kind, ...name })];
+  return !ignored.includes(REPLICAS) && hasAutoscaler(record) ? [...ignored, REPLICAS] : ignored;
 }
 
 /** A workload that does not exist is left out: it is in another cluster, or in a simulated environment. */
@@ -53,7 +61,7 @@ export async function readBaseline(
   for (const key of workloadsOf(record)) {
     const workload = await context.workloads?.read(key);
     if (workload === undefined) continue;
-    const digest = workloadDigest(id, key, workload, context);
+    const digest = workloadDigest(id, record, key, workload, context);
     workloads.push({
       key: storedKey(key, context),
       digest: wasEdited(key, workload) ? spoil(digest) : digest,
@@ -98,7 +106,7 @@ export async function findDrift(
     const key = trueKey(stored.key, record, context.fingerprintKey);
     if (key === undefined) return stored;
     const workload = await context.workloads?.read(key);
-    const current = workload && workloadDigest(id, key, workload, context);
+    const current = workload && workloadDigest(id, record, key, workload, context);
     const hidden = stored.key === key ? storedKey(key, context) : stored.key;
     if (hidden !== stored.key) replaced.push(key);
     return { key: hidden, digest: compare(stored.digest, current, `${key} of ${shortId(id)}`) };
@@ -146,13 +154,14 @@ function recordDigest(id: string, record: JsonObject, { fingerprintKey, drift }:
 
 function workloadDigest(
   id: string,
+  record: JsonObject | undefined,
   key: WorkloadKey,
   workload: Workload,
   { fingerprintKey, drift }: Context,
 ): string {
   // The record of a declared workload covers its declared fields, and no others count.
   const spec = isObjectId(id) ? null : (workload.spec ?? null);
-  return digestWithout(fingerprintKey, { spec }, ignoredInWorkload(key, drift));
+  return digestWithout(fingerprintKey, { spec }, ignoredInWorkload(key, record, drift));
 }
 
 /** A digest has two parts: a hash of the ignored fields, and a keyed hash of the rest of the value. */
