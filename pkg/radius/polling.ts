@@ -32,3 +32,9 @@ export function isFailedState(state: string | undefined): boolean {
 export function provisioningState(record: JsonObject | undefined): string | undefined {
   return digString(record, 'properties', 'provisioningState');
 }
+
+/** Whether its last operation is under way, or has failed. */
+export function isUnfinished(record: JsonObject | undefined): boolean {
+  const state = provisioningState(record);
+  return isFailedState(state) || !isFinalState(state);
+}

@@ -34,8 +34,11 @@ export function hasWriteTag(record: JsonObject, token: string): boolean {
 
 /** A token ends in the mark of the seed that the body's generated values came from. */
 export function hasSeedMark(record: JsonObject, mark: string): boolean {
-  const names = Object.keys(digObject(record, 'tags'));
-  return names.some((name) => name.startsWith(WRITE_TAG_PREFIX) && name.endsWith(mark));
+  return writeTagsOf(record).some((name) => name.endsWith(mark));
+}
+
+export function writeTagsOf(record: JsonObject): string[] {
+  return Object.keys(digObject(record, 'tags')).filter((name) => name.startsWith(WRITE_TAG_PREFIX));
 }
 
 export function withoutWriteTag(record: JsonObject): JsonObject {

@@ -150,9 +150,9 @@ export class Journal extends Inventory {
     this.#update(id, { ...result, attempt: undefined, formerOwner: undefined });
   }
 
-  /** Gives a baseline to a deployed resource that had none, or whose ignored fields have changed. */
-  rebase(id: string, { record, workloads }: Baseline): void {
-    this.#update(id, { record, workloads });
+  /** Gives a baseline to a deployed resource that had none, or whose ignored fields have changed, or completes its fingerprint. */
+  rebase(id: string, baseline: Baseline & Pick<InventoryEntry, 'fingerprint'>): void {
+    this.#update(id, baseline);
   }
 
   report(change: Change): void {

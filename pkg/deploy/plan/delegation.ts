@@ -18,7 +18,7 @@ import type { Round } from './context.ts';
 import { withDefaultPackInTemplate } from '../../radius/default-pack.ts';
 import { keyedDigest } from '../inventory/digest.ts';
 import { type Drift, findDrift, joinDrift, NO_DRIFT } from './compare/drift.ts';
-import { fingerprint, formatFingerprint } from './compare/fingerprint.ts';
+import { fingerprint, formatFingerprint, withoutSupplements } from './compare/fingerprint.ts';
 import type { DelegationNode, Graph } from '../graph/graph.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { withPackIds } from '../../radius/recipes.ts';
@@ -90,14 +90,19 @@ export async function assessDelegation(
   });
 
   const reads = await sumUpReads(values, bodies, isPending, context);
-  const digestOf = (each: Json): string | undefined =>
-    reads && scopes && keyedDigest(context.fingerprintKey, [each, reads], 22);
+  const digestOf = (each: Json, read = reads): string | undefined =>
+    read && scopes && keyedDigest(context.fingerprintKey, [each, read], 22);
   const [wanted, stored] = [
     digestOf(withoutGenerators(request)),
     inventory.delegations.get(path)?.fingerprint,
   ];
-  // An inventory of the first release has the digest of the whole request.
-  const isAsSubmitted = stored !== undefined && (stored === wanted || stored === digestOf(request));
+  // An older inventory has a digest without supplements, and one of the first release has that of the whole request.
+  const isAsSubmitted =
+    stored !== undefined &&
+    (stored === wanted ||
+      [withoutGenerators(request), request].some(
+        (each) => stored === digestOf(each, reads?.map(withoutSupplements)),
+      ));
   const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
   const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
   return { request, needsDefaultPack, awsScope: scopes?.aws, values, own, fingerprint: wanted, drift, isDue };

@@ -2,7 +2,13 @@ import type { Facts } from '../../../arm/facts.ts';
 import { digObject } from '../../../base/json/json.ts';
 import { assess, type Assessment, knownBody } from './assess.ts';
 import type { Round } from '../context.ts';
-import { changedParts, connectionSources, fingerprint, formatFingerprint } from './fingerprint.ts';
+import {
+  changedParts,
+  closesCircle,
+  connectionSources,
+  fingerprint,
+  formatFingerprint,
+} from './fingerprint.ts';
 import type { ResourceNode } from '../../graph/graph.ts';
 import { UNCERTAIN } from '../../inventory/inventory.ts';
 import { recordChanges } from './record-changes.ts';
@@ -37,7 +43,7 @@ export async function assessByRecord(
   const changed = changedParts(next, formatFingerprint(present));
   const mayChange =
     next.includes(undefined) ||
-    connectionSources(body).some(isPending) ||
+    connectionSources(body).some((source) => !closesCircle(source, context) && isPending(source)) ||
     facts.collect(() => step.body()).questions.some(({ id }) => isPending(id));
   return { ...declared, changed, isDue: changed.length > 0 || mayChange };
 }

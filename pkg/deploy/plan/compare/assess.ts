@@ -8,7 +8,13 @@ import type { Round } from '../context.ts';
 import { withDefaultPack } from '../../../radius/default-pack.ts';
 import { keepDepartingRecipes } from './departing-recipes.ts';
 import { type Drift, findDrift, NO_DRIFT } from './drift.ts';
-import { changedParts, fingerprint, formatFingerprint, type Part } from './fingerprint.ts';
+import {
+  changedParts,
+  connectsToUnfinished,
+  fingerprint,
+  formatFingerprint,
+  type Part,
+} from './fingerprint.ts';
 import type { ResourceNode } from '../../graph/graph.ts';
 import { concealSensitive } from './sensitive.ts';
 import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
@@ -78,9 +84,18 @@ async function compare(
   predicted.set(foldId(step.id), withPackIds(step.id, digObject(body, 'properties')));
 
   const parts = await fingerprint(context.fingerprintKey, step, body, { observer, isPending, predicted });
-  const [wanted, entry] = [formatFingerprint(parts), inventory.get(step.id)];
-  const isAsDeployed = wanted !== undefined && wanted === stored;
-  const drift = isAsDeployed && entry ? await findDrift(entry, live?.record, context) : NO_DRIFT;
+  const [wanted, entry, changed] = [
+    formatFingerprint(parts),
+    inventory.get(step.id),
+    changedParts(parts, stored),
+  ];
+  // A source that is being deployed, or has failed, has no outputs for now. A write would take them from this resource too.
+  const awaitsSource =
+    wanted !== undefined && changed.join() === 'connections' && (await connectsToUnfinished(body, observer));
+  const isAsDeployed = wanted !== undefined && (changed.length === 0 || awaitsSource);
+  let drift = isAsDeployed && entry ? await findDrift(entry, live?.record, context) : NO_DRIFT;
+  if (isAsDeployed && !awaitsSource && wanted !== stored)
+    drift = { ...drift, baselines: [...drift.baselines, [step.id, { fingerprint: wanted }]] };
   const isDue = !isAsDeployed || (drift.found.length > 0 && context.drift.mode === 'enabled');
   return {
     value,
@@ -88,7 +103,7 @@ async function compare(
     live,
     fingerprint: wanted,
     stored,
-    changed: changedParts(parts, stored),
+    changed: awaitsSource ? [] : changed,
     drift,
     keepsRecipes: keeping !== undefined,
     isDue,

@@ -22,8 +22,8 @@ import type { Context, DriftPolicy } from '../context.ts';
 export interface Drift {
   /** One line for each difference. */
   found: string[];
-  /** By ID, for the resources that had no baseline or one that can no longer be compared. */
-  baselines: [string, Baseline][];
+  /** By ID, for the resources that had no baseline, one that can no longer be compared, or an incomplete fingerprint. */
+  baselines: [string, Baseline & { fingerprint?: string }][];
 }
 
 export const NO_DRIFT: Drift = { found: [], baselines: [] };

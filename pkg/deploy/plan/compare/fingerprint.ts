@@ -12,6 +12,8 @@ import type { Address } from '../../../radius/api.ts';
 import { foldedType, foldId, parseResourceId, traitsOf } from '../../../radius/ids.ts';
 import type { Observer } from '../../../radius/observer.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
+import { isUnfinished } from '../../../radius/polling.ts';
+import { writeTagsOf } from '../../../radius/tags.ts';
 import { keyedDigest } from '../../inventory/digest.ts';
 import { missingDependency } from '../../graph/resolver.ts';
 
@@ -31,6 +33,11 @@ export interface Surroundings {
 }
 
 const BODY_LENGTH = 16;
+/**
+ * What a part has come to cover since fingerprints were first stored has a digest of its own, after this sign.
+ * A stored part without one still matches, so an upgrade deploys nothing.
+ */
+const SUPPLEMENT = '~';
 
 class NotKnownYet extends Error {}
 
@@ -49,16 +56,31 @@ export function fingerprint(
     recipe: async () => (usesRecipe(body) ? readRecipe(id, body, await environment(), surroundings) : null),
     connections: () => readConnections(body, surroundings),
   };
+  const supplements: Partial<Record<Part, (main: Json) => Promise<Json[]>>> =
+    traitsOf(id).family === 'dynamic'
+      ? {
+          recipe: async (main) => readRecipeSettings(main, await environment(), surroundings),
+          connections: () => readOpaqueSources(body, surroundings),
+        }
+      : {};
   return Promise.all(
     PARTS.map(async (part) => {
       try {
-        return keyedDigest(key, await readers[part](), part === 'body' ? BODY_LENGTH : 8);
+        const main = await readers[part]();
+        const digest = keyedDigest(key, main, part === 'body' ? BODY_LENGTH : 8);
+        const more = part in supplements ? await supplements[part]?.(main) : undefined;
+        return more?.length ? digest + SUPPLEMENT + keyedDigest(key, more, 8) : digest;
       } catch (error) {
         if (error instanceof NotKnownYet) return undefined;
         throw error;
       }
     }),
   );
+}
+
+/** The fingerprint, or a part of one, as a version that knew no supplements would have stored it. */
+export function withoutSupplements(text: string): string {
+  return text.replace(/~[^.]*/g, '');
 }
 
 /** The first part of a fingerprint needs no read, so the inventory alone can show that a body has changed. */
@@ -89,15 +111,18 @@ export function formatFingerprint(parts: Fingerprint): string | undefined {
 export function changedParts(parts: Fingerprint, stored: string | undefined): Part[] {
   const before = stored?.split('.') ?? [];
   return before.length === PARTS.length
-    ? PARTS.filter((_part, index) => (parts[index] ?? before[index]) !== before[index])
+    ? PARTS.filter((_part, index) => {
+        const part = parts[index];
+        return part !== undefined && part !== before[index] && withoutSupplements(part) !== before[index];
+      })
     : ['body'];
 }
 
-/** Radius takes nothing from a container's record, so a new image does not ripple through its callers. */
+/** Radius takes nothing from the record of an `Applications.Core` container. */
 export function connectionSources(body: JsonObject): string[] {
   return Object.values(digObject(body, 'properties', 'connections'))
     .flatMap((connection) => digString(connection, 'source') ?? [])
-    .filter((source) => parseResourceId(source) !== undefined && traitsOf(source).role !== 'container')
+    .filter((source) => parseResourceId(source) !== undefined && !traitsOf(source).isDeployment)
     .sort();
 }
 
@@ -124,14 +149,59 @@ async function readRecipe(
   ];
 }
 
+/** An environment has settings for each kind of recipe, such as `terraformSettings`. */
+function readRecipeSettings(
+  recipes: Json,
+  environment: JsonObject,
+  surroundings: Surroundings,
+): Promise<Json[]> {
+  const kinds = (Array.isArray(recipes) ? recipes : []).flatMap((recipe) => digString(recipe, 'kind') ?? []);
+  const ids = kinds.flatMap((kind) => digString(environment, `${kind}Settings`) ?? []);
+  return Promise.all(ids.map((id) => readSettings(id, surroundings)));
+}
+
+/**
+ * Of a container only the recipe's outputs count, so that a new image does not ripple through its callers.
+ * The record of a secret shows no value, but it shows which write has made it.
+ */
+async function readOpaqueSources(body: JsonObject, surroundings: Surroundings): Promise<Json[]> {
+  const reads = connectionSources(body).map(async (source): Promise<Json[]> => {
+    const { role } = traitsOf(source);
+    if (role !== 'container' && role !== 'secret') return [];
+    const present = closesCircle(source, surroundings) ? await surroundings.observer.read(source) : undefined;
+    const record = present?.record ?? (await readRecord(source, surroundings));
+    return [
+      role === 'secret' ? writeTagsOf(record) : digObject(record, 'properties', 'status', 'computedValues'),
+    ];
+  });
+  return (await Promise.all(reads)).flat();
+}
+
+/** Containers may connect to each other, and then one is compared before its source. A later round sees if that changes. */
+export function closesCircle(source: string, { predicted }: Pick<Surroundings, 'predicted'>): boolean {
+  return traitsOf(source).role === 'container' && !predicted?.has(foldId(source));
+}
+
+/** Radius drops a dynamic resource's outputs with each write, and has none until one succeeds. */
+export async function connectsToUnfinished(body: JsonObject, observer: Observer): Promise<boolean> {
+  const sources = connectionSources(body).filter((source) => traitsOf(source).family === 'dynamic');
+  const found = await Promise.all(sources.map((source) => observer.read(source)));
+  return found.some((live) => isUnfinished(live?.record));
+}
+
 function readConnections(body: JsonObject, surroundings: Surroundings): Promise<Json[]> {
   return Promise.all(
-    connectionSources(body).map(async (source) => {
-      const { provisioningState, status, ...properties } = await readProperties(source, surroundings);
-      const { outputResources, recipe, ...computed } = digObject(status);
-      const secrets = traitsOf(source).listsSecrets ? await surroundings.observer.secrets(source) : null;
-      return [properties, computed, secrets];
-    }),
+    connectionSources(body)
+      .filter((source) => traitsOf(source).role !== 'container')
+      .map(async (source) => {
+        const { provisioningState, status, ...properties } = digObject(
+          await readRecord(source, surroundings),
+          'properties',
+        );
+        const { outputResources, recipe, ...computed } = digObject(status);
+        const secrets = traitsOf(source).listsSecrets ? await surroundings.observer.secrets(source) : null;
+        return [properties, computed, secrets];
+      }),
   );
 }
 
@@ -140,17 +210,17 @@ async function readSettings(id: Json | undefined, surroundings: Surroundings): P
   if (typeof id !== 'string' || parseResourceId(id) === undefined) return {};
   const predicted = surroundings.isPending(id) ? surroundings.predicted?.get(foldId(id)) : undefined;
   const { provisioningState, status, referencedBy, ...settings } =
-    predicted ?? (await readProperties(id, surroundings));
+    predicted ?? digObject(await readRecord(id, surroundings), 'properties');
   return digObject(withoutDefaults(settings));
 }
 
-async function readProperties(id: string, { observer, isPending }: Surroundings): Promise<JsonObject> {
+async function readRecord(id: string, { observer, isPending }: Surroundings): Promise<JsonObject> {
   if (isPending(id)) throw new NotKnownYet();
   const record =
     (await observer.read(id))?.record ??
     (foldId(id) === foldId(DEFAULT_PACK.id) ? DEFAULT_PACK.body : undefined);
   if (record === undefined) throw missingDependency(id);
-  return digObject(record, 'properties');
+  return record;
 }
 
 /** Radius fills in false and empty values. In a recipe's parameters they are the author's own. */
