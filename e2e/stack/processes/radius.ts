@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { applyCrds, applyObjects, getFromCluster, namespace } from '../cluster.ts';
+import { adminKubeconfig, applyCrds, applyObjects, getFromCluster, namespace } from '../cluster.ts';
 import { ensureKeyPair, keyPair, lastingSecret } from '../credentials.ts';
 import type { Command } from '../daemon.ts';
 import { probe } from '../probe.ts';
@@ -88,6 +88,7 @@ export const engine: ProcessDefinition = {
       String(state.port('deploymentEngine')),
       state.url('ucpHttp', radiusPathBase),
     ],
+    env: { KUBECONFIG: state.path(adminKubeconfig) },
   }),
   ready: [answers('deploymentEngine', '/requests')],
 };

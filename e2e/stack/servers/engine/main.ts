@@ -6,9 +6,12 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { plainTransport } from '../../../../pkg/http/transport.ts';
 import { type Json, type JsonObject, parseJson, stringifyJson } from '../../../../pkg/base/json/json.ts';
+import { KubeClient } from '../../../../pkg/kube/client.ts';
+import { KubeConnection } from '../../../../pkg/kube/connection.ts';
 import { RadiusClient } from '../../../../pkg/radius/client.ts';
 import { foldId } from '../../../../pkg/radius/ids.ts';
 import { errorMessage } from '../../../../pkg/base/thrown.ts';
+import { isRecipe, runRecipe } from './recipe.ts';
 import { type DeploymentRecord, Run } from './run.ts';
 
 interface Answer {
@@ -19,6 +22,7 @@ interface Answer {
 
 const [port, radiusUrl = ''] = process.argv.slice(2);
 const radius = new RadiusClient({ transport: plainTransport(radiusUrl), pathPrefix: '' });
+const kube = new KubeClient(new KubeConnection(), 'deployment-engine');
 const requests: JsonObject[] = [];
 const deployments = new Map<string, DeploymentRecord>();
 const pausedGroups = new Set<string>();
@@ -37,6 +41,12 @@ async function answer(request: IncomingMessage): Promise<Answer> {
   if (id !== undefined && request.method === 'PUT') {
     const body = parseJson(await text(request)) as JsonObject;
     requests.push({ group, path: pathname + search, body });
+    if (isRecipe(id)) {
+      // It answers with the result, since Radius would ask for that only every five seconds.
+      const outputs = await runRecipe(group, body, kube);
+      deployments.set(foldId(id), { state: 'Succeeded', operations: [] });
+      return { status: 200, body: { id, properties: { provisioningState: 'Succeeded', outputs } } };
+    }
     new Run({ id, group, body, radius, deployments, isPaused: pausedGroups.has(group) }).start();
     const operation = href.replace(/\?|$/, '/operationStatuses/1$&');
     const headers = { 'azure-asyncoperation': operation, location: operation, 'retry-after': '1' };

@@ -10,6 +10,7 @@ import type { RadiusApi } from '../../../../pkg/radius/api.ts';
 import { foldId } from '../../../../pkg/radius/ids.ts';
 import { Observer } from '../../../../pkg/radius/observer.ts';
 import { errorMessage } from '../../../../pkg/base/thrown.ts';
+import { inOrder } from './order.ts';
 
 export interface DeploymentRecord {
   state: 'Running' | 'Succeeded' | 'Failed';
@@ -77,13 +78,8 @@ export class Run {
   }
 
   async #deploy(steps: Step[]): Promise<void> {
-    for (const done = new Set<string>(); done.size < steps.length;) {
-      const step = steps.find(({ key, after }) => !done.has(key) && after.every((each) => done.has(each)));
-      if (step === undefined || step.kind === 'undecided')
-        throw new Error('the stand-in cannot evaluate this template');
+    for (const step of inOrder(steps))
       await (step.kind === 'resource' ? this.#write(step) : this.#pretend(step));
-      done.add(step.key);
-    }
   }
 
   #write(step: ResourceStep): Promise<void> {
