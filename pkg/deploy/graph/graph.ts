@@ -6,6 +6,8 @@ import type { Deployment } from '../../render/deployment.ts';
 import type { Delegation } from '../../render/delegation.ts';
 import { type Failure, stalled } from '../../base/failure.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
+import { packsOf } from '../../radius/recipes.ts';
+import { digObject } from '../../base/json/json.ts';
 
 /** Why one node waits for another. Where waits form a circle, the weakest is given up. */
 const MENTIONS = 0;
@@ -135,7 +137,7 @@ function delegationNodes(
   const { value, questions } = facts.collect(() => steps.map(foreseeable));
   const needed = [
     deployment.delegation?.environment,
-    ...resources.flatMap((step) => [step.id, ...usedNamespaces(step.id, mask(step.body()))]),
+    ...resources.flatMap((step) => [step.id, ...impliedIds(step.id, step.body())]),
     ...steps.map((step) => (step.kind === 'order' ? step.existingId : undefined)),
     ...questions.map(({ id }) => id),
   ].filter((id) => id !== undefined);
@@ -159,11 +161,17 @@ function referencesOf(step: Step, facts: Facts): Map<string, number> {
     return new Map(facts.collect(() => step.guards?.()).questions.map(({ id }) => [foldId(id), MENTIONS]));
   }
   const { value, questions } = facts.collect(() => (step.kind === 'resource' ? step.body() : step.probe()));
-  const namespaces = step.kind === 'resource' ? usedNamespaces(step.id, mask(value)) : [];
+  const implied = step.kind === 'resource' ? impliedIds(step.id, value) : [];
   return new Map([
-    ...[...namespaces, ...mentionedIds(value)].map((id): [string, number] => [id, MENTIONS]),
+    ...[...implied, ...mentionedIds(value)].map((id): [string, number] => [id, MENTIONS]),
     ...questions.map(({ id }): [string, number] => [foldId(id), READS]),
   ]);
+}
+
+/** The folded IDs of what a body names by a bare name: Namespaces and recipe packs. */
+function impliedIds(id: string, value: Value): string[] {
+  const body = mask(value);
+  return [...usedNamespaces(id, body), ...packsOf(id, digObject(body, 'properties')).map(foldId)];
 }
 
 /** A depth-first topological sort, without recursion since a chain may be thousands long. */
