@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type Question, questionKey } from '../../arm/facts.ts';
 import { hasUnknown, type Value } from '../../arm/value.ts';
 import { digObject, type JsonObject } from '../../base/json/json.ts';
-import { foldId, shortId } from '../../radius/ids.ts';
+import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
+import { isUnfinished } from '../../radius/polling.ts';
 import { withoutWriteTag } from '../../radius/tags.ts';
 import { waiting } from '../../base/failure.ts';
 
@@ -82,6 +83,9 @@ export class Resolver {
     await this.#guard?.authorize(id);
     const answer = await this.#ask(question);
     if (answer === undefined) throw missingDependency(id);
+    // Radius drops the outputs of a dynamic resource with each write, so a fallback would take their place unnoticed.
+    if (traitsOf(id).family === 'dynamic' && isUnfinished(answer))
+      throw waiting('DependencyNotReady', `waiting for a deployment of ${shortId(id, '')} to succeed`);
     this.#facts.tell(question, method ? answer : ((await this.#guard?.conceal(id, answer)) ?? answer));
     this.#answers.set(questionKey(question), { question, answer });
   }
