@@ -1,11 +1,22 @@
 import { dig, digArray, digString, type JsonObject } from '../base/json/json.ts';
 import { type ObjectIdentity, parseObjectId } from '../kube/object-id.ts';
+import { foldId } from './ids.ts';
 
 /** The IDs of what Radius has made for a resource, and deletes along with it. */
 export function managedOutputs(record: JsonObject | undefined): string[] {
   return digArray(record, 'properties', 'status', 'outputResources')
     .filter((output) => dig(output, 'radiusManaged') !== false)
     .flatMap((output) => digString(output, 'id') ?? []);
+}
+
+/**
+ * Radius drops a dynamic resource's outputs with each write, so it deletes none that its Bicep recipe has ceased to make.
+ * Terraform has a state, and deletes those itself.
+ */
+export function abandonedOutputs(before: JsonObject | undefined, after: JsonObject | undefined): string[] {
+  if (digString(before, 'properties', 'status', 'recipe', 'templateKind') !== 'bicep') return [];
+  const kept = new Set(managedOutputs(after).map(foldId));
+  return managedOutputs(before).filter((id) => !kept.has(foldId(id)));
 }
 
 export function hasAutoscaler(record: JsonObject | undefined): boolean {

@@ -5,8 +5,9 @@ import { errorMessage } from '../../base/thrown.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
-import { traitsOf } from '../../radius/ids.ts';
+import { shortId, traitsOf } from '../../radius/ids.ts';
 import { managedSecretOf, readSettled, secretFault } from '../../radius/managed-secrets.ts';
+import { abandonedOutputs } from '../../radius/outputs.ts';
 import { isFailedState, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
@@ -90,6 +91,13 @@ class ResourceWrite {
     const isNew = hasArrived ? assessment.stored === undefined : assessment.live === undefined;
     const cause = assessment.drift.found.join(', ') || undefined;
     writer.journal.report({ id, action: isNew ? 'created' : 'updated', cause });
+    if (traitsOf(id).family === 'dynamic') this.#reportAbandoned(live?.record, last.record);
+  }
+
+  #reportAbandoned(before: JsonObject | undefined, after: JsonObject | undefined): void {
+    const cause = `the recipe of ${shortId(this.#action.id)} no longer makes it, and Radius does not delete it: delete it yourself`;
+    for (const id of abandonedOutputs(before, after))
+      this.#applying.writer.journal.report({ id, action: 'let go', cause, isUnwanted: true });
   }
 
   /** Waits until no operation is in flight, and throws if the resource has become someone else's. */
