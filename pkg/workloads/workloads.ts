@@ -12,6 +12,7 @@ import {
 } from '../kube/objects.ts';
 import { managersOf, returnFieldsToRadius } from './field-owners.ts';
 import { type PodTrouble, podTrouble, rolloutGap } from './rollout.ts';
+import { type Route, routeRefusal } from './routes.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey } from './workload.ts';
 
 const REPLICA_SET: ResourceKind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
@@ -91,6 +92,18 @@ export class Workloads {
     return worst?.isHopeless
       ? worst
       : { message: worst ? `${gap}; ${worst.message}` : gap, isHopeless: false };
+  }
+
+  /** Why a gateway refuses the route, if one is known to. */
+  async refusalOf({ kind, ...name }: Route): Promise<string | undefined> {
+    try {
+      const route = await this.#kube.get<Workload>(kind, name, this.#signal);
+      return route && routeRefusal(route);
+    } catch (error) {
+      // A remote cluster's credentials may not go so far.
+      if (hasStatus(error, 403)) return undefined;
+      throw error;
+    }
   }
 
   /** See `returnFieldsToRadius`. Returns the workload as it is afterwards. */

@@ -43,6 +43,9 @@ rules:
   - apiGroups: ['']
     resources: [pods]
     verbs: [list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
+    verbs: [get]
   # A template's Kubernetes objects are read and written as its release's serviceAccountName.
   - apiGroups: ['']
     resources: [serviceaccounts]

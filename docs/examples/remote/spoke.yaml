@@ -23,6 +23,9 @@ rules:
   - apiGroups: ['']
     resources: [pods]
     verbs: [list]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
+    verbs: [get]
   # To leave alone what Radius's own controller holds.
   - apiGroups: [radapp.io]
     resources: [deploymentresources]

@@ -1,7 +1,9 @@
+import { objectKey } from '../../kube/objects.ts';
 import type { Address } from '../../radius/api.ts';
-import { foldId, shortId } from '../../radius/ids.ts';
+import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import { managedSecretOf, secretFault } from '../../radius/managed-secrets.ts';
 import { isFinalState, provisioningState } from '../../radius/polling.ts';
+import { type Route, routesOf } from '../../workloads/routes.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Declarations } from '../inventory/journal.ts';
 import { isHiddenKey, trueKey } from '../inventory/workload-keys.ts';
@@ -41,10 +43,12 @@ export async function verify(context: Context, only?: Declarations): Promise<Unh
 
 function checksOf(entry: InventoryEntry, context: Context): Promise<Trouble | undefined>[] {
   // The last plan has read the record, unless the resource's file has failed.
-  const record = context.observer.recordsRead.get(foldId(entry.id));
+  const record =
+    traitsOf(entry.id).family === 'dynamic' ? context.observer.recordsRead.get(foldId(entry.id)) : undefined;
   const secret = managedSecretOf(entry.id, record);
   return [
     ...(entry.workloads ?? []).map(({ key }) => checkWorkload(entry, key, context)),
+    ...routesOf(record).map((route) => checkRoute(route, context)),
     ...(secret ? [checkSecret(secret, context)] : []),
   ];
 }
@@ -58,6 +62,17 @@ async function checkWorkload(
   const key = trueKey(stored, live?.record, fingerprintKey);
   const trouble = key ? await workloads?.trouble(key) : { message: 'it does not exist', isHopeless: true };
   return trouble && { ...trouble, message: `${key ?? stored}: ${trouble.message}` };
+}
+
+async function checkRoute(route: Route, { workloads }: Context): Promise<Trouble | undefined> {
+  const refusal = await workloads?.refusalOf(route);
+  // A gateway also refuses a route whose Service it has not seen yet.
+  return refusal === undefined
+    ? undefined
+    : {
+        message: `${route.kind.kind}/${objectKey(route)}: its gateway refuses it: ${refusal}`,
+        isHopeless: false,
+      };
 }
 
 async function checkSecret(secret: Address, { observer }: Context): Promise<Trouble | undefined> {
