@@ -1,18 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { parse, stringify } from 'yaml';
 import { API_GROUP } from '../../../api/names.ts';
-import { compareUsing } from '../../../cli/diff/compare.ts';
-import { openCompiler } from '../../../pkg/bicep/open-compiler.ts';
-import { KubeClient } from '../../../pkg/kube/client.ts';
-import { KubeConnection } from '../../../pkg/kube/connection.ts';
 import { isGroupId, shortId } from '../../../pkg/radius/ids.ts';
-import { createScratch } from '../../../pkg/base/scratch.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { TestCli } from '../../harness/cli.ts';
+import { account, warmDiff } from '../../harness/diff.ts';
 import { writeFiles } from '../../harness/files.ts';
-import { outputOf } from '../../harness/program.ts';
 import { TestRelease } from '../../harness/release.ts';
 import { useStack } from '../../harness/suite.ts';
 
@@ -21,56 +15,12 @@ const { cluster, inScenario } = useStack();
 const MARKER = 'marker-secret';
 const withCli = (body) => inScenario((s) => body(s, new TestCli(s)));
 
-/** The kubeconfig of a new account with these rights. */
-async function account(s, name, rules) {
-  const kubectl = (line, input) => outputOf('kubectl', line.split(' '), { env: cluster.stack.env, input });
-  const [apiVersion, metadata] = ['rbac.authorization.k8s.io/v1', { name: `${s.name}-${name}` }];
-  const subject = { name, namespace: s.name };
-  const items = [
-    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: subject },
-    { apiVersion, kind: 'ClusterRole', metadata, rules },
-    {
-      apiVersion,
-      kind: 'ClusterRoleBinding',
-      metadata,
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', ...metadata },
-      subjects: [{ kind: 'ServiceAccount', ...subject }],
-    },
-  ];
-  await kubectl('apply -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  const config = parse(await readFile(cluster.stack.env.KUBECONFIG, 'utf8'));
-  config.users[0].user = { token: await kubectl(`create token ${name} -n ${s.name}`) };
-  const { folder } = s.placeFor('accounts');
-  await writeFiles(folder, { [name]: stringify(config) });
-  return join(folder, name);
-}
-
 /** All that an account has asked of Radius, other than to read. */
 async function radiusWritesBy(s, name) {
   const lines = (await readFile(join(cluster.stack.dir, 'audit.log'), 'utf8')).split('\n').slice(0, -1);
   const own = lines.filter((line) => line.includes(`:${s.name}:${name}"`)).map((line) => JSON.parse(line));
   expect(own).not.toEqual([]);
   return own.filter(({ verb, requestURI }) => verb !== 'get' && !/\/listSecrets\?/.test(requestURI));
-}
-
-/** The same comparison in this process, which starts Bicep only once. */
-async function warmDiff(s, kubeconfig) {
-  const held = new AsyncDisposableStack();
-  const scratch = held.use(await createScratch('diff-test')).path;
-  const typesPath = cluster.stack.env.FLUX_RADIUS_TYPES;
-  const compiler = held.use(await openCompiler({ bicepPath: 'bicep', folder: scratch, typesPath }));
-  const connection = held.adopt(new KubeConnection({ kubeconfig }), (each) => each.close());
-  const user = {
-    connection,
-    kube: new KubeClient(connection, 'e2e'),
-    namespace: s.name,
-    signal: cluster.signal,
-  };
-  return {
-    diff: (name, path) =>
-      compareUsing({ compiler, scratch }, user, name, { path, fluxNamespace: 'flux-system' }),
-    [Symbol.asyncDispose]: () => held.disposeAsync(),
-  };
 }
 
 const headline = ({ id, action, isUncertain }) =>

@@ -1,0 +1,65 @@
+// `flux radius diff` as an account with few rights runs it.
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { RADIUS_RELEASE } from '../../api/names.ts';
+import { compareUsing } from '../../cli/diff/compare.ts';
+import { createScratch } from '../../pkg/base/scratch.ts';
+import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
+import { KubeClient } from '../../pkg/kube/client.ts';
+import { KubeConnection } from '../../pkg/kube/connection.ts';
+import { writeFiles } from './files.ts';
+import { outputOf } from './program.ts';
+import type { Scenario } from './scenario.ts';
+
+export interface WarmDiff extends AsyncDisposable {
+  diff(name: string, path: string): ReturnType<typeof compareUsing>;
+}
+
+/** The kubeconfig of a new account with these rights. */
+export async function account(s: Scenario, name: string, rules: object[]): Promise<string> {
+  const { cluster } = s;
+  const kubectl = (line: string, input?: string): Promise<string> =>
+    outputOf('kubectl', line.split(' '), { env: cluster.stack.env, input });
+  const [apiVersion, metadata] = ['rbac.authorization.k8s.io/v1', { name: `${s.name}-${name}` }];
+  const subject = { name, namespace: s.name };
+  const items = [
+    { apiVersion: 'v1', kind: 'ServiceAccount', metadata: subject },
+    { apiVersion, kind: 'ClusterRole', metadata, rules },
+    {
+      apiVersion,
+      kind: 'ClusterRoleBinding',
+      metadata,
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', ...metadata },
+      subjects: [{ kind: 'ServiceAccount', ...subject }],
+    },
+  ];
+  await kubectl('apply -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+  const config = parse(await readFile(cluster.stack.env.KUBECONFIG, 'utf8')) as { users: [{ user: object }] };
+  config.users[0].user = { token: await kubectl(`create token ${name} -n ${s.name}`) };
+  const { folder } = s.placeFor('accounts');
+  await writeFiles(folder, { [name]: stringify(config) });
+  return join(folder, name);
+}
+
+/** The command's comparison in this process, which starts Bicep only once. */
+export async function warmDiff(s: Scenario, kubeconfig: string): Promise<WarmDiff> {
+  const { cluster } = s;
+  const held = new AsyncDisposableStack();
+  const scratch = held.use(await createScratch('diff-test')).path;
+  const typesPath = cluster.stack.env.FLUX_RADIUS_TYPES;
+  const compiler = held.use(await openCompiler({ bicepPath: 'bicep', folder: scratch, typesPath }));
+  const connection = held.adopt(new KubeConnection({ kubeconfig }), (each) => each.close());
+  const user = {
+    connection,
+    kube: new KubeClient(connection, 'e2e'),
+    namespace: s.name,
+    kind: RADIUS_RELEASE,
+    signal: cluster.signal,
+  };
+  return {
+    diff: (name, path) =>
+      compareUsing({ compiler, scratch }, user, name, { path, fluxNamespace: 'flux-system' }),
+    [Symbol.asyncDispose]: () => held.disposeAsync(),
+  };
+}
