@@ -100,20 +100,32 @@ class Pipeline {
       // The version is stored before the prune, since the one before it cannot run without what is deleted.
       await recordVersion(this.#run, recorder, digest);
       await closeDelegations(desired.rendering.files, context, writer.journal, currency.signal);
-      const size = context.inventory.size;
-      await pruneDeparted(this.#run, this.#connection, this.#policy, this.#issuer.permit);
-      if (this.#run.signal.aborted && outcome.failures.length > 0) return;
-      // A delete can take long or harm what stays, and the recipes that were kept for it can leave now.
-      if (context.inventory.size < size) {
-        context.observer.forgetAll();
-        context.workloads?.forgetAll();
-        if (!(await this.#deployAndVerify({ allowsHeadStart: false }))) return;
-      }
+      if (!(await this.#prune())) return;
     }
     if (outcome.failures.length > 0) return;
     outcome.pendingPlan = undefined;
     this.#generated.confirm();
     if (this.#purpose === 'present') outcome.renderer = rendererOf(this.#run);
+  }
+
+  /** Returns whether the run may go on. It ends, since it prunes again only after the inventory has shrunk. */
+  async #prune(): Promise<boolean> {
+    const { outcome, signal } = this.#run;
+    const { context } = this.#connection;
+    const [size, failuresBefore] = [context.inventory.size, outcome.failures.length];
+    await pruneDeparted(this.#run, this.#connection, this.#policy, this.#issuer.permit);
+    if (signal.aborted && outcome.failures.length > 0) return false;
+    if (context.inventory.size >= size) return true;
+
+    // A delete can take long or harm what stays, and the recipes that were kept for it can leave now.
+    context.observer.forgetAll();
+    context.workloads?.forgetAll();
+    const changes = outcome.changes.length;
+    if (!(await this.#deployAndVerify({ allowsHeadStart: false }))) return false;
+    if (outcome.changes.length === changes) return true;
+    // The environment has held the packs that it kept, and may have let go of them just now.
+    outcome.failures.splice(failuresBefore);
+    return this.#prune();
   }
 
   /** Returns whether all that the files declare was seen to match and to be healthy. */

@@ -133,6 +133,7 @@ test(
     await release.ready();
     for (const gone of [`${CACHES}/cache`, secret, 'Radius.Core/recipePacks/data'])
       expect(await s.resource(gone)).toBeUndefined();
+    expect(JSON.stringify(release.history)).not.toContain('PruneHeld');
     expect(await deployments(s)).toBe('');
 
     await source.commit(files({ base: only(CACHES) }, resource(CACHES, 'cache'), LEDGER));

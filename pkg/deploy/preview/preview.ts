@@ -1,4 +1,4 @@
-import { mask, UNKNOWN_MASK } from '../../arm/value.ts';
+import { mask, revealKnown, UNKNOWN_MASK } from '../../arm/value.ts';
 import type { Failure } from '../../base/failure.ts';
 import { digObject, type JsonObject } from '../../base/json/json.ts';
 import { foldId, parseResourceId } from '../../radius/ids.ts';
@@ -6,7 +6,7 @@ import type { InventoryEntry } from '../inventory/inventory.ts';
 import { knownBody } from '../plan/compare/assess.ts';
 import { recordChanges } from '../plan/compare/record-changes.ts';
 import type { Round } from '../plan/context.ts';
-import type { Desired, Plan } from '../plan/plan.ts';
+import type { Action, Desired, Plan } from '../plan/plan.ts';
 import { isUndecided } from '../plan/planner.ts';
 import { planPrune, type PrunePolicy } from '../prune/plan-prune.ts';
 import { describeAction, type PlannedChange } from './describe.ts';
@@ -49,7 +49,7 @@ export async function preview(plan: Plan, request: PreviewRequest): Promise<Prev
     departures(plan, round),
     policy,
     round,
-    bodiesOf(plan),
+    bodiesOf(actions),
   );
   // An undecided resource may turn out to be one of these, and Radius's engine may yet report one.
   const isUncertain = !plan.declarations.isComplete || !plan.declarations.isFinal || undefined;
@@ -89,13 +89,20 @@ function departures({ declarations, actions }: Plan, { inventory }: Round): Inve
   return inventory.entries().filter(({ id }) => !staying.has(foldId(id)));
 }
 
-function bodiesOf({ actions }: Plan): Map<string, JsonObject> {
+function bodiesOf(actions: Action[]): Map<string, JsonObject> {
   const bodies = new Map<string, JsonObject>();
   for (const action of actions) {
     if (action.kind === 'delegate') {
       const { own, values } = action.assessment;
       for (const step of own) bodies.set(foldId(step.id), digObject(mask(values.get(step) ?? null)));
-    } else if ('assessment' in action) bodies.set(foldId(action.id), knownBody(action.assessment));
+    } else if ('assessment' in action) {
+      const { keepsRecipes, value } = action.assessment;
+      // An environment drops the packs that it has kept before those are deleted.
+      bodies.set(
+        foldId(action.id),
+        keepsRecipes ? digObject(revealKnown(value)) : knownBody(action.assessment),
+      );
+    }
   }
   return bodies;
 }
