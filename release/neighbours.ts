@@ -146,6 +146,20 @@ export function newcomerHold(
   );
 }
 
+/** Whether a release is at work, or was Ready and has yet to try its present spec or one of these artifacts. */
+export function isOnItsWay(release: RadiusRelease, artifacts: SourceArtifact[]): boolean {
+  const ready = readyCondition(release);
+  if (ready?.status !== 'True') return isUntried(release);
+  const [keys, tried] = [
+    sourcesOf(release).map(sourceKey),
+    release.status?.sources?.map(({ digest }) => digest),
+  ];
+  return (
+    ready.observedGeneration !== release.metadata.generation ||
+    artifacts.some((source) => keys.includes(sourceKey(source)) && !tried?.includes(source.artifact.digest))
+  );
+}
+
 /** It may have deployed some of its files already, while others have yet to render. */
 function isNewcomer({ status }: RadiusRelease): boolean {
   return status?.inventory?.rendered === undefined && !status?.history?.length;

@@ -4,13 +4,14 @@ import type { FileTree } from '../pkg/base/source/tree.ts';
 import { authorizeChange } from '../pkg/deploy/access/access.ts';
 import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
 import type { Desired, Plan } from '../pkg/deploy/plan/plan.ts';
-import type { PrunePolicy } from '../pkg/deploy/prune/plan-prune.ts';
+import { BriefHold, heldBy, type PrunePolicy } from '../pkg/deploy/prune/plan-prune.ts';
 import { isObjectId } from '../pkg/kube/object-id.ts';
+import { objectKey } from '../pkg/kube/objects.ts';
 import { foldedType } from '../pkg/radius/ids.ts';
 import { authorityOf } from './authority.ts';
 import { mayHideObjects } from '../pkg/render/delegated-objects.ts';
 import { nearMissFailures } from './near-misses.ts';
-import { newcomerHold, siblingHold } from './neighbours.ts';
+import { isOnItsWay, newcomerHold, siblingHold } from './neighbours.ts';
 import { type Inputs, sourceFor } from './render.ts';
 import { retains } from './retain.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
@@ -75,7 +76,14 @@ export function prunePolicy(
     },
     async hold() {
       const releases = await releasesBeside(release, world, signal);
-      return siblingHold(release, releases, artifacts) ?? newcomerHold(release, releases, isFinal);
+      const holdOf = (other: RadiusRelease): string | undefined =>
+        siblingHold(release, [other], artifacts) ?? newcomerHold(release, [other], isFinal);
+      const holders = releases.filter((other) => holdOf(other) !== undefined);
+      const [lasting] = holders.flatMap((other) =>
+        isOnItsWay(other, artifacts) ? [] : (holdOf(other) ?? []),
+      );
+      if (lasting !== undefined) return heldBy(lasting);
+      return holders[0] && new BriefHold(objectKey(holders[0].metadata));
     },
     async inventoriedTypes() {
       const releases = [release, ...(await releasesBeside(release, world, signal))];

@@ -95,7 +95,7 @@ test('a new release of the group holds the deletes', async () => {
       APP,
       WEB,
       DB,
-      expect.stringContaining('nothing is deleted while the new release apps/new'),
+      expect.stringContaining('nothing is deleted until the release apps/new has rendered'),
     ],
   ]);
 });

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ConditionType, Reason } from '../../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import type { DeploymentStatus, ReleaseStatus, SourceStatus } from '../../../api/release-status.ts';
+import { BriefHold } from '../../../pkg/deploy/prune/plan-prune.ts';
 import { RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
 import { shortId } from '../../../pkg/radius/ids.ts';
 import { redactor } from '../../../pkg/secrets/redact.ts';
@@ -127,6 +128,8 @@ function summaryConditions(
 ): ConditionState[] {
   const failures = bySeverity(allFailures(outcome));
   const [gravest] = failures;
+  if (gravest && failures.every((failure) => failure instanceof BriefHold))
+    return progressing(gravest.message);
   if (gravest) {
     const escape = metadata.deletionTimestamp
       ? '\nTo delete the release and leave its resources, set deletionPolicy: Orphan'

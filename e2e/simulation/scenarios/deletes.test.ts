@@ -171,3 +171,18 @@ test('a resource that gets another name at an upgrade waits for an approval, and
   await shop.finish();
   expect(shop.newWrites()).toEqual(['PUT other:1', 'DELETE db', 'PUT third:1', 'DELETE other']);
 });
+
+test('a prune that waits for a sound sibling to render is in progress, and not held', async () => {
+  await using shop = new Shop();
+  await shop.start({ ...before, b: [container('blog')] }, { a: {}, b: {} });
+  shop.commit(tree({ a: [container('web')], b: [container('blog')] }));
+  await shop.finish();
+  shop.commit(tree({ a: [], b: [container('blog'), container('news')] }));
+  await shop.until(() => shop.verdict('a') !== 'Ready');
+  shop.edit('b', { retain: ['*/*/news'] });
+
+  await shop.finish();
+  expect(shop.newWrites()).toEqual(expect.arrayContaining(['DELETE db', 'DELETE web']));
+  expect(shop.transcript.toString()).toContain('nothing is deleted until the release');
+  expect(shop.transcript.toString()).not.toContain('PruneHeld');
+});

@@ -1,6 +1,6 @@
 // Decides what becomes of each entry that has left the release. It only reads.
 import pLimit from 'p-limit';
-import { asFailure, failed, type Failure, stalled, waiting } from '../../base/failure.ts';
+import { asFailure, failed, Failure, stalled, waiting } from '../../base/failure.ts';
 import { digObject, digString, type JsonObject } from '../../base/json/json.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import { MissingAccountError } from '../../objects/account.ts';
@@ -24,7 +24,7 @@ export interface PrunePolicy {
   /** The signs that these entries have left by a slip, and not on purpose. Any of them stops every delete. */
   slips(unwanted: InventoryEntry[]): Promise<Failure[]>;
   /** Why nothing may be deleted now, if that is so. */
-  hold(): Promise<string | undefined>;
+  hold(): Promise<Failure | undefined>;
   /** The folded types that are in the inventory of any release. */
   inventoriedTypes(): Promise<Set<string>>;
   /** The release itself is being deleted. */
@@ -81,7 +81,7 @@ export async function planPrune(
   const slips = await policy.slips([...unwanted.values()]);
   if (slips.length > 0) return { ...plan, failures: [...plan.failures, ...slips] };
   const hold = await policy.hold();
-  if (hold !== undefined) return { ...plan, failures: [...plan.failures, heldBy(hold)] };
+  if (hold !== undefined) return { ...plan, failures: [...plan.failures, hold] };
 
   const ids = [...unwanted.values()].map(({ id }) => id);
   const { records, unknown } = await listAround(ids, await policy.inventoriedTypes(), context.observer).catch(
@@ -109,6 +109,13 @@ export async function planPrune(
     failures: [...plan.failures, ...unknown.values(), ...order.failures],
     gone: plan.gone,
   };
+}
+
+/** The deletes wait for a sound release that has yet to reach the same inputs. That is a part of the run, and no setback. */
+export class BriefHold extends Failure {
+  constructor(release: string) {
+    super('waiting', 'PruneHeld', `nothing is deleted until the release ${release} has rendered`);
+  }
 }
 
 export function heldBy(cause: string): Failure {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { Observer } from '../../radius/observer.ts';
 import { Journal } from '../inventory/journal.ts';
-import { planPrune } from './plan-prune.ts';
+import { heldBy, planPrune } from './plan-prune.ts';
 import { prune } from './prune.ts';
 
 const BUCKET = '/planes/aws/aws/accounts/1/regions/r/providers/AWS.S3/Bucket/logs';
@@ -15,7 +15,7 @@ async function pruneBoth(remove, { hold, heir, owned = true } = {}) {
   const context = { inventory, ownership, observer: new Observer({}, signal) };
   const policy = {
     slips: async () => [],
-    hold: async () => hold,
+    hold: async () => hold && heldBy(hold),
     spare: async () => undefined,
     inventoriedTypes: async () => new Set(),
   };
