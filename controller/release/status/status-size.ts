@@ -3,7 +3,7 @@ import type { RadiusRelease } from '../../../api/release.ts';
 import type { DeploymentStatus, InventoryStatus, ReleaseStatus } from '../../../api/release-status.ts';
 import { stringifyJson } from '../../../pkg/base/json/json.ts';
 import type { Inventory } from '../../../pkg/deploy/inventory/inventory.ts';
-import { foldId, shortId } from '../../../pkg/radius/ids.ts';
+import { foldId, shortId, traitsOf } from '../../../pkg/radius/ids.ts';
 import { shorten } from '../../../pkg/runtime/conditions.ts';
 import { type Failure, stalled } from '../../../pkg/base/failure.ts';
 
@@ -19,6 +19,8 @@ const BESIDE_INVENTORY = 112 * KIB;
 
 /** The most that an entry gains once it is deployed, and when it departs. */
 const LATER_FIELDS = { fingerprint: 'x'.repeat(52), record: 'x'.repeat(13), departing: true };
+/** Two parts of a dynamic resource's fingerprint may have a supplement. */
+const SUPPLEMENT_BYTES = 18;
 const RUNS_WORKLOAD = /\/(?:containers|apps\/(?:Deployment|StatefulSet|DaemonSet))\/([^/]+)$/i;
 const LONGEST_NAMESPACE = 'x'.repeat(63);
 
@@ -76,6 +78,7 @@ function deployedBytes({ entries, handOffs = [] }: InventoryStatus): number {
     const name = RUNS_WORKLOAD.exec(id)?.[1];
     const workloads = name && [{ key: `StatefulSet/${LONGEST_NAMESPACE}/${name}`, digest: 'x'.repeat(13) }];
     bytes += storedBytes([{ id, apiVersion, files, ...LATER_FIELDS, secretFields: [''], workloads }]);
+    if (traitsOf(id).family === 'dynamic') bytes += SUPPLEMENT_BYTES;
     bytes += files.filter((file) => delegated.has(file)).length * storedBytes([id]);
   }
   return bytes;
