@@ -1,7 +1,7 @@
 // Radius waits for the gateway of an `Applications.Core` route to accept it, but not for one that a recipe has made.
 import { dig, digArray, digString, type JsonObject } from '../base/json/json.ts';
 import type { ObjectName, ResourceKind } from '../kube/objects.ts';
-import { outputObjects } from '../radius/outputs.ts';
+import { outputObjects } from '../radius/recipes/outputs.ts';
 import type { Workload } from './workload.ts';
 
 const GROUP = 'gateway.networking.k8s.io';

@@ -1,6 +1,6 @@
 import type { JsonObject } from '../base/json/json.ts';
 import { DEPLOYMENT, type KubeObject, type ResourceKind } from '../kube/objects.ts';
-import { outputObjects } from '../radius/outputs.ts';
+import { outputObjects } from '../radius/recipes/outputs.ts';
 
 export const WORKLOAD_KINDS: ResourceKind[] = [
   DEPLOYMENT,

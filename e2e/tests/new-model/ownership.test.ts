@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { addAccount, grantOnGroup } from '../../harness/accounts.ts';
-import { publishBicepRecipes } from '../../harness/bicep-recipes.ts';
+import { publishBicepRecipes } from '../../harness/recipes/publish.ts';
 import { eventually } from '../../harness/eventually.ts';
 import {
   applicationFiles,

@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from '@jest/globals';
 import { API_GROUP } from '../../../api/names.ts';
-import { publishBicepRecipes } from '../../harness/bicep-recipes.ts';
+import { publishBicepRecipes } from '../../harness/recipes/publish.ts';
 import { TestCli } from '../../harness/cli.ts';
 import { account, warmDiff } from '../../harness/diff.ts';
 import { eventually } from '../../harness/eventually.ts';

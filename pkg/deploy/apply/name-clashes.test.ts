@@ -72,7 +72,9 @@ test.each([`${environment('prod')}/`, idOf('platform', 'Acme.Data/queues/prod')]
   'the environment %s, which Radius would take for prod, is refused',
   async (id) => {
     const body = { properties: { environment: id } };
-    await expect(reserveName({ id: mine.id, assessment: {} }, body, contextWith([]))).rejects.toThrow(/not the ID/);
+    await expect(reserveName({ id: mine.id, assessment: {} }, body, contextWith([]))).rejects.toThrow(
+      /not the ID/,
+    );
   },
 );
 

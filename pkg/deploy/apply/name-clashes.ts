@@ -15,8 +15,8 @@ import {
 } from '../../radius/ids.ts';
 import { namespaceOf } from '../../radius/namespaces.ts';
 import type { Observer } from '../../radius/observer.ts';
-import { managedOutputs, outputObjects } from '../../radius/outputs.ts';
-import { packsOf, servedTypes } from '../../radius/recipes.ts';
+import { managedOutputs, outputObjects } from '../../radius/recipes/outputs.ts';
+import { packsOf, servedTypes } from '../../radius/recipes/packs.ts';
 import { traitsOfType } from '../../radius/resource-types/traits.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
 import { containerWorkload } from '../plan/container-workload.ts';
@@ -39,21 +39,22 @@ export async function reserveName(write: Write, body: JsonObject, context: Conte
   if (!usesRecipe(write) || isSameEnvironment(assessment.live?.record, body)) return release;
   // Radius finds an environment by the group and name in any ID, so another spelling would get round the check.
   if (!isEnvironmentId(environmentOf(body)))
-    throw failed('DeploymentFailed', "its environment is not the ID of one: use an environment's id as it is");
+    throw failed(
+      'DeploymentFailed',
+      "its environment is not the ID of one: use an environment's id as it is",
+    );
   if (!isCoreEnvironmentId(environmentOf(body))) return release;
 
   const namespace = await namespaceOfResource(body, observer);
-  await new Promise((onReserved, onRefused) => {
-    const hold = async (): Promise<void> => {
-      await checkNameIsFree(id, body, observer);
-      onReserved(undefined);
-      await released;
-    };
-    reservations.take(`${namespace ?? ''}/${foldedName(id)}`, observer.signal, hold).catch((error: Error) => {
-      release();
-      onRefused(error);
-    });
+  const reserved = Promise.withResolvers<undefined>();
+  const turn = reservations.take(`${namespace ?? ''}/${foldedName(id)}`, observer.signal, async () => {
+    await checkNameIsFree(id, body, observer);
+    reserved.resolve(undefined);
+    await released;
   });
+  // A run that is cut short during the check must not keep the name.
+  turn.catch(release);
+  await Promise.race([reserved.promise, turn]);
   return release;
 }
 

@@ -6,7 +6,7 @@ import type { Deployment } from '../../render/deployment.ts';
 import type { Delegation } from '../../render/delegation.ts';
 import { type Failure, stalled } from '../../base/failure.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
-import { packsOf } from '../../radius/recipes.ts';
+import { packsOf } from '../../radius/recipes/packs.ts';
 import { digObject } from '../../base/json/json.ts';
 
 /** Why one node waits for another. Where waits form a circle, the weakest is given up. */

@@ -21,7 +21,7 @@ import { type Drift, findDrift, joinDrift, NO_DRIFT } from './compare/drift.ts';
 import { fingerprint, formatFingerprint, withoutSupplements } from './compare/fingerprint.ts';
 import type { DelegationNode, Graph } from '../graph/graph.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
-import { withPackIds } from '../../radius/recipes.ts';
+import { withPackIds } from '../../radius/recipes/packs.ts';
 import { OWNER_TAG } from '../../radius/tags.ts';
 import { secretTexts } from '../../secrets/redact.ts';
 import { replacementNeed, replacementRequired } from './compare/replacement.ts';

@@ -1,9 +1,9 @@
 import { digObject, type JsonObject } from '../../base/json/json.ts';
 import { foldedType, foldId, groupId, idOf, parseResourceId, traitsOf, typeId } from '../../radius/ids.ts';
-import { isDud, managedSecretAddress } from '../../radius/managed-secrets.ts';
+import { isDud, managedSecretAddress } from '../../radius/recipes/managed-secrets.ts';
 import { mentionedIds } from '../graph/graph.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
-import { managedOutputs } from '../../radius/outputs.ts';
+import { managedOutputs } from '../../radius/recipes/outputs.ts';
 
 /** A resource that stands in the way of deleting another. */
 export interface Dependent {

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { RadiusError } from '../../radius/errors.ts';
-import { managedSecretAddress } from '../../radius/managed-secrets.ts';
+import { managedSecretAddress } from '../../radius/recipes/managed-secrets.ts';
 import { Observer } from '../../radius/observer.ts';
 import { Journal } from '../inventory/journal.ts';
 import { planPrune } from './plan-prune.ts';

@@ -3,7 +3,7 @@ import { errorMessage } from '../../base/thrown.ts';
 import type { Address } from '../../radius/api.ts';
 import { lacksRecipe, RadiusError } from '../../radius/errors.ts';
 import { shortId } from '../../radius/ids.ts';
-import { isDud, managedSecretAddress, readSettled } from '../../radius/managed-secrets.ts';
+import { isDud, managedSecretAddress, readSettled } from '../../radius/recipes/managed-secrets.ts';
 import { ownerOf } from '../../radius/tags.ts';
 import type { Currency } from '../access/permit.ts';
 import type { Context } from '../plan/context.ts';

@@ -6,7 +6,7 @@ import { isObjectId } from '../../kube/object-id.ts';
 import { MissingAccountError } from '../../objects/account.ts';
 import { foldId, isAwsId, isGroupId, parseResourceId, registeredType, shortId } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
-import { withPackIds } from '../../radius/recipes.ts';
+import { withPackIds } from '../../radius/recipes/packs.ts';
 import { ownerOf, PRUNE_TAG } from '../../radius/tags.ts';
 import { authorizeChange } from '../access/access.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';

@@ -3,7 +3,7 @@ import type { Failure } from '../../base/failure.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { lacksRecipe } from '../../radius/errors.ts';
 import { isAwsId } from '../../radius/ids.ts';
-import { managedOutputs } from '../../radius/outputs.ts';
+import { managedOutputs } from '../../radius/recipes/outputs.ts';
 import { type Currency, type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';

@@ -1,7 +1,7 @@
 import { objectKey } from '../../kube/objects.ts';
 import type { Address } from '../../radius/api.ts';
 import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
-import { managedSecretOf, secretFault } from '../../radius/managed-secrets.ts';
+import { managedSecretOf, secretFault } from '../../radius/recipes/managed-secrets.ts';
 import { isFinalState, provisioningState } from '../../radius/polling.ts';
 import { type Route, routesOf } from '../../workloads/routes.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';

@@ -3,7 +3,6 @@ import { randomUUID } from 'node:crypto';
 import { expand, type ResourceStep } from '../../../../pkg/arm/expand.ts';
 import { Facts } from '../../../../pkg/arm/facts.ts';
 import { Scope } from '../../../../pkg/arm/scope.ts';
-import type { Template } from '../../../../pkg/arm/template.ts';
 import { reveal } from '../../../../pkg/arm/value.ts';
 import { dig, digObject, digString, type JsonObject } from '../../../../pkg/base/json/json.ts';
 import type { KubeClient } from '../../../../pkg/kube/client.ts';
@@ -21,7 +20,7 @@ export async function runRecipe(group: string, body: JsonObject, kube: KubeClien
   const facts = new Facts();
   const template = digObject(body, 'properties', 'template');
   const scope = new Scope(
-    template as Template,
+    template,
     { group, facts, newGuid: () => randomUUID(), now: new Date() },
     {
       name: () => '',

@@ -2,7 +2,7 @@ import { hasUnknown, mask, reveal, type ValueObject } from '../../../arm/value.t
 import { digObject, type JsonObject } from '../../../base/json/json.ts';
 import type { LiveResource } from '../../../radius/api.ts';
 import { foldId } from '../../../radius/ids.ts';
-import { withPackIds } from '../../../radius/recipes.ts';
+import { withPackIds } from '../../../radius/recipes/packs.ts';
 import { authorizeResource } from '../../access/access.ts';
 import type { Round } from '../context.ts';
 import { withDefaultPack } from '../../../radius/default-pack.ts';

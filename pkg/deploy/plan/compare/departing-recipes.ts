@@ -3,7 +3,7 @@ import { findMember } from '../../../arm/template.ts';
 import { canonicalJson, digObject, type JsonObject } from '../../../base/json/json.ts';
 import { usesDefaultPack } from '../../../radius/default-pack.ts';
 import { foldedType, foldId, isCoreEnvironmentId, isEnvironmentId, traitsOf } from '../../../radius/ids.ts';
-import { packsOf, type PropertiesOf, servedTypes } from '../../../radius/recipes.ts';
+import { packsOf, type PropertiesOf, servedTypes } from '../../../radius/recipes/packs.ts';
 import { SECRETS_TYPE } from '../../../radius/resource-types/traits.ts';
 import type { Round } from '../context.ts';
 import { withoutDefaults } from './fingerprint.ts';

@@ -5,8 +5,8 @@ import { digObject, type Json, type JsonObject } from '../../../base/json/json.t
 import { omitPointers } from '../../../base/json/pointer.ts';
 import { isObjectId, parseObjectId } from '../../../kube/object-id.ts';
 import { parseResourceId, shortId, traitsOf } from '../../../radius/ids.ts';
-import { managedSecretOf, secretFault } from '../../../radius/managed-secrets.ts';
-import { hasAutoscaler } from '../../../radius/outputs.ts';
+import { managedSecretOf, secretFault } from '../../../radius/recipes/managed-secrets.ts';
+import { hasAutoscaler } from '../../../radius/recipes/outputs.ts';
 import { ownerOf, PRUNE_TAG } from '../../../radius/tags.ts';
 import {
   parseWorkloadKey,

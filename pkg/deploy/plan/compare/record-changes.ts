@@ -11,7 +11,7 @@ import {
 import { dig, digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
 import { isObjectId } from '../../../kube/object-id.ts';
 import { foldId, traitsOf } from '../../../radius/ids.ts';
-import { packsOf } from '../../../radius/recipes.ts';
+import { packsOf } from '../../../radius/recipes/packs.ts';
 import { DEFAULT_PACK } from '../../../radius/default-pack.ts';
 import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
 import { type FieldChange, fieldChanges } from './field-changes.ts';

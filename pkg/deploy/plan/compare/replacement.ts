@@ -65,7 +65,9 @@ async function movedRecipe(
   const mayChangeApplication =
     isCoreEnvironmentId(digString(live, 'properties', 'environment') ?? '') &&
     digString(live, 'properties', 'status', 'recipe', 'templateKind') !== 'terraform';
-  const [wanted, stored] = [body, live].map((holder) => foldId(digString(holder, 'properties', 'application') ?? ''));
+  const [wanted, stored] = [body, live].map((holder) =>
+    foldId(digString(holder, 'properties', 'application') ?? ''),
+  );
   const move =
     movedTo('environment', body, live) ??
     (mayChangeApplication || wanted === stored ? undefined : 'cannot change its application');

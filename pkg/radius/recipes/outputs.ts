@@ -1,6 +1,6 @@
-import { dig, digArray, digString, type JsonObject } from '../base/json/json.ts';
-import { type ObjectIdentity, parseObjectId } from '../kube/object-id.ts';
-import { foldId } from './ids.ts';
+import { dig, digArray, digString, type JsonObject } from '../../base/json/json.ts';
+import { type ObjectIdentity, parseObjectId } from '../../kube/object-id.ts';
+import { foldId } from '../ids.ts';
 
 /** The IDs of what Radius has made for a resource, and deletes along with it. */
 export function managedOutputs(record: JsonObject | undefined): string[] {

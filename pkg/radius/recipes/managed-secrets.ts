@@ -1,13 +1,13 @@
 // Radius keeps the secret outputs of a recipe in a resource of their own, which it writes and deletes without waiting for it.
 import { hash } from 'node:crypto';
-import { digString, type JsonObject } from '../base/json/json.ts';
-import type { Address, LiveResource } from './api.ts';
-import { foldedName, foldId, idOf, parseResourceId, resourceId, shortId, traitsOf } from './ids.ts';
-import type { Observer } from './observer.ts';
+import { digString, type JsonObject } from '../../base/json/json.ts';
+import type { Address, LiveResource } from '../api.ts';
+import { foldedName, foldId, idOf, parseResourceId, resourceId, shortId, traitsOf } from '../ids.ts';
+import type { Observer } from '../observer.ts';
 import { managedOutputs } from './outputs.ts';
-import { isFailedState, isFinalState, poll, provisioningState } from './polling.ts';
-import { SECRETS_TYPE } from './resource-types/traits.ts';
-import { ownerOf } from './tags.ts';
+import { isFailedState, isFinalState, poll, provisioningState } from '../polling.ts';
+import { SECRETS_TYPE } from '../resource-types/traits.ts';
+import { ownerOf } from '../tags.ts';
 
 const API_VERSION = '2025-08-01-preview';
 const LONGEST_NAME = 63;

@@ -1,8 +1,8 @@
 // Which recipes an environment offers.
-import { digArray, digObject, type JsonObject } from '../base/json/json.ts';
-import { DEFAULT_PACK } from './default-pack.ts';
-import { foldId, isCoreEnvironmentId, parseResourceId, resourceId } from './ids.ts';
-import { RECIPE_PACKS_TYPE } from './resource-types/traits.ts';
+import { digArray, digObject, type JsonObject } from '../../base/json/json.ts';
+import { DEFAULT_PACK } from '../default-pack.ts';
+import { foldId, isCoreEnvironmentId, parseResourceId, resourceId } from '../ids.ts';
+import { RECIPE_PACKS_TYPE } from '../resource-types/traits.ts';
 
 export type PropertiesOf = (id: string) => Promise<JsonObject | undefined>;
 

@@ -1,12 +1,12 @@
 // The Bicep recipes of the tests, which Radius pulls from the stack's registry and the engine's stand-in runs.
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
-import { digObject, type JsonObject } from '../../pkg/base/json/json.ts';
-import type { Cluster } from './cluster.ts';
-import { outputOf } from './program.ts';
-import { repository } from '../stack/toolchain.ts';
+import { digObject, type JsonObject } from '../../../pkg/base/json/json.ts';
+import type { Cluster } from '../cluster.ts';
+import { outputOf } from '../program.ts';
+import { repository } from '../../stack/toolchain.ts';
 
-/** Publishes each recipe in `recipes/` as `recipes/<name>`, with the tags v1 and v2. */
+/** Publishes each recipe of this folder as `recipes/<name>`, with the tags v1 and v2. */
 export async function publishBicepRecipes({ stack }: Cluster): Promise<void> {
   const all = join(repository, 'e2e/harness/recipes/all.bicep');
   const compiled = JSON.parse(await outputOf('bicep', ['build', '--stdout', all])) as JsonObject;
@@ -20,7 +20,7 @@ export async function publishBicepRecipes({ stack }: Cluster): Promise<void> {
 }
 
 /** `bicep publish` would do this, but it speaks only HTTPS. Radius takes the first layer for the template. */
-export async function pushTemplate(url: string, tag: string, template: JsonObject): Promise<void> {
+async function pushTemplate(url: string, tag: string, template: JsonObject): Promise<void> {
   const send = async (method: string, path: string, type: string, body: string): Promise<void> => {
     const response = await fetch(url + path, { method, headers: { 'content-type': type }, body });
     if (!response.ok) throw new Error(`${method} ${url}${path}: ${await response.text()}`);
