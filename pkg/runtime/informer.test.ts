@@ -37,6 +37,25 @@ async function follow(lists, watches, ms = 10_000) {
   return seen;
 }
 
+test('a kind counts as missing from a list that does not find it, until one does', async () => {
+  const lists = [new KubeError(404, 'not found'), { items: [], resourceVersion: '1' }];
+  const client = {
+    list: async () => (lists[0] instanceof Error ? Promise.reject(lists.shift()) : lists[0]),
+    watch: (_kind, _selection, _from, signal) => ({
+      [Symbol.asyncIterator]: () => ({ next: () => unlessAborted(new Promise(() => {}), signal) }),
+    }),
+  };
+  const informer = new Informer(client, {}, { onError: () => {} });
+  const stop = new AbortController();
+  const running = informer.run(stop.signal);
+  await informer.synced;
+  expect(informer.isKindMissing).toBe(true);
+  await jest.advanceTimersByTimeAsync(1000);
+  expect(informer.isKindMissing).toBe(false);
+  stop.abort();
+  await running;
+});
+
 test('a silent watch is replaced from the last version seen, bookmarks included', async () => {
   const events = [
     { type: 'ADDED', object: object('a', '2') },

@@ -29,6 +29,7 @@ export class Informer<T extends KubeObject> {
   readonly #failed = Promise.withResolvers<undefined>();
   /** Where the next watch starts. Undefined means that a list is due. */
   #resourceVersion: string | undefined;
+  #isKindMissing = false;
 
   constructor(client: KubeClient, kind: ResourceKind, options: InformerOptions<T>) {
     this.#client = client;
@@ -44,6 +45,11 @@ export class Informer<T extends KubeObject> {
   /** Resolves after the first list, even one that fails. */
   get tried(): Promise<void> {
     return Promise.race([this.#synced.promise, this.#failed.promise]);
+  }
+
+  /** Whether the last list found that the kind is not installed. */
+  get isKindMissing(): boolean {
+    return this.#isKindMissing;
   }
 
   get(name: ObjectName): T | undefined {
@@ -81,12 +87,14 @@ export class Informer<T extends KubeObject> {
     this.#failed.resolve(undefined);
     // After an outage the server may have been restored from a backup, so only a list can be trusted.
     if (!(error instanceof DeadlineExceeded)) this.#resourceVersion = undefined;
+    this.#isKindMissing ||= hasStatus(error, 404);
     if (hasStatus(error, 404)) this.#replace([]);
     else if (!hasStatus(error, 410)) this.#options.onError(error);
   }
 
   async #list(signal: AbortSignal): Promise<string> {
     const { items, resourceVersion } = await this.#client.list<T>(this.#kind, this.#options, signal);
+    this.#isKindMissing = false;
     this.#replace(items);
     return resourceVersion;
   }

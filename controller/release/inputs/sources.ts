@@ -60,15 +60,19 @@ export async function currentArtifacts(
   const artifacts = await artifactsOf(sourcesOf(release), services, signal);
   for (const name of sourcesOf(release)) {
     if (artifacts.some((each) => sourceKey(each) === sourceKey(name))) continue;
-    const source = services.watches.source(name);
-    const ready = findCondition(source?.status?.conditions, 'Ready');
-    const problem = source
-      ? `has no artifact yet${ready?.status === 'False' ? `: ${ready.message}` : ''}`
-      : 'does not exist: create it, or correct the reference';
-    throw waiting('ArtifactFailed', `${sourceKey(name)} ${problem}`);
+    throw waiting('ArtifactFailed', `${sourceKey(name)} ${whyNoArtifact(name, services)}`);
   }
   checkPins(release, artifacts);
   return artifacts;
+}
+
+function whyNoArtifact(name: SourceName, { watches }: Services): string {
+  const source = watches.source(name);
+  const ready = findCondition(source?.status?.conditions, 'Ready');
+  if (source) return `has no artifact yet${ready?.status === 'False' ? `: ${ready.message}` : ''}`;
+  return watches.sources.get(name.kind)?.isKindMissing
+    ? `cannot exist, since the cluster lacks Flux's CRD for ${name.kind}: install or upgrade Flux's source-controller, or deploy a ConfigMap from flux-radius bundle`
+    : 'does not exist: create it, or correct the reference';
 }
 
 /** The files stay readable until `leases` is disposed of. */

@@ -136,6 +136,13 @@ test('the component adds the sidecar and the scripts, and keeps what Argo CD has
     await expect(runLua(cluster.stack, script, [{}])).rejects.toThrow('attempt to');
 });
 
+test("a release with a GitRepository says that Flux's CRDs are missing", async () => {
+  const s = await Scenario.create(cluster);
+  const release = await s.release('shop', { sourceRef: { kind: 'GitRepository', name: 'shop' } });
+  expect((await release.reaches('ArtifactFailed')).message).toContain("lacks Flux's CRD for GitRepository");
+  await s.abandon();
+});
+
 test('a bundle deploys, an earlier one rolls back, and removing it prunes', async () => {
   expect(await kubectl(['get', 'crds', '--output=name'])).not.toContain('toolkit.fluxcd.io');
   const s = await Scenario.create(cluster);
