@@ -3,11 +3,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { RECONCILE_ANNOTATION } from '../pkg/flux/sources.ts';
 import { objectKey } from '../pkg/kube/objects.ts';
 import type { Observer } from '../pkg/radius/observer.ts';
+import type { TypeDeclaration } from '../pkg/radius/resource-types/manifest.ts';
 import { render, type Rendering, type RenderRequest } from '../pkg/render/render.ts';
 import type { FileTree, Source, SourceFile } from '../pkg/base/source/tree.ts';
 import { groupOf, type RadiusRelease, sourceKey, type SourceName, sourceName } from '../api/release.ts';
 import type { SourceReference } from '../api/release-spec.ts';
 import type { SeedStatus } from '../api/release-status.ts';
+import { findManifests, readResourceTypes } from './resource-types.ts';
 import { provenSeed } from './seed-proof.ts';
 import { assignSeeds, seedOf } from './seeds.ts';
 import type { Values } from './values.ts';
@@ -51,12 +53,14 @@ export async function renderRelease(
   observer: Observer,
   world: World,
   { tree, lacksKey = false }: RenderOptions,
-): Promise<{ rendering: Rendering; seeds: SeedStatus[] }> {
+): Promise<{ rendering: Rendering; seeds: SeedStatus[]; types: TypeDeclaration[] }> {
   const { release } = inputs;
   const { key } = world.identity;
+  const types = await typesOf(inputs);
   const renderWith = (seeds: SeedStatus[] | undefined): Promise<Rendering> =>
     render({
       ...requestFor(inputs, observer, world),
+      resourceTypes: types.length > 0 ? types : undefined,
       seedOf: (path) => provenSeed(seedOf(release, path, seeds), release, key),
       newGuid: lacksKey ? undefined : (label) => steadyGuid(key, label),
     });
@@ -66,7 +70,17 @@ export async function renderRelease(
   const isAsRendered = first.files.every(({ path }) =>
     isDeepStrictEqual(seedOf(release, path, seeds), seedOf(release, path)),
   );
-  return { rendering: isAsRendered ? first : await renderWith(seeds), seeds };
+  return { rendering: isAsRendered ? first : await renderWith(seeds), seeds, types };
+}
+
+/** The template sources go first, so that whoever may edit only parameters cannot replace a definition. */
+async function typesOf(inputs: Inputs): Promise<TypeDeclaration[]> {
+  const { sourceRef, templateSources = [], resourceTypes = [] } = inputs.release.spec;
+  const folders = [...templateSources, { ...sourceRef, path: '' }].map((reference) => ({
+    source: sourceFor(inputs, reference),
+    path: reference.path ?? '',
+  }));
+  return readResourceTypes(await findManifests(resourceTypes, folders));
 }
 
 function requestFor(inputs: Inputs, observer: Observer, { compiler, limits }: World): RenderRequest {

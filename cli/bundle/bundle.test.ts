@@ -180,6 +180,13 @@ test('manifests of resource types are taken from where the controller looks for 
   await expect(pathsOf('prod', topic)).rejects.toThrow('does not exist (tried topic.yaml)');
 });
 
+test('an extension that a manifest stands in for needs no archive', async () => {
+  const { 'types/mine.tgz': _archive, ...files } = SHOP;
+  const path = join(repository({ ...files, 'types/queue.yaml': '' }), 'prod');
+  expect((await bundle(path, { resourceType: ['types/queue.yaml'] })).paths).toContain('bicep/app.bicep');
+  await expect(bundle(path)).rejects.toThrow('types/mine.tgz does not exist');
+});
+
 test('the file, the flags and --spec each win over the one before', async () => {
   const root = repository({
     ...SHOP,

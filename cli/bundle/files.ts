@@ -44,7 +44,7 @@ export async function releaseFiles(
   { include, exclude, resourceTypes = [] }: Pick<ReleaseSpec, 'include' | 'exclude' | 'resourceTypes'>,
   templates: TemplatePlaces,
 ): Promise<{ files: Files; emptyBecause?: string }> {
-  const walk = new Walk(source);
+  const walk = new Walk(source, resourceTypes.length > 0);
   const { paths, emptyBecause } = await discover(walk.source, { path, include, exclude });
   let deployments = 0;
   for (const each of paths) if (await walk.addDeployment(each, templates)) deployments++;
@@ -66,7 +66,7 @@ export async function releaseFiles(
 
 /** Every template under a path, all that they reach, and the manifests of resource types that are named from there. */
 export async function templateFiles({ source, path }: Place, resourceTypes: string[] = []): Promise<Files> {
-  const walk = new Walk(source);
+  const walk = new Walk(source, resourceTypes.length > 0);
   const isFolder = await source.tree.hasFolder(path);
   for (const each of isFolder ? await source.tree.list(path) : [path])
     if (await isTemplate({ source, path: each })) await walk.addTemplate(each);
@@ -103,8 +103,10 @@ class Walk {
   readonly source: Source;
   readonly #tree: RecordingTree;
   readonly #documents = new DocumentReader();
+  readonly #hasManifests: boolean;
 
-  constructor(source: Source) {
+  constructor(source: Source, hasManifests: boolean) {
+    this.#hasManifests = hasManifests;
     this.#tree = recordingTree(source.tree);
     this.source = { ...source, tree: this.#tree };
   }
@@ -160,6 +162,8 @@ class Walk {
       documents: this.#documents,
       limits: LIMITS,
       variables: new AnyVariables(),
+      // Manifests stand in for an absent extension. What they declare does not decide which files are reached.
+      resourceTypes: this.#hasManifests ? [] : undefined,
       findShared,
     });
     return document;

@@ -6,7 +6,6 @@ import { retainWarnings } from '../../release/retain.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
 import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { type Inputs, renderRelease, sourceFor } from '../../release/render.ts';
-import { readResourceTypes } from '../../release/resource-types.ts';
 import { targetOf, type World } from '../../release/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
@@ -89,15 +88,16 @@ export async function compareUsing(
   const context = visibleContext(release, world, cluster.signal, limits);
   await authorizeRelease(release, context);
   const { tree } = sourceFor(inputs, release.spec.sourceRef);
-  const { rendering } = await renderRelease(inputs, context.observer, world, { tree, lacksKey: !key }).catch(
-    (error: unknown) => {
-      cluster.signal.throwIfAborted();
-      const isMissing = error instanceof Failure && error.reason === 'PathNotFound';
-      const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
-      throw new Error(redact(errorMessage(error), values.secrets) + hint);
-    },
-  );
-  const desired = { rendering, types: await readResourceTypes(inputs), isRollback: false };
+  const { rendering, types } = await renderRelease(inputs, context.observer, world, {
+    tree,
+    lacksKey: !key,
+  }).catch((error: unknown) => {
+    cluster.signal.throwIfAborted();
+    const isMissing = error instanceof Failure && error.reason === 'PathNotFound';
+    const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
+    throw new Error(redact(errorMessage(error), values.secrets) + hint);
+  });
+  const desired = { rendering, types, isRollback: false };
   const [planner, byRecord] = [new Planner(desired, context), unread.length > 0];
   // The files are in no artifact yet, so no other release can have rendered them, and none holds a delete.
   const policy = {

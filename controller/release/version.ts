@@ -3,7 +3,6 @@ import type { Context } from '../../pkg/deploy/plan/context.ts';
 import type { Desired } from '../../pkg/deploy/plan/plan.ts';
 import { authorizeRelease } from '../../release/context.ts';
 import { type Inputs, renderRelease, sourceFor } from '../../release/render.ts';
-import { readResourceTypes } from '../../release/resource-types.ts';
 import type { SourceArtifact } from '../../release/world.ts';
 import { Recorder } from './history/snapshot.ts';
 import { readAhead } from './read-ahead.ts';
@@ -29,11 +28,10 @@ export async function renderVersion(
   await authorizeRelease(release, context);
   readAhead(run, context);
   const tree = isRollback ? undefined : sourceFor(inputs, release.spec.sourceRef).tree;
-  const { rendering, seeds } = await services.metrics.stage('render', () =>
+  const { rendering, seeds, types } = await services.metrics.stage('render', () =>
     renderRelease(recorder.inputs, context.observer, services, { tree }),
   );
   run.outcome.seeds = seeds;
-  const types = await readResourceTypes(recorder.inputs);
   return {
     desired: { rendering, types, isRollback },
     recorder,

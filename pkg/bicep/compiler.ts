@@ -2,6 +2,7 @@ import type { JsonObject } from '../base/json/json.ts';
 import { type Failure, stalled } from '../base/failure.ts';
 import { limitExceeded } from '../base/limits.ts';
 import { describePlace, type SourceFile } from '../base/source/tree.ts';
+import type { TypeDeclaration } from '../radius/resource-types/manifest.ts';
 import { tooDeep, tooMuchMemory } from './scan/bounds.ts';
 import {
   type Diagnostic,
@@ -10,6 +11,7 @@ import {
   translateDiagnostics,
   withUserNames,
 } from './diagnostics.ts';
+import { explainUnknownTypes } from './extensions/unknown-type.ts';
 import { type Document, DocumentReader } from './scan/document.ts';
 import { buildFailed } from './text-file.ts';
 import { isMisplacedExtensions, MISPLACED_EXTENSIONS_REMEDY, untypeObject } from './stage/mend.ts';
@@ -35,6 +37,8 @@ export interface CompileRequest extends Turn {
   secrets?: Secrets;
   registryAccess?: RegistryAccess;
   findShared?: FindShared;
+  /** See `StageOptions`. */
+  resourceTypes?: TypeDeclaration[];
 }
 
 export interface Compiled {
@@ -95,8 +99,10 @@ export class Compiler implements AsyncDisposable {
     }
 
     // For an error in a file that a parameter file extends, Bicep still gives an output.
-    if (output === undefined || diagnostics.some(({ level }) => level === 'Error'))
+    if (output === undefined || diagnostics.some(({ level }) => level === 'Error')) {
+      diagnostics = await explainUnknownTypes(diagnostics, stage.files, request.resourceTypes);
       throw compileFailure(request.document, diagnostics, this.bicepVersion);
+    }
     const warnings = diagnostics.filter(({ level }) => level === 'Warning').map(formatDiagnostic);
     return {
       output,
@@ -131,6 +137,7 @@ export class Compiler implements AsyncDisposable {
       documents: this.documents,
       limits,
       radiusTypes,
+      resourceTypes: request.resourceTypes,
       variables,
       findShared,
       pull: (reference) => obtain(reference, { registries: this.#registries, access, radiusTypes, signal }),

@@ -1,7 +1,7 @@
 import type { Document } from './scan/document.ts';
 import { locate } from './text-file.ts';
 import { MALFORMED_YAML, type RawDiagnostic } from './process/process.ts';
-import type { Stage, StagedFile } from './stage/stage.ts';
+import { MANIFEST_REMEDY, type Stage, type StagedFile } from './stage/stage.ts';
 import { type Declaration, declarationsOf } from './scan/declarations.ts';
 import { isParameterFile } from './stage/paths.ts';
 import { secretNames, type Secrets } from './scan/taint.ts';
@@ -25,6 +25,13 @@ const ECHOES = new Set(['BCP104', 'BCP062']);
 
 /** What these say holds nothing of a value. */
 const NEVER_QUOTING = new Set(['BCP009', 'BCP018', 'BCP019', 'BCP103', 'no-unused-vars']);
+
+const UNKNOWN_EXTENSION = 'BCP204';
+
+const REMEDIES = new Map([
+  [MALFORMED_YAML, ' If it is, Bicep ran out of memory: raise --max-compile-memory.'],
+  [UNKNOWN_EXTENSION, ` Name it in bicepconfig.json. ${MANIFEST_REMEDY}.`],
+]);
 
 /** Finding a line costs a pass over its file, and nobody reads more. */
 export const MAX_PER_LEVEL = 100;
@@ -78,12 +85,10 @@ export function translateDiagnostics(
         about === undefined
           ? tidy(hideValues(message, hidden), files)
           : `Bicep's message about "${about.name}" is left out, since it may quote a secret: run bicep build-params to see it`;
-      const remedy =
-        code === MALFORMED_YAML ? ' If it is, Bicep ran out of memory: raise --max-compile-memory.' : '';
       return {
         level,
         code,
-        message: shown + remedy,
+        message: shown + (REMEDIES.get(code) ?? ''),
         file,
         offset: offsetBeforeEdits(stagedOffset, file.edits),
       };

@@ -7,6 +7,7 @@ import { stalled } from '../base/failure.ts';
 import { nearest } from '../base/nearest.ts';
 import type { CompiledFile } from './compile-file.ts';
 import { convertText } from './convert.ts';
+import { TARGETS } from './targets.ts';
 
 /** A value for every template of a release that declares the parameter. */
 export type ReleaseValue = {
@@ -138,7 +139,7 @@ export function refuseEmptyTargets(
   bound: Arguments,
   named: { environment?: string; application?: string },
 ): void {
-  for (const name of ['environment', 'application'] as const) {
+  for (const name of TARGETS) {
     const argument = bound.get(name);
     if (argument?.value !== '' || named[name] === undefined) continue;
     throw stalled(

@@ -29,6 +29,8 @@ export interface CompiledFile {
   /** Leads from a declaration to its line. Absent for a template from a registry. */
   templateFile: StagedFile | undefined;
   call: ModuleCall;
+  /** All that the template reaches, the archives of its extensions included. */
+  reached: StagedFile[];
   /** The file that the release selected. */
   selected: Document;
   /** Absent for a template that is deployed alone. */
@@ -96,7 +98,10 @@ export async function compileFile(
   };
 }
 
-type CompiledTemplate = Pick<CompiledFile, 'template' | 'templateFile' | 'call' | 'warnings' | 'held'>;
+type CompiledTemplate = Pick<
+  CompiledFile,
+  'template' | 'templateFile' | 'call' | 'reached' | 'warnings' | 'held'
+>;
 
 function heldBy({ output, size, files }: Compiled): CompiledFile['held'] {
   const documents = files.flatMap(({ document }) => document ?? []);
@@ -110,7 +115,7 @@ async function compileTemplate(place: Place, options: CompileOptions): Promise<C
   const compiled = await options.compiler.compile({ ...options, document }, options.signal);
   const { output, files, warnings } = compiled;
   for (const file of files) if (file.document) refuseEmptyTemplate(file.document);
-  return { template: output, templateFile: files[0], call, warnings, held: heldBy(compiled) };
+  return { template: output, templateFile: files[0], call, reached: files, warnings, held: heldBy(compiled) };
 }
 
 const MISSING_PARAMETERS = /BCP035: .* required properties: "(.*)"\./;
@@ -136,6 +141,7 @@ async function compileAsModule(call: ModuleCall, options: CompileOptions): Promi
     template: (module && nestedTemplate(module)) ?? {},
     templateFile: compiled.files[0].modules.get('target'),
     call,
+    reached: compiled.files,
     // The compiler's own would be about the caller.
     warnings: compiled.notices,
     held: heldBy(compiled),

@@ -39,7 +39,7 @@ test.each([
 test.each([
   [
     { path: 'lib' },
-    'lib holds no parameter file, so nothing is deployed and what was is pruned: to deploy lib/m.bicep, add a .bicepparam file that uses it',
+    'lib holds no parameter file, so nothing is deployed and what was is pruned: add a .bicepparam file for each template to deploy',
   ],
   [{ path: '.', include: ['nothing'] }, 'include and exclude select no parameter file in ./'],
 ])('%j selects nothing, and says why', async (selection, emptyBecause) => {

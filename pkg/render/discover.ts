@@ -89,11 +89,9 @@ export async function discover(
 
   if (paths.length < parameterFiles.length)
     return { paths, warnings, emptyBecause: `include and exclude select no parameter file in ${label}` };
-  const template = files.find((file) => extensionOf(file) === '.bicep');
-  const advice =
-    template === undefined
-      ? ''
-      : `, so nothing is deployed and what was is pruned: to deploy ${source.describe(template)}, add a .bicepparam file that uses it`;
+  const advice = files.some((file) => extensionOf(file) === '.bicep')
+    ? ', so nothing is deployed and what was is pruned: add a .bicepparam file for each template to deploy'
+    : '';
   return { paths, warnings, emptyBecause: `${label} holds no parameter file${advice}` };
 }
 

@@ -1,10 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import type { Step } from '../arm/expand.ts';
 import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
 import { checkDelegable } from '../arm/checks/support.ts';
 import { TemplateError } from '../arm/template-error.ts';
-import { Unknown } from '../arm/value.ts';
+import { Unknown, type Value } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
@@ -29,8 +28,11 @@ import type { EngineChoice } from './delegation.ts';
 import { ReleaseMemory } from './release-memory.ts';
 import { concealDerivedSecrets } from './derived-secrets.ts';
 import { declaredIds, deploymentName, type Seed, type Sketch, sketchOf } from './seed.ts';
-import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
+import { NameCheck } from './refused-names.ts';
+import { type Evaluated, isBlank, needsFilling, refuseNonIds } from './target-defaults.ts';
+import { TargetChooser, type TargetRequest, TARGETS, type Targets } from './targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
+import { refuseUnknownTypes } from './unknown-types.ts';
 
 export interface RenderRequest extends Selection, CompileOptions, TargetRequest {
   source: Source;
@@ -73,13 +75,10 @@ export interface Rendering {
 }
 
 /** A file on its way through the stages. */
-interface Work {
+interface Work extends Evaluated {
   file: RenderedFile;
-  compiled: CompiledFile;
-  bound: Arguments;
   /** The parameters among `environment` and `application` that the release has to supply. */
   wanted: (keyof Targets)[];
-  steps: Step[];
 }
 
 /** Discovers, compiles and binds. It throws only for what concerns every file; each other failure stays with its file. */
@@ -99,6 +98,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
         (place) => (file.template = place),
       );
       if (result === undefined) continue;
+      await refuseUnknownTypes(result, request.resourceTypes);
       file.warnings = result.warnings;
       compiled.set(file, result);
     } catch (error) {
@@ -120,6 +120,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     bound: new Map(),
     wanted: [],
     steps: [],
+    stepsWithout: () => [],
   }));
   await eachUnfailed(
     works,
@@ -127,12 +128,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       work.bound = bind(work.compiled, request.values);
       concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
       refuseEmptyTargets(work.bound, request.named);
-      work.wanted = (['environment', 'application'] as const).filter((name) =>
-        wants(work.compiled, work.bound, name, request.named[name] !== undefined),
-      );
-      for (const name of work.wanted)
-        work.bound.set(name, { value: new Unknown(), origin: () => `the release's ${name}` });
-      evaluate(work, request, facts);
+      evaluateWithoutTargets(work, request, facts);
       work.file.warnings = [
         ...work.file.warnings,
         ...nearMissesInBase(work.compiled, work.bound),
@@ -142,20 +138,16 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     request.limits,
   );
   request.signal.throwIfAborted();
-  const chooser = new TargetChooser(
-    request,
-    works.flatMap(({ steps }) => steps),
-  );
+  const declared = works.flatMap(({ steps }) => steps);
+  const [chooser, names] = [new TargetChooser(request, declared), new NameCheck(declared, request.observer)];
   await eachUnfailed(
     works,
     async (work) => {
-      for (const name of work.wanted) {
-        const value = await (name === 'environment'
-          ? chooser.environment()
-          : chooser.application(work.bound.get('environment')?.value));
-        work.bound.set(name, { value, origin: () => `the release's ${name}` });
-      }
-      if (work.wanted.length > 0) evaluate(work, request, facts);
+      await evaluateWithTargets(work, chooser, request, facts);
+      if (work.file.deployment) await names.check(work.file.deployment, work.steps);
+      const { implicitApplication } = chooser;
+      if (implicitApplication && work.wanted.includes('application'))
+        await names.check(implicitApplication, implicitApplication.expand());
       const delegation = work.file.deployment?.delegation;
       if (delegation === undefined) return;
       delegation.environment = await cloudEnvironment(work, chooser, request);
@@ -210,6 +202,54 @@ async function eachUnfailed(
   }
 }
 
+function supply({ bound }: Work, name: keyof Targets, value: Value): void {
+  bound.set(name, { value, origin: () => `the release's ${name}` });
+}
+
+/** A parameter whose default is empty or null is wanted too, if the template cannot be evaluated with that. */
+function evaluateWithoutTargets(work: Work, request: RenderRequest, facts: Facts): void {
+  const given = work.bound;
+  const needed = TARGETS.filter((name) =>
+    wants(work.compiled, given, name, request.named[name] !== undefined),
+  );
+  const blank = TARGETS.filter((name) => !needed.includes(name) && isBlank(work, name));
+  const tries = [[], ...blank.map((name) => [name]), ...(blank.length > 1 ? [blank] : [])];
+  for (const more of tries) {
+    work.wanted = [...needed, ...more];
+    work.bound = new Map(given);
+    for (const name of work.wanted) supply(work, name, new Unknown());
+    try {
+      return evaluate(work, request, facts);
+    } catch (error) {
+      if (more === tries.at(-1)) throw error;
+    }
+  }
+}
+
+async function evaluateWithTargets(
+  work: Work,
+  chooser: TargetChooser,
+  request: RenderRequest,
+  facts: Facts,
+): Promise<void> {
+  let isStale = false;
+  for (const name of TARGETS) {
+    // The names of the resources that Radius is asked about may come from the environment.
+    if (isStale && isBlank(work, name)) evaluate(work, request, facts);
+    if (await needsFilling(work, name, request)) work.wanted.push(name);
+    if (!work.wanted.includes(name)) continue;
+    const environment = work.bound.get('environment')?.value;
+    supply(
+      work,
+      name,
+      await (name === 'environment' ? chooser.environment() : chooser.application(environment)),
+    );
+    isStale = true;
+  }
+  if (isStale) evaluate(work, request, facts);
+  for (const name of TARGETS) refuseNonIds(work, name);
+}
+
 /** The environment that a handed-off file is given or declares, or else the release's. */
 async function cloudEnvironment(
   { bound, steps }: Work,
@@ -248,7 +288,7 @@ function evaluate(work: Work, request: RenderRequest, facts: Facts): void {
 function evaluateSteps(work: Work, request: RenderRequest, facts: Facts): void {
   const { group, now, newGuid, limits, seedOf } = request;
   const { file } = work;
-  const deploymentWith = (seed: Seed, known: Facts): Deployment => {
+  const deploymentWith = (seed: Seed, known: Facts, bound = work.bound): Deployment => {
     const context: DeploymentContext = {
       group,
       facts: known,
@@ -259,9 +299,14 @@ function evaluateSteps(work: Work, request: RenderRequest, facts: Facts): void {
         return newGuid?.(`${seed.release} ${seed.path} ${label}`) ?? new Unknown();
       },
     };
-    return createDeployment(work.compiled, work.bound, context, deploymentName(seed), file.delegationReason);
+    return createDeployment(work.compiled, bound, context, deploymentName(seed), file.delegationReason);
   };
-  file.deployment = deploymentWith(seedOf?.(file.path) ?? { release: '', path: file.path }, facts);
+  const ownSeed = seedOf?.(file.path) ?? { release: '', path: file.path };
+  file.deployment = deploymentWith(ownSeed, facts);
+  work.stepsWithout = (parameter) => {
+    const bound = new Map(work.bound).set(parameter, { value: new Unknown(), origin: () => parameter });
+    return deploymentWith(ownSeed, new Facts(), bound).expand();
+  };
   file.sketch = (seed) => {
     try {
       return sketchOf(deploymentWith(seed, new Facts()).expand());

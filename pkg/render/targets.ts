@@ -22,6 +22,9 @@ export interface Targets {
   application?: string;
 }
 
+/** In the order of choosing, since an application is made in an environment. */
+export const TARGETS = ['environment', 'application'] as const;
+
 export interface TargetRequest {
   /** Names the application, if nothing else does. */
   releaseName: string;
@@ -30,7 +33,7 @@ export interface TargetRequest {
   /** What was chosen before. It holds while its target exists. */
   chosen: Targets;
   /** Without a Radius to ask, an environment that is not declared is assumed, or unknown. */
-  observer: Pick<Observer, 'read' | 'environments'> | undefined;
+  observer: Pick<Observer, 'read' | 'environments' | 'expectType'> | undefined;
 }
 
 /** Decides what a template's `environment` and `application` parameters are, when no file says. */

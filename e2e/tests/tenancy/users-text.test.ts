@@ -6,7 +6,7 @@ import { useStack } from '../../harness/suite.ts';
 const { cluster, inScenario } = useStack();
 
 test(
-  'names stay one segment of a URL, tags arrive as written, and a path or a message stays one log line',
+  'a name that would change a URL is never sent, tags arrive as written, and a path or a message stays one log line',
   inScenario(async (s) => {
     const [names, tag] = [
       ['db?force=true', 'db#a', 'db%2F..%2Fother', 'd b', 'dé'],
@@ -41,8 +41,10 @@ test(
       /^up.bicep:3.*cannot be a name/,
     );
     expect(await s.resource('Applications.Core/extenders/db')).toEqual(stored);
-    const written = (await s.writes()).slice(3).map((write) => decodeURIComponent(write.split('/').at(-1)));
-    expect(written.filter((name) => !names.includes(name))).toEqual([]);
+    expect(deployments.filter(({ path }) => path.startsWith('odd')).map(({ message }) => message)).toEqual(
+      names.map((name) => expect.stringContaining(`Radius refuses the name ${JSON.stringify(name)}`)),
+    );
+    expect((await s.writes()).slice(3)).toEqual([]);
 
     const lines = (await readFile(`${cluster.stack.dir}/controller.log`, 'utf8'))
       .split('\n')

@@ -9,8 +9,8 @@ export interface Mending {
   warnings: string[];
 }
 
-const RADIUS_TYPE = /^(Applications|Radius)\.\w+\//i;
-const OTHER_VENDORS = new Set(['az', 'sys', 'aws', 'kubernetes', 'microsoftGraph']);
+export const RADIUS_TYPE = /^(Applications|Radius)\.\w+\//i;
+export const OTHER_VENDORS = new Set(['az', 'sys', 'aws', 'kubernetes', 'microsoftGraph']);
 
 /** No process that runs Bicep has this variable. */
 export const NEVER_SET = 'FLUX_RADIUS_NEVER_SET';

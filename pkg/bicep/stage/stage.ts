@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import { Failure } from '../../base/failure.ts';
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { limitExceeded, LIMITS, type Limits } from '../../base/limits.ts';
 import {
@@ -8,6 +9,8 @@ import {
   type Place,
   type SourceFile,
 } from '../../base/source/tree.ts';
+import type { TypeDeclaration } from '../../radius/resource-types/manifest.ts';
+import { lackingExtensions, standIns } from '../extensions/from-manifests.ts';
 import { heapFor, tooMuchMemory } from '../scan/bounds.ts';
 import { type Config, findConfig, implicitExtensions, settingOffset, stagedSettings } from './config.ts';
 import type { Document, DocumentReader } from '../scan/document.ts';
@@ -33,6 +36,8 @@ const DEFAULT_EXTENSIONS = new Map([
   ['aws', `br:${RADIUS_REGISTRY}/aws:0.60`],
 ]);
 export const NO_TEMPLATE_SPECS = 'template specs need Azure credentials: publish the module to a registry';
+export const MANIFEST_REMEDY =
+  "For types of your own, it is enough to list their manifest in the release's resourceTypes (for build, --resource-type)";
 const ARM_JSON = new Set(['.json', '.jsonc', '.arm']);
 
 export interface StagedFile {
@@ -61,6 +66,8 @@ export interface StageOptions {
   limits?: Limits;
   /** Radius's types as an extension archive. */
   radiusTypes?: SourceFile;
+  /** They stand in for an extension that has no archive. Absent if the release has no manifest. */
+  resourceTypes?: TypeDeclaration[];
   /** Without it, what is in a registry is left out, and the stage only tells which files are reached. */
   pull?: (reference: RegistryReference) => Promise<Obtained>;
   variables: ReadonlyMap<string, string>;
@@ -79,6 +86,8 @@ interface ConfigFolder {
   /** The user's linter does not judge a file that was made up. */
   isLinted: boolean;
   extensions: Map<string, string>;
+  /** The extensions that manifests stand in for. A file that has any gets a folder of its own. */
+  lacking: string[];
 }
 
 /** Lists and vets every file that `entry` reaches. It pulls what is in a registry, and writes nothing. */
@@ -151,9 +160,12 @@ class Stager {
     ];
     this.#reserve(heapFor(file.edits.reduce((sum, { text }) => sum + text.length, 0)));
     await this.#addExtensions(document, file, folder);
+    const generated = await this.#addStandIns(document, folder);
     let tallest = 0;
     for (const reference of document.scan.references) {
-      const target = await this.#follow(document, folder.config, reference, depth + 1);
+      const target =
+        (reference.kind === 'extension' ? generated.get(reference.path) : undefined) ??
+        (await this.#follow(document, folder.config, reference, depth + 1));
       if (target === undefined) continue;
       if (target.document) {
         // A file that was reached before, by a shorter way, is not followed again.
@@ -245,11 +257,41 @@ class Stager {
 
     const names = [...implicit, ...document.scan.extensions.map(({ name }) => name)];
     if (lacksRadiusExtension(document, implicit)) names.push('radius');
-    for (const name of names) {
+    for (const name of names.filter((each) => !folder.lacking.includes(each))) {
       const target =
-        folder.extensions.get(name) ?? (await this.#extensionTarget(name, document, folder.config));
+        folder.extensions.get(name) ??
+        (await this.#extensionTarget(name, document, folder.config).catch((error: unknown) => {
+          if (!(error instanceof Failure)) throw error;
+          // The place in the message is the config's, which many templates share.
+          const template = this.#entry.standsFor?.() ?? describePlace(this.#entry);
+          const message = `${error.message}. Without the extension ${name}, ${template} cannot be compiled`;
+          throw new Failure(error.kind, error.reason, message);
+        }));
       if (target !== undefined) folder.extensions.set(name, target);
     }
+  }
+
+  /** Returns the archives by the name or path that the file writes. */
+  async #addStandIns(document: Document, folder: ConfigFolder): Promise<Map<string, StagedFile>> {
+    const { config, extensions, lacking } = folder;
+    const staged = new Map<string, StagedFile>();
+    if (lacking.length === 0) return staged;
+
+    const targets = new Set(extensions.values());
+    const loaded = [...this.#files.values()].filter(({ name }) => targets.has(`../${name}`));
+    const byPath = document.scan.references.filter(({ kind }) => kind === 'extension');
+    for (const reference of byPath.filter(({ path }) => !lacking.includes(path))) {
+      const archive = await this.#follow(document, config, reference, 0);
+      if (archive) loaded.push(archive);
+    }
+    const archives = loaded.map(({ content }) => content);
+    for (const [name, content] of await standIns(lacking, archives, this.#options.resourceTypes ?? [])) {
+      const label = 'the extension that resourceTypes gives';
+      const file = this.#add(`generated ${content.digest}`, 'c0', '.tgz', { label, content });
+      staged.set(name, file);
+      if (!byPath.some(({ path }) => path === name)) extensions.set(name, `../${file.name}`);
+    }
+    return staged;
   }
 
   /** Undefined leaves the name to Bicep, which knows its built-in extensions and reports the rest. */
@@ -293,20 +335,27 @@ class Stager {
   async #folderFor(document: Document): Promise<ConfigFolder> {
     const config = await findConfig(document, this.#options.limits);
     const isLinted = document.standsFor === undefined;
-    const key = JSON.stringify([config && this.#keyOf(config), isLinted]);
+    const mayLack = this.#options.resourceTypes !== undefined && !isParameterFile(document.path);
+    const lacking = mayLack ? await lackingExtensions(document, config) : [];
+    const owner = lacking.length > 0 && this.#keyOf(document);
+    const key = JSON.stringify([config && this.#keyOf(config), isLinted, owner]);
     if (config && !this.#folders.has(key)) this.#reserve(heapFor(config.text.length));
     const folder = this.#folders.get(key) ?? {
       name: `c${this.#folders.size}`,
       config,
       isLinted,
       extensions: new Map<string, string>(),
+      lacking,
     };
     this.#folders.set(key, folder);
     return folder;
   }
 
   async #addArchive(from: TextFile, offset: number, path: string): Promise<StagedFile> {
-    const [place, content] = await findReferenced(from, offset, path);
+    const [place, content] = await findReferenced(from, offset, path).catch((error: unknown) => {
+      if (!(error instanceof Failure)) throw error;
+      throw new Failure(error.kind, error.reason, `${error.message}. ${MANIFEST_REMEDY}`);
+    });
     return this.#addCopy(place, content, '.tgz', 'archive');
   }
 

@@ -47,3 +47,11 @@ test.each([
 ])('%#: a mistake is named with its place', (text, message) => {
   expect(() => parse(text)).toThrow(message);
 });
+
+test('any line ends will do, and a no-break space is named as the cause', () => {
+  const text = "namespace: Acme.Data\ntypes:\n  queues: { apiVersions: { '2026-01-01': { schema: {} } } }\n";
+  expect(parseManifest(text.replaceAll('\n', '\r'), 't', 't')).toEqual(parseManifest(text, 't', 't'));
+  expect(() => parseManifest(text.replace(' ', '\u00a0'), 't', 't')).toThrow(
+    't:1:11: this is a no-break space',
+  );
+});

@@ -53,7 +53,8 @@ const COMMON_PROPERTIES = {
 };
 
 /** `name` is how messages name the file. */
-export function parseManifest(text: string, path: string, name: string): TypeDeclaration[] {
+export function parseManifest(written: string, path: string, name: string): TypeDeclaration[] {
+  const text = written.replace(/\r\n?/g, '\n');
   const lineCounter = new LineCounter();
   const place = (offset = 0): string => `${name}:${Object.values(lineCounter.linePos(offset)).join(':')}`;
   const documents = parseAllDocuments(text, {
@@ -65,6 +66,11 @@ export function parseManifest(text: string, path: string, name: string): TypeDec
 
   const declarations = documents.flatMap((document) => {
     const [error] = document.errors;
+    if (error && text.includes('\u00a0'))
+      throw stalled(
+        'BuildFailed',
+        `${place(text.indexOf('\u00a0'))}: this is a no-break space: type a plain one`,
+      );
     if (error)
       throw stalled('BuildFailed', `${place(error.pos[0])}: this is not YAML (${error.message}): correct it`);
     const at = (keys: string[]): string => {
