@@ -22,6 +22,7 @@ import { resumeCommand } from './commands/resume.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { suspendCommand } from './commands/suspend.ts';
 import { treeCommand } from './commands/tree.ts';
+import { typesCommand } from './commands/types.ts';
 import { unlockCommand } from './commands/unlock.ts';
 import { versionCommand } from './commands/version.ts';
 import { commandNamedIn, fromGoSyntax } from './go-flags.ts';
@@ -36,6 +37,7 @@ export function createProgram(): Command {
   const commands = [
     initCommand(),
     buildCommand(),
+    typesCommand(),
     bundleCommand(),
     diffCommand(),
     createCommand(),

@@ -8,13 +8,17 @@ import { describeDelegation } from '../../pkg/render/delegation.ts';
 import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render } from '../../pkg/render/render.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
+import type { Place } from '../../pkg/base/source/tree.ts';
+import { survey } from '../init/adopt/survey.ts';
 import { interruptible } from '../interruption.ts';
+import { readLocalTypes } from '../types/local-manifests.ts';
 import { Checkouts } from './checkout.ts';
 
 export interface BuildOptions {
   templateSource?: [string, string][];
   parameter?: [string, string][];
   env?: [string, string][];
+  resourceType?: string[];
   group: string;
   environment?: string;
   application?: string;
@@ -40,6 +44,19 @@ async function readCredentials(file: string | undefined): Promise<Credential[]> 
   throw new Error(`${file} is not a Docker config: name a file with "auths", such as ~/.docker/config.json`);
 }
 
+async function suggestTemplates(place: Place): Promise<string[]> {
+  if (!(await place.source.tree.hasFolder(place.path))) return [];
+  const { entries } = await survey(place);
+  const paths = entries
+    .filter(({ parameterFiles }) => parameterFiles.length === 0)
+    .map(({ document }) => place.source.describe(document.path));
+  return paths.length > 0 && paths.length === entries.length
+    ? [
+        `to deploy ${paths.join(', ')}, run flux radius init, which writes the parameter files; build also takes a template`,
+      ]
+    : [];
+}
+
 /** Renders files on disk with the controller's own code. */
 export async function renderLocal(path: string, options: BuildOptions): Promise<Built> {
   const { group, environment, application, include, exclude, bicepPath } = options;
@@ -50,6 +67,7 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   const templateSources: TemplateSource[] = [];
   for (const [alias, folder] of options.templateSource ?? [])
     templateSources.push({ alias, ...(await checkouts.place(folder)) });
+  const resourceTypes = options.resourceType && (await readLocalTypes(options.resourceType));
 
   using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
@@ -64,6 +82,7 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
     include,
     exclude,
     templateSources,
+    resourceTypes,
     compiler,
     group,
     values: (options.parameter ?? []).map(([name, text]) => ({
@@ -85,6 +104,7 @@ export async function renderLocal(path: string, options: BuildOptions): Promise<
   const { files } = rendering;
   const errors = [...new Set(files.flatMap(({ failure }) => failure?.message ?? []))];
   const warnings = [...new Set([...rendering.warnings, ...files.flatMap((file) => file.warnings)])];
+  if (files.length === 0) warnings.push(...(await suggestTemplates(place)));
   const handOffs = files.flatMap(({ path: file, delegationReason }) =>
     delegationReason === undefined ? [] : describeDelegation(file, delegationReason),
   );

@@ -107,7 +107,37 @@ test('reports every file that fails, with line and column, and prints no resourc
   });
 });
 
+test('a manifest gives its extension, and a misspelt type of it is an error', async () => {
+  const queue = (version) =>
+    `extension queues\nresource q 'Acme.Messaging/queues@${version}' = { name: 'q', properties: { environment: 'e' } }`;
+  const files = {
+    'types.yaml':
+      "namespace: Acme.Messaging\ntypes: { queues: { apiVersions: { '2026-01-01': { schema: {} } } } }",
+    'right.bicep': queue('2026-01-01'),
+    'right.bicepparam': "using 'right.bicep'",
+    'wrong.bicep': queue('2026-01-02'),
+    'wrong.bicepparam': "using 'wrong.bicep'",
+  };
+  expect(await build(files, '. --resource-type types.yaml')).toEqual({
+    status: 1,
+    stdout: '',
+    stderr:
+      '✗ wrong.bicep:2:10: the type Acme.Messaging/queues has no API version 2026-01-02: use 2026-01-01\n',
+  });
+});
+
+test('without a parameter file it suggests the entry template, and no recipe or module', async () => {
+  const files = {
+    'a-mysql.bicep': 'param context object\noutput result object = {}',
+    'b-module.bicep': radiusTemplate(extender('a')),
+    'shop.bicep': "module m 'b-module.bicep' = { name: 'm' }",
+  };
+  const { stderr } = await build(files, '.');
+  expect(stderr.match(/[\w-]+\.bicep\b/g)).toEqual(['shop.bicep']);
+});
+
 test.each([
+  ['app.bicep --resource-type gone.yaml', 'gone.yaml cannot be read (ENOENT)'],
   ['gone', 'gone does not exist'],
   ['app.bicep --parameter count', 'NAME=VALUE'],
   ['app.bicep --group a/b', 'cannot be a group'],

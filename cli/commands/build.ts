@@ -16,6 +16,11 @@ export function buildCommand(): Command {
       repeatedPair,
     )
     .option('--env <NAME=VALUE>', 'a variable for readEnvironmentVariable (repeatable)', repeatedPair)
+    .option(
+      '--resource-type <file>',
+      'a manifest of resource types, for its Bicep extension (repeatable)',
+      repeated,
+    )
     .option('--group <name>', 'the Radius resource group', 'default')
     .option('--environment <name or ID>', "the value of a template's environment parameter")
     .option('--application <name or ID>', "the value of a template's application parameter")

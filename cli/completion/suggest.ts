@@ -52,7 +52,10 @@ export function suggest(program: Command, words: string[]): Suggestion {
   if (lookup && /(^| )--kind[ =](radius)?credential/i.test(before.join(' ')))
     return { prefix, from: 'credentials', taken };
   if (lookup) return { prefix, from: lookup, taken };
-  return { prefix, from: argument?.name() === 'path' ? 'files' : (argument?.argChoices ?? []) };
+  return {
+    prefix,
+    from: /^(path|manifest)$/.test(argument?.name() ?? '') ? 'files' : (argument?.argChoices ?? []),
+  };
 }
 
 function valuesOf(flag: Option): Suggestion['from'] {

@@ -30,3 +30,12 @@ export async function findCheckout(folder: string): Promise<Checkout | undefined
   const path = relative(root, resolve(await realpath(existing), relative(existing, folder)));
   return { prefix: path && `${path.replaceAll(sep, '/')}/`, origin, branch };
 }
+
+/** The templates, parameter files and manifests under a folder that Git does not track: those that it ignores, or the others. */
+export async function untrackedFiles(folder: string, which: 'ignored' | 'new'): Promise<Set<string>> {
+  const patterns = ['*.bicep', '*.bicepparam', '*.yaml', '*.yml'];
+  const flags = ['-z', '--others', '--exclude-standard', ...(which === 'ignored' ? ['--ignored'] : [])];
+  const args = ['ls-files', ...flags, '--', ...patterns];
+  const { stdout } = await promisify(execFile)('git', args, { cwd: folder, maxBuffer: Infinity });
+  return new Set(stdout.split('\0'));
+}

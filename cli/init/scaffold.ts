@@ -5,6 +5,8 @@ export interface Scaffold {
   files: Record<string, string>;
   /** Kubernetes objects, by the path of their file. */
   manifests: Record<string, KubeObject[]>;
+  /** What was found, and what was decided. */
+  notes?: string[];
   warnings: string[];
   steps: Step[];
 }
@@ -14,6 +16,7 @@ export interface Step {
   commands: string[];
 }
 
+export const NAMESPACES_FILE = 'flux/namespaces.yaml';
 export const SOURCE_FILE = 'flux/source.yaml';
 export const RELEASES_FILE = 'flux/releases.yaml';
 

@@ -1,5 +1,10 @@
 // The Bicep of the starter repository. Every parameter has a value or a default, so plain Bicep compiles it.
 import { stringLiteral } from '../../pkg/bicep/text.ts';
+import { CORE_NAMESPACES } from '../../pkg/radius/ids.ts';
+import { environmentParameters, ENVIRONMENTS, type Model } from './environment.ts';
+
+/** Flux's own demo. Radius publishes its demo only as `latest`, which would change without a commit. */
+const IMAGE = { name: 'ghcr.io/stefanprodan/podinfo:6.9.2', port: 9898 };
 
 /** The replicas of each stage. */
 export const STAGES = { dev: 1, prod: 2 };
@@ -10,47 +15,8 @@ const CONFIG = {
   extensions: { radius: 'br:biceptypes.azurecr.io/radius:0.60' },
 };
 
-const ENVIRONMENT = `extension radius
-
-param name string
-
-@description('An application runs in the Kubernetes namespace <namespace>-<application>.')
-param namespace string
-
-resource env 'Applications.Core/environments@2023-10-01-preview' = {
-  name: name
-  properties: {
-    compute: {
-      kind: 'kubernetes'
-      namespace: namespace
-    }
-  }
-}
-`;
-
-function application(name: string): string {
-  return `extension radius
-
-@description('An environment in the same Radius resource group.')
-param environmentName string
-
-param image string
-
-@minValue(0)
-param replicas int = 1
-
-resource env 'Applications.Core/environments@2023-10-01-preview' existing = {
-  name: environmentName
-}
-
-resource app 'Applications.Core/applications@2023-10-01-preview' = {
-  name: ${stringLiteral(name)}
-  properties: {
-    environment: env.id
-  }
-}
-
-resource web 'Applications.Core/containers@2023-10-01-preview' = {
+const CONTAINERS: Record<Model, string> = {
+  applications: `resource web 'Applications.Core/containers@2023-10-01-preview' = {
   name: 'web'
   properties: {
     application: app.id
@@ -58,7 +24,7 @@ resource web 'Applications.Core/containers@2023-10-01-preview' = {
       image: image
       ports: {
         http: {
-          containerPort: 3000
+          containerPort: ${IMAGE.port}
         }
       }
     }
@@ -70,25 +36,71 @@ resource web 'Applications.Core/containers@2023-10-01-preview' = {
     ]
   }
 }
-`;
+`,
+  radius: `resource web 'Radius.Compute/containers@2025-08-01-preview' = {
+  name: 'web'
+  properties: {
+    environment: env.id
+    application: app.id
+    containers: {
+      web: {
+        image: image
+        ports: {
+          http: {
+            containerPort: ${IMAGE.port}
+          }
+        }
+      }
+    }
+    replicas: replicas
+  }
+}
+`,
+};
+
+function application(name: string, model: Model): string {
+  const namespace = model === 'radius' ? 'Radius.Core' : 'Applications.Core';
+  const version = CORE_NAMESPACES[namespace];
+  return `extension radius
+
+@description('An environment in the same Radius resource group.')
+param environmentName string
+
+param image string
+
+@minValue(0)
+param replicas int = 1
+
+resource env '${namespace}/environments@${version}' existing = {
+  name: environmentName
 }
 
-export function bicepFiles(name: string): Record<string, string> {
+resource app '${namespace}/applications@${version}' = {
+  name: ${stringLiteral(name)}
+  properties: {
+    environment: env.id
+  }
+}
+
+${CONTAINERS[model]}`;
+}
+
+export function bicepFiles(name: string, model: Model): Record<string, string> {
   const files: Record<string, string> = {
     'bicepconfig.json': `${JSON.stringify(CONFIG, null, 2)}\n`,
-    'bicep/environment.bicep': ENVIRONMENT,
-    'bicep/app.bicep': application(name),
+    'bicep/environment.bicep': ENVIRONMENTS[model],
+    'bicep/app.bicep': application(name, model),
   };
   for (const [stage, replicas] of Object.entries(STAGES)) {
-    files[`${stage}/environment.bicepparam`] = `using '../bicep/environment.bicep'
-
-param name = '${stage}'
-param namespace = ${stringLiteral(`${name}-${stage}`)}
-`;
+    files[`${stage}/environment.bicepparam`] = environmentParameters(
+      '../bicep/environment.bicep',
+      stage,
+      `${name}-${stage}`,
+    );
     files[`${stage}/app.bicepparam`] = `using '../bicep/app.bicep'
 
 param environmentName = '${stage}'
-param image = 'ghcr.io/radius-project/samples/demo:latest'
+param image = '${IMAGE.name}'
 param replicas = ${replicas}
 `;
   }
