@@ -7,7 +7,6 @@ import { stalled } from '../base/failure.ts';
 import { nearest } from '../base/nearest.ts';
 import type { CompiledFile } from './compile-file.ts';
 import { convertText } from './convert.ts';
-import { TARGETS } from './targets.ts';
 
 /** A value for every template of a release that declares the parameter. */
 export type ReleaseValue = {
@@ -20,6 +19,9 @@ export type ReleaseValue = {
 
 /** The name of a hidden value that stands for all the keys of a Secret that a preview may not read. */
 export const ANY_NAME = '*';
+
+/** The parameters that a release can supply, in the order of choosing: an application is made in an environment. */
+export const TARGETS = ['environment', 'application'] as const;
 
 export interface Argument {
   value: Value;

@@ -28,7 +28,7 @@ export class NameCheck {
     for (const step of steps) {
       if (step.kind !== 'resource') continue;
       // An application that is used as it is may name its namespace, which its step does not show.
-      const makesNamespace = hasOwnNamespace(step.id) && !deployment.onlyIfAbsent;
+      const makesNamespace = hasOwnNamespace(step.id) && !deployment.onlyIfAbsent && !step.onlyIfAbsent;
       const problem =
         nameProblem(step.id) ?? (makesNamespace ? await this.#applicationProblem(step) : undefined);
       if (problem !== undefined)

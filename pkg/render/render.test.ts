@@ -259,7 +259,7 @@ test.each([
 ])('the limit on %s holds for a whole release', async (name, value, expected) => {
   const files = {
     't.bicep': radiusTemplate('param n string', extender('a', '', 'n')),
-    ...Object.fromEntries([...'0abc'].map((n) => [`${n}.bicepparam`, `using 't.bicep'\nparam n = '${n}'`])),
+    ...Object.fromEntries([...'0abc'].map((n) => [`${n}.bicepparam`, `using 't.bicep'\nparam n = 'n${n}'`])),
   };
   const limits = { ...LIMITS, [name]: value };
   expect((await failureOf(renderFiles(bicep.compiler, files, { limits }))).message).toMatch(expected);

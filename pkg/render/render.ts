@@ -3,20 +3,18 @@ import { Facts } from '../arm/facts.ts';
 import type { DeploymentContext } from '../arm/enclosing-scope.ts';
 import { checkDelegable } from '../arm/checks/support.ts';
 import { TemplateError } from '../arm/template-error.ts';
-import { Unknown, type Value } from '../arm/value.ts';
+import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
 import { describePlace, type Place, type Source } from '../base/source/tree.ts';
 import {
-  type Arguments,
   bind,
   checkReleaseValues,
   nearMisses,
   nearMissesInBase,
   refuseEmptyTargets,
   type ReleaseValue,
-  wants,
 } from './bind.ts';
 import { checkValues } from './check-values.ts';
 import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
@@ -29,8 +27,8 @@ import { ReleaseMemory } from './release-memory.ts';
 import { concealDerivedSecrets } from './derived-secrets.ts';
 import { declaredIds, deploymentName, type Seed, type Sketch, sketchOf } from './seed.ts';
 import { NameCheck } from './refused-names.ts';
-import { type Evaluated, isBlank, needsFilling, refuseNonIds } from './target-defaults.ts';
-import { TargetChooser, type TargetRequest, TARGETS, type Targets } from './targets.ts';
+import { type Evaluated, evaluateWithoutTargets, evaluateWithTargets } from './target-parameters.ts';
+import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
 import { refuseUnknownTypes } from './unknown-types.ts';
 
@@ -77,8 +75,6 @@ export interface Rendering {
 /** A file on its way through the stages. */
 interface Work extends Evaluated {
   file: RenderedFile;
-  /** The parameters among `environment` and `application` that the release has to supply. */
-  wanted: (keyof Targets)[];
 }
 
 /** Discovers, compiles and binds. It throws only for what concerns every file; each other failure stays with its file. */
@@ -128,7 +124,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       work.bound = bind(work.compiled, request.values);
       concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
       refuseEmptyTargets(work.bound, request.named);
-      evaluateWithoutTargets(work, request, facts);
+      evaluateWithoutTargets(work, request, () => evaluate(work, request, facts));
       work.file.warnings = [
         ...work.file.warnings,
         ...nearMissesInBase(work.compiled, work.bound),
@@ -143,7 +139,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
   await eachUnfailed(
     works,
     async (work) => {
-      await evaluateWithTargets(work, chooser, request, facts);
+      await evaluateWithTargets(work, chooser, request, () => evaluate(work, request, facts));
       if (work.file.deployment) await names.check(work.file.deployment, work.steps);
       const { implicitApplication } = chooser;
       if (implicitApplication && work.wanted.includes('application'))
@@ -200,54 +196,6 @@ async function eachUnfailed(
     // Evaluation does not wait for anything, and other releases need their turn.
     await setImmediate();
   }
-}
-
-function supply({ bound }: Work, name: keyof Targets, value: Value): void {
-  bound.set(name, { value, origin: () => `the release's ${name}` });
-}
-
-/** A parameter whose default is empty or null is wanted too, if the template cannot be evaluated with that. */
-function evaluateWithoutTargets(work: Work, request: RenderRequest, facts: Facts): void {
-  const given = work.bound;
-  const needed = TARGETS.filter((name) =>
-    wants(work.compiled, given, name, request.named[name] !== undefined),
-  );
-  const blank = TARGETS.filter((name) => !needed.includes(name) && isBlank(work, name));
-  const tries = [[], ...blank.map((name) => [name]), ...(blank.length > 1 ? [blank] : [])];
-  for (const more of tries) {
-    work.wanted = [...needed, ...more];
-    work.bound = new Map(given);
-    for (const name of work.wanted) supply(work, name, new Unknown());
-    try {
-      return evaluate(work, request, facts);
-    } catch (error) {
-      if (more === tries.at(-1)) throw error;
-    }
-  }
-}
-
-async function evaluateWithTargets(
-  work: Work,
-  chooser: TargetChooser,
-  request: RenderRequest,
-  facts: Facts,
-): Promise<void> {
-  let isStale = false;
-  for (const name of TARGETS) {
-    // The names of the resources that Radius is asked about may come from the environment.
-    if (isStale && isBlank(work, name)) evaluate(work, request, facts);
-    if (await needsFilling(work, name, request)) work.wanted.push(name);
-    if (!work.wanted.includes(name)) continue;
-    const environment = work.bound.get('environment')?.value;
-    supply(
-      work,
-      name,
-      await (name === 'environment' ? chooser.environment() : chooser.application(environment)),
-    );
-    isStale = true;
-  }
-  if (isStale) evaluate(work, request, facts);
-  for (const name of TARGETS) refuseNonIds(work, name);
 }
 
 /** The environment that a handed-off file is given or declares, or else the release's. */

@@ -22,9 +22,6 @@ export interface Targets {
   application?: string;
 }
 
-/** In the order of choosing, since an application is made in an environment. */
-export const TARGETS = ['environment', 'application'] as const;
-
 export interface TargetRequest {
   /** Names the application, if nothing else does. */
   releaseName: string;

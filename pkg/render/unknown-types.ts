@@ -2,6 +2,7 @@
 import { isModule, nestedTemplate, resourceDefinitions, type Template } from '../arm/template.ts';
 import type { Origin } from '../arm/template-error.ts';
 import { stalled } from '../base/failure.ts';
+import { digArray, digObject, digString, type Json } from '../base/json/json.ts';
 import { memo } from '../base/memo.ts';
 import { typeExplainer } from '../bicep/extensions/unknown-type.ts';
 import type { TypeDeclaration } from '../radius/resource-types/manifest.ts';
@@ -32,16 +33,19 @@ export async function refuseUnknownTypes(
 
 /** The first use of each type that is not Microsoft's, and that no extension really has. */
 function findStrays(template: Template, modules: string[], strays: Map<string, Origin>): Map<string, Origin> {
+  // Bicep passes on hand-written ARM JSON nearly unchecked, and the evaluator reports what it lacks.
+  const resources = Object.values(digObject(template as Json, 'resources')).concat(
+    digArray(template as Json, 'resources'),
+  );
+  if (resources.some((resource) => digString(resource, 'type') === undefined)) return strays;
   for (const [name, definition] of resourceDefinitions(template)) {
-    // Bicep passes on hand-written ARM JSON nearly unchecked, and the evaluator reports what it lacks.
-    const { type, apiVersion } = definition as { type?: unknown; apiVersion?: string };
-    if (typeof type !== 'string') continue;
+    const { type, apiVersion } = definition;
     if (isModule(definition)) findStrays(nestedTemplate(definition) ?? {}, [...modules, name], strays);
     // The Kubernetes extension accepts any type, but no group of Kubernetes starts with a capital.
     const alias = definition.import ?? definition.extension;
     const provider = alias && (template.imports?.[alias]?.provider ?? template.extensions?.[alias]?.name);
-    const isStray =
-      alias === undefined ? !/^microsoft\./i.test(type) : provider === 'Kubernetes' && /^[A-Z]/.test(type);
+    const isAzure = alias === undefined || /^(az|azureresourcemanager)$/i.test(provider ?? alias);
+    const isStray = isAzure ? !/^microsoft\./i.test(type) : provider === 'Kubernetes' && /^[A-Z]/.test(type);
     const whole = apiVersion === undefined ? type : `${type}@${apiVersion}`;
     if (isStray && !strays.has(whole)) strays.set(whole, { modules, kind: 'resource', name });
   }

@@ -64,7 +64,6 @@ function addResource(factory: TypeFactory, { name, schema }: VersionedType): voi
   const [type = '', version = ''] = name.split('@');
   const own = addProperties(factory, schema);
   const text = factory.addStringType();
-  const constant = Flags.ReadOnly | Flags.DeployTimeConstant;
   const envelope: Properties = {
     name: { type: text, flags: Flags.Required | Flags.Identifier, description: 'Its name in its group.' },
     location: { type: text, flags: Flags.None, description: 'Where it is.' },
@@ -73,8 +72,11 @@ function addResource(factory: TypeFactory, { name, schema }: VersionedType): voi
       flags: Flags.Required,
       description: "What the type's schema describes.",
     },
-    apiVersion: { type: factory.addStringLiteralType(version), flags: constant },
-    type: { type: factory.addStringLiteralType(type), flags: constant },
+    apiVersion: {
+      type: factory.addStringLiteralType(version),
+      flags: Flags.ReadOnly | Flags.DeployTimeConstant,
+    },
+    type: { type: factory.addStringLiteralType(type), flags: Flags.ReadOnly | Flags.DeployTimeConstant },
     id: { type: text, flags: Flags.ReadOnly, description: 'Its ID in Radius.' },
   };
   // Each property can also be read without `.properties`, unless the envelope has one of that name.

@@ -1,28 +1,79 @@
-// What becomes of an `environment` or `application` parameter that has a default, which may be no use to Radius.
+// Gives a file the release's `environment` and `application`, where it has no value or one that is no use to Radius.
 import type { Step } from '../arm/expand.ts';
 import { baseType, isRequired } from '../arm/types.ts';
 import { isValueObject, Unknown, type Value } from '../arm/value.ts';
 import { stalled } from '../base/failure.ts';
 import { digString } from '../base/json/json.ts';
 import { foldId, parseResourceId, shortId, typeId } from '../radius/ids.ts';
-import type { Arguments } from './bind.ts';
+import { type Arguments, TARGETS, wants } from './bind.ts';
 import type { CompiledFile, CompileOptions } from './compile-file.ts';
-import type { TargetRequest, Targets } from './targets.ts';
+import type { TargetChooser, TargetRequest, Targets } from './targets.ts';
 import { locateOrigin } from './template-failure.ts';
 
 type Target = keyof Targets;
+type Request = Pick<TargetRequest, 'named' | 'observer'> & Pick<CompileOptions, 'resourceTypes'>;
 
 /** A file as it was last evaluated. */
 export interface Evaluated {
   compiled: CompiledFile;
   bound: Arguments;
+  /** The parameters among `environment` and `application` that the release has to supply. */
+  wanted: Target[];
   steps: Step[];
   /** Evaluates it again with one parameter unknown, which shows what depends on that. */
   stepsWithout(parameter: string): Step[];
 }
 
+/** The first evaluation, with the wanted parameters unknown. A blank one is wanted too, if the file fails with that. */
+export function evaluateWithoutTargets(file: Evaluated, { named }: Request, evaluate: () => void): void {
+  const given = file.bound;
+  const needed = TARGETS.filter((name) => wants(file.compiled, given, name, named[name] !== undefined));
+  const blank = TARGETS.filter((name) => !needed.includes(name) && isBlank(file, name));
+  const tries = [[], ...blank.map((name) => [name]), ...(blank.length > 1 ? [blank] : [])];
+  for (const more of tries) {
+    file.wanted = [...needed, ...more];
+    file.bound = new Map(given);
+    for (const name of file.wanted) supply(file, name, new Unknown());
+    try {
+      evaluate();
+      return;
+    } catch (error) {
+      if (more === tries.at(-1)) throw error;
+    }
+  }
+}
+
+/** The second evaluation, which a file that wants nothing is spared. */
+export async function evaluateWithTargets(
+  file: Evaluated,
+  chooser: TargetChooser,
+  request: Request,
+  evaluate: () => void,
+): Promise<void> {
+  let isStale = false;
+  for (const name of TARGETS) {
+    // The names of the resources that Radius is asked about may come from the environment.
+    if (isStale && isBlank(file, name)) evaluate();
+    if (await needsFilling(file, name, request)) file.wanted.push(name);
+    if (!file.wanted.includes(name)) continue;
+    const environment = file.bound.get('environment')?.value;
+    supply(
+      file,
+      name,
+      await (name === 'environment' ? chooser.environment() : chooser.application(environment)),
+    );
+    isStale = true;
+  }
+  if (isStale) evaluate();
+  for (const name of TARGETS) refuseNonIds(file, name);
+}
+
+function supply({ bound }: Evaluated, name: Target, value: Value): void {
+  bound.set(name, { value, origin: () => `the release's ${name}` });
+}
+
 /** Whether nothing sets the parameter, and its default is empty or null. */
-export function isBlank({ compiled: { template }, bound }: Evaluated, name: Target): boolean {
+function isBlank({ compiled: { template }, bound }: Evaluated, name: Target): boolean {
   const definition = template.parameters?.[name];
   if (definition === undefined || bound.has(name) || baseType(template, definition) !== 'string')
     return false;
@@ -34,10 +85,10 @@ export function isBlank({ compiled: { template }, bound }: Evaluated, name: Targ
  * has a fallback of its own keeps that. So does one whose resources run without a value, such as a database that
  * belongs to no application, since giving them one would replace them.
  */
-export async function needsFilling(
+async function needsFilling(
   file: Evaluated,
   name: Target,
-  { observer, resourceTypes = [] }: Pick<TargetRequest, 'observer'> & Pick<CompileOptions, 'resourceTypes'>,
+  { observer, resourceTypes = [] }: Request,
 ): Promise<boolean> {
   if (!isBlank(file, name)) return false;
   const receivers = receiversOf(file, name, (value) => value === '' || value === null);
@@ -56,7 +107,7 @@ export async function needsFilling(
 }
 
 /** `rad deploy` replaces any default with an ID, so templates that were written for it have defaults such as 'default'. */
-export function refuseNonIds(file: Evaluated, name: Target): void {
+function refuseNonIds(file: Evaluated, name: Target): void {
   const isNoId = (value: Value | undefined): boolean => typeof value === 'string' && /^[^/]/.test(value);
   if (file.compiled.template.parameters?.[name] === undefined || file.bound.has(name)) return;
   const [step] = receiversOf(file, name, isNoId);
