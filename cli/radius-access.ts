@@ -1,7 +1,7 @@
 import { Remotes } from '../release/remotes.ts';
 import type { Setting } from '../release/authority.ts';
 import { FULL_TRUST } from '../release/trust.ts';
-import { RadiusClient } from '../pkg/radius/client.ts';
+import { RadiusClient } from '../pkg/radius/client/client.ts';
 import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import type { Cluster } from './cluster.ts';
 

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { type Failure, stalled } from '../pkg/base/failure.ts';
 import { type FileTree, folderOf } from '../pkg/base/source/tree.ts';
 import { isParameterFile } from '../pkg/bicep/stage/paths.ts';
-import { misnamedFiles } from '../pkg/render/discover.ts';
+import { misnamedFiles } from '../pkg/render/compile/discover.ts';
 
 /**
  * Deleting a parameter file deletes its resources, but mistyping its name must not. `paths` are the files of the

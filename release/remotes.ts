@@ -4,7 +4,7 @@ import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeconfigPolicy } from '../pkg/kube/inline-kubeconfig.ts';
 import type { RadiusApi } from '../pkg/radius/api.ts';
-import { RadiusClient, type RadiusClientOptions } from '../pkg/radius/client.ts';
+import { RadiusClient, type RadiusClientOptions } from '../pkg/radius/client/client.ts';
 import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import { connectToCluster, connectToUrl, serverOf } from '../pkg/radius/remote/connect.ts';
 import { type SecretReader, SecretTransport } from '../pkg/radius/remote/secret-transport.ts';

@@ -4,7 +4,7 @@ import { type Credential, parseDockerConfig, secretsOf } from '../pkg/bicep/regi
 import type { KubeClient } from '../pkg/kube/client.ts';
 import { configMapText, secretText } from '../pkg/kube/data.ts';
 import { CONFIG_MAP, type DataObject, objectKey, type ObjectName, SECRET } from '../pkg/kube/objects.ts';
-import type { ReleaseValue } from '../pkg/render/bind.ts';
+import type { ReleaseValue } from '../pkg/render/values/bind.ts';
 import { stalled, waiting } from '../pkg/base/failure.ts';
 import { errorMessage } from '../pkg/base/thrown.ts';
 import { routeSecrets } from './remotes.ts';

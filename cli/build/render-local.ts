@@ -3,7 +3,7 @@ import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { type Credential, parseDockerConfig } from '../../pkg/bicep/registry/credentials.ts';
 import { decodeFile } from '../../pkg/base/text.ts';
 import { isPathSegment } from '../../pkg/radius/ids.ts';
-import type { TemplateSource } from '../../pkg/render/find-template.ts';
+import type { TemplateSource } from '../../pkg/render/compile/find-template.ts';
 import { describeDelegation } from '../../pkg/render/delegation.ts';
 import { preview, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render } from '../../pkg/render/render.ts';

@@ -1,7 +1,7 @@
 import { readValues, type Values } from '../../release/values.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
-import { ANY_NAME, type ReleaseValue } from '../../pkg/render/bind.ts';
+import { ANY_NAME, type ReleaseValue } from '../../pkg/render/values/bind.ts';
 import type { Cluster } from '../cluster.ts';
 import { unlessForbidden } from './forbidden.ts';
 

@@ -12,7 +12,7 @@ import { fenced, plainTransport } from '../../pkg/http/transport.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import { type ObjectName, parseObjectKey, SECRET } from '../../pkg/kube/objects.ts';
-import { RadiusClient } from '../../pkg/radius/client.ts';
+import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { EventRecorder } from '../../pkg/runtime/event-recorder.ts';
 import { WorkQueue } from '../../pkg/runtime/queue.ts';

@@ -2,7 +2,7 @@ import type { SourceArtifact } from '../../release/world.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { INVENTORY_VERSION, type InventoryStatus, type ReleaseStatus } from '../../api/release-status.ts';
 import { type Change, Journal } from '../../pkg/deploy/inventory/journal.ts';
-import type { Targets } from '../../pkg/render/targets.ts';
+import type { Targets } from '../../pkg/render/targets/targets.ts';
 import type { Condition } from '../../pkg/runtime/conditions.ts';
 import type { Failure } from '../../pkg/base/failure.ts';
 

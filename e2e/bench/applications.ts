@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
-import { RadiusClient } from '../../pkg/radius/client.ts';
+import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { CORE_API_VERSION } from '../../pkg/radius/ids.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { application, container } from '../harness/bicep.ts';

@@ -6,7 +6,7 @@ import { readyCondition } from '../../api/release.ts';
 import { tarEntry } from '../../pkg/flux/testing/raw-tar.ts';
 import { unpack } from '../../pkg/flux/unpack.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
-import { discover } from '../../pkg/render/discover.ts';
+import { discover } from '../../pkg/render/compile/discover.ts';
 import { failuresOf, renderFiles } from '../../pkg/render/testing/render-files.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';

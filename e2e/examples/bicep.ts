@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
 import { memorySource, type TestCompiler } from '../../pkg/bicep/testing/test-compiler.ts';
 import { dig, isJsonObject, type Json } from '../../pkg/base/json/json.ts';
-import { compileFile } from '../../pkg/render/compile-file.ts';
+import { compileFile } from '../../pkg/render/compile/compile-file.ts';
 import { repository } from '../stack/toolchain.ts';
 import { type Example, filesIn } from './find.ts';
 

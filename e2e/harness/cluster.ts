@@ -6,7 +6,7 @@ import { plainTransport, type Transport } from '../../pkg/http/transport.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
-import { RadiusClient } from '../../pkg/radius/client.ts';
+import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { Informer } from '../../pkg/runtime/informer.ts';
 import type { Stack } from '../stack/stack.ts';
 import { brokenInvariants } from './invariants.ts';

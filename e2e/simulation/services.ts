@@ -6,7 +6,7 @@ import type { Services } from '../../controller/manager/services.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
-import { RadiusClient } from '../../pkg/radius/client.ts';
+import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { compiler } from './stand-ins/repository.ts';
 import type { World } from './world.ts';
 

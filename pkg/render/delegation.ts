@@ -3,7 +3,7 @@ import type { Scope } from '../arm/scope.ts';
 import type { Template } from '../arm/template.ts';
 import { hasUnknown, reveal, type Value } from '../arm/value.ts';
 import type { JsonObject } from '../base/json/json.ts';
-import type { Arguments } from './bind.ts';
+import type { Arguments } from './values/bind.ts';
 
 export type EngineChoice = 'Auto' | 'Direct' | 'Radius';
 

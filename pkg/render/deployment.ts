@@ -6,8 +6,8 @@ import { checkSupport } from '../arm/checks/support.ts';
 import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { ValueObject } from '../arm/value.ts';
 import { Failure } from '../base/failure.ts';
-import type { Arguments } from './bind.ts';
-import type { CompiledFile } from './compile-file.ts';
+import type { Arguments } from './values/bind.ts';
+import type { CompiledFile } from './compile/compile-file.ts';
 import { createDelegation, type Delegation } from './delegation.ts';
 import { locateOrigin, templateFailure } from './template-failure.ts';
 

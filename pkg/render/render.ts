@@ -15,22 +15,22 @@ import {
   nearMissesInBase,
   refuseEmptyTargets,
   type ReleaseValue,
-} from './bind.ts';
-import { checkValues } from './check-values.ts';
-import { type CompiledFile, compileFile, type CompileOptions } from './compile-file.ts';
+} from './values/bind.ts';
+import { checkValues } from './values/check-values.ts';
+import { type CompiledFile, compileFile, type CompileOptions } from './compile/compile-file.ts';
 import { createDeployment, type Deployment } from './deployment.ts';
 import { unnamedObjectWarnings } from './delegated-objects.ts';
-import { discover, type Selection } from './discover.ts';
+import { discover, type Selection } from './compile/discover.ts';
 import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './delegation.ts';
-import { ReleaseMemory } from './release-memory.ts';
-import { concealDerivedSecrets } from './derived-secrets.ts';
+import { ReleaseMemory } from './compile/release-memory.ts';
+import { concealDerivedSecrets } from './values/derived-secrets.ts';
 import { declaredIds, deploymentName, type Seed, type Sketch, sketchOf } from './seed.ts';
-import { NameCheck } from './refused-names.ts';
-import { type Evaluated, evaluateWithoutTargets, evaluateWithTargets } from './target-parameters.ts';
-import { TargetChooser, type TargetRequest, type Targets } from './targets.ts';
+import { NameCheck } from './targets/refused-names.ts';
+import { type Evaluated, evaluateWithoutTargets, evaluateWithTargets } from './targets/target-parameters.ts';
+import { TargetChooser, type TargetRequest, type Targets } from './targets/targets.ts';
 import { locateUnsupported, templateFailure } from './template-failure.ts';
-import { refuseUnknownTypes } from './unknown-types.ts';
+import { refuseUnknownTypes } from './compile/unknown-types.ts';
 
 export interface RenderRequest extends Selection, CompileOptions, TargetRequest {
   source: Source;

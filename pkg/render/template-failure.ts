@@ -3,8 +3,8 @@ import { type Origin, TemplateError } from '../arm/template-error.ts';
 import type { StagedFile } from '../bicep/stage/stage.ts';
 import { locate } from '../bicep/text-file.ts';
 import { asFailure, type Failure, stalled } from '../base/failure.ts';
-import type { Arguments } from './bind.ts';
-import type { CompiledFile } from './compile-file.ts';
+import type { Arguments } from './values/bind.ts';
+import type { CompiledFile } from './compile/compile-file.ts';
 
 /** The line of a declaration or, inside a module from a registry, of the nearest one that has a line. */
 export function locateOrigin(

@@ -6,7 +6,7 @@ import type { KubeObject } from '../../../pkg/kube/objects.ts';
 import { DEFAULT_PACK } from '../../../pkg/radius/default-pack.ts';
 import { groupNamedBy } from '../../../pkg/radius/ids.ts';
 import { traitsOfType } from '../../../pkg/radius/resource-types/traits.ts';
-import { TARGETS } from '../../../pkg/render/bind.ts';
+import { TARGETS } from '../../../pkg/render/values/bind.ts';
 import { groupPermission } from '../../../release/grant.ts';
 import {
   environmentNamespaces,

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { describePlace } from '../../../pkg/base/source/tree.ts';
 import { stringLiteral } from '../../../pkg/bicep/text.ts';
 import { locate } from '../../../pkg/bicep/text-file.ts';
-import { TARGETS } from '../../../pkg/render/bind.ts';
+import { TARGETS } from '../../../pkg/render/values/bind.ts';
 import { type Parameter, parametersOf } from './parameters.ts';
 import type { EntryTemplate } from './survey.ts';
 

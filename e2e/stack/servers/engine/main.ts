@@ -8,7 +8,7 @@ import { plainTransport } from '../../../../pkg/http/transport.ts';
 import { type Json, type JsonObject, parseJson, stringifyJson } from '../../../../pkg/base/json/json.ts';
 import { KubeClient } from '../../../../pkg/kube/client.ts';
 import { KubeConnection } from '../../../../pkg/kube/connection.ts';
-import { RadiusClient } from '../../../../pkg/radius/client.ts';
+import { RadiusClient } from '../../../../pkg/radius/client/client.ts';
 import { foldId } from '../../../../pkg/radius/ids.ts';
 import { errorMessage } from '../../../../pkg/base/thrown.ts';
 import { isRecipe, runRecipe } from './recipe.ts';
