@@ -135,10 +135,10 @@ export function siblingHold(
 export function newcomerHold(
   release: RadiusRelease,
   all: RadiusRelease[],
-  isFinal: boolean,
+  isFinalizing: boolean,
 ): string | undefined {
   const newcomer = all.find(
-    (other) => isActiveInGroup(other, release) && isNewcomer(other) && (isFinal || isUntried(other)),
+    (other) => isActiveInGroup(other, release) && isNewcomer(other) && (isFinalizing || isUntried(other)),
   );
   return (
     newcomer &&

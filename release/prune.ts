@@ -54,13 +54,13 @@ export function prunePolicy(
   signal: AbortSignal,
 ): PrunePolicy {
   const isRetained = retains(release.spec.retain);
-  const isFinal = selection === undefined;
+  const isFinalizing = selection === undefined;
   return {
-    isFinal,
+    isFinalizing,
     async spare({ id, files = [], formerOwner }) {
       if (selection && !release.spec.prune) return 'prune is off';
       if (isRetained(id)) return 'retain keeps it';
-      if (isFinal && formerOwner !== undefined && !(await mayChange(id, release, world, signal)))
+      if (isFinalizing && formerOwner !== undefined && !(await mayChange(id, release, world, signal)))
         return "it has another owner's tag, and the service account may not change it";
       for (const path of files) {
         // The engine reports no Kubernetes object, so the file may well still declare this one.
@@ -77,7 +77,7 @@ export function prunePolicy(
     async hold() {
       const releases = await releasesBeside(release, world, signal);
       const holdOf = (other: RadiusRelease): string | undefined =>
-        siblingHold(release, [other], artifacts) ?? newcomerHold(release, [other], isFinal);
+        siblingHold(release, [other], artifacts) ?? newcomerHold(release, [other], isFinalizing);
       const holders = releases.filter((other) => holdOf(other) !== undefined);
       const [lasting] = holders.flatMap((other) =>
         isOnItsWay(other, artifacts) ? [] : (holdOf(other) ?? []),

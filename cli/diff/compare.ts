@@ -16,7 +16,7 @@ import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
-import { secretsMet } from '../../pkg/deploy/plan/secrets-met.ts';
+import { secretsSeen } from '../../pkg/deploy/plan/secrets-seen.ts';
 import { Failure } from '../../pkg/base/failure.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
@@ -107,7 +107,7 @@ export async function compareUsing(
   const plan = await planner.plan({ byRecord });
   const planned = await preview(plan, { desired, round: planner.round, policy, byRecord });
   cluster.signal.throwIfAborted();
-  values.secrets = values.secrets.concat(await secretsMet(context));
+  values.secrets = values.secrets.concat(await secretsSeen(context));
   const siblings = beside
     .filter((other) =>
       siblingHold(

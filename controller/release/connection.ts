@@ -2,7 +2,7 @@ import { connect } from '../../release/context.ts';
 import { targetOf } from '../../release/world.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
-import { secretsMet } from '../../pkg/deploy/plan/secrets-met.ts';
+import { secretsSeen } from '../../pkg/deploy/plan/secrets-seen.ts';
 import type { Writer } from '../../pkg/deploy/writer.ts';
 import { allFailures } from './outcome.ts';
 import type { Run } from './run.ts';
@@ -29,7 +29,7 @@ export async function openConnection({ release, services, outcome, signal }: Run
         outcome.health?.status === 'True' &&
         !outcome.drift?.length &&
         outcome.changes.every(({ cause }) => cause === undefined);
-      outcome.secrets = outcome.secrets.concat(isQuiet ? [...context.secrets] : await secretsMet(context));
+      outcome.secrets = outcome.secrets.concat(isQuiet ? [...context.secrets] : await secretsSeen(context));
     },
   };
 }

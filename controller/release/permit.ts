@@ -49,7 +49,7 @@ export class PermitIssuer {
     const approval = this.#approval;
     return {
       allows: (kind, id) => !this.needsApproval || (approval?.allows(kind, id) ?? false),
-      currency: this.#run.currency,
+      inputWatch: this.#run.inputWatch,
     };
   }
 

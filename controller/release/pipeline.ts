@@ -85,7 +85,7 @@ class Pipeline {
   }
 
   async run(): Promise<void> {
-    const { outcome, release, currency } = this.#run;
+    const { outcome, release, inputWatch } = this.#run;
     const { context, writer } = this.#connection;
     const { desired, recorder, digest } = this.#version;
     this.#generated.noteKey();
@@ -99,7 +99,7 @@ class Pipeline {
     if (this.#purpose === 'present') {
       // The version is stored before the prune, since the one before it cannot run without what is deleted.
       await recordVersion(this.#run, recorder, digest);
-      await closeDelegations(desired.rendering.files, context, writer.journal, currency.signal);
+      await closeDelegations(desired.rendering.files, context, writer.journal, inputWatch.signal);
       if (!(await this.#prune())) return;
     }
     if (outcome.failures.length > 0) return;

@@ -24,7 +24,7 @@ import type { Services } from '../manager/services.ts';
 import { goesWithUninstall } from '../uninstall.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
-import { followInputs } from './inputs/currency.ts';
+import { followInputs } from './inputs/input-watch.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
 import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './status/report.ts';
@@ -110,8 +110,8 @@ async function runOnce(
 
   const key = objectKey(release.metadata);
   const lastRead = services.readers.forget(key).filter((id) => id.startsWith('/'));
-  using currency = followInputs(release, services.watches);
-  const superseded = await runStages({ ...turn, release, services, outcome, lastRead, currency, onStart });
+  using inputWatch = followInputs(release, services.watches);
+  const superseded = await runStages({ ...turn, release, services, outcome, lastRead, inputWatch, onStart });
   clearTimeout(announcement);
   outcome.changes = maskedChanges(outcome);
   services.readers.notify(

@@ -1,5 +1,5 @@
 import type { RadiusRelease } from '../../api/release.ts';
-import type { Currency } from '../../pkg/deploy/access/permit.ts';
+import type { InputWatch } from '../../pkg/deploy/access/permit.ts';
 import type { Services } from '../manager/services.ts';
 import type { Outcome } from './outcome.ts';
 
@@ -12,7 +12,7 @@ export interface Run {
   lastRead: string[];
   /** Aborts at the release's timeout, and at a shutdown. */
   signal: AbortSignal;
-  currency: Currency;
+  inputWatch: InputWatch;
   /** To be called once the artifacts are known. */
   onStart: () => void;
   /** To be called when all that is left is to wait for Radius, so that a slow recipe holds no worker. */

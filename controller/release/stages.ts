@@ -105,7 +105,7 @@ async function giveUp(run: Run, remediation: Remediation): Promise<void> {
 
 /** Deletes the resources of a release that is being deleted. It needs no source and no Secret. */
 export async function finalize(run: Run): Promise<void> {
-  const { release, services, outcome, signal, currency } = run;
+  const { release, services, outcome, signal, inputWatch } = run;
   const { journal } = outcome;
   journal.declareNothing();
   // With nothing to delete, even a Radius that is gone for good must not hold the release.
@@ -114,7 +114,7 @@ export async function finalize(run: Run): Promise<void> {
   await using connection = await openConnection(run);
   run.startWaiting();
   const artifacts = await availableArtifacts(release, services, signal);
-  await closeDelegations([], connection.context, journal, currency.signal);
+  await closeDelegations([], connection.context, journal, inputWatch.signal);
   const policy = prunePolicy(release, { artifacts }, services, signal);
-  await pruneDeparted(run, connection, policy, { allows: (kind) => kind === 'delete', currency });
+  await pruneDeparted(run, connection, policy, { allows: (kind) => kind === 'delete', inputWatch });
 }

@@ -3,7 +3,7 @@ import type { RadiusRelease } from '../../../api/release.ts';
 import type { DeploymentStatus, InventoryStatus, ReleaseStatus } from '../../../api/release-status.ts';
 import { stringifyJson } from '../../../pkg/base/json/json.ts';
 import type { Inventory } from '../../../pkg/deploy/inventory/inventory.ts';
-import { foldId, shortId, traitsOf } from '../../../pkg/radius/ids.ts';
+import { foldedName, foldId, shortId, traitsOf } from '../../../pkg/radius/ids.ts';
 import { shorten } from '../../../pkg/runtime/conditions.ts';
 import { type Failure, stalled } from '../../../pkg/base/failure.ts';
 
@@ -21,7 +21,7 @@ const BESIDE_INVENTORY = 112 * KIB;
 const LATER_FIELDS = { fingerprint: 'x'.repeat(52), record: 'x'.repeat(13), departing: true };
 /** Two parts of a dynamic resource's fingerprint may have a supplement. */
 const SUPPLEMENT_BYTES = 18;
-const RUNS_WORKLOAD = /\/(?:containers|apps\/(?:Deployment|StatefulSet|DaemonSet))\/([^/]+)$/i;
+const DECLARED_WORKLOAD = /\/apps\/(Deployment|StatefulSet|DaemonSet)\/[^/]+$/i;
 const LONGEST_NAMESPACE = 'x'.repeat(63);
 
 const TOO_LARGE = 'the release is too large for its status';
@@ -75,7 +75,7 @@ function deployedBytes({ entries, handOffs = [] }: InventoryStatus): number {
   const delegated = new Set(handOffs.map(({ path }) => path));
   let bytes = storedBytes(handOffs.map(({ path }) => ({ path, ...LATER_FIELDS, resources: [] })));
   for (const { id, apiVersion, files = [] } of entries) {
-    const name = RUNS_WORKLOAD.exec(id)?.[1];
+    const name = traitsOf(id).role === 'container' || DECLARED_WORKLOAD.test(id) ? foldedName(id) : undefined;
     const workloads = name && [{ key: `StatefulSet/${LONGEST_NAMESPACE}/${name}`, digest: 'x'.repeat(13) }];
     bytes += storedBytes([{ id, apiVersion, files, ...LATER_FIELDS, secretFields: [''], workloads }]);
     if (traitsOf(id).family === 'dynamic') bytes += SUPPLEMENT_BYTES;

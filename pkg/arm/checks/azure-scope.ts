@@ -1,15 +1,15 @@
+import { traitsOfType } from '../../radius/resource-types/traits.ts';
 import { dig, digString } from '../../base/json/json.ts';
 import { EvaluationError } from '../expression/errors.ts';
 import { calledFunctions } from '../expression/parse.ts';
 import type { ResourceDefinition } from '../template.ts';
 import { revealKnown, type ValueObject } from '../value.ts';
 
-const ENVIRONMENT = /^(Applications|Radius)\.Core\/environments(@|$)/i;
 const AZURE_PROVIDER = ['properties', 'providers', 'azure'];
 
 /** Under `rad deploy`, `resourceGroup()` is the Azure group of the workspace. Here there is only Radius's group. */
 export function refuseGroupAsAzureScope({ type, properties }: ResourceDefinition, body: ValueObject): void {
-  if (!ENVIRONMENT.test(type)) return;
+  if (traitsOfType(type.replace(/@.*/s, '')).role !== 'environment') return;
   const written = dig(properties, ...AZURE_PROVIDER) ?? null;
   const scope = digString(revealKnown(body), ...AZURE_PROVIDER, 'scope') ?? '';
   if (

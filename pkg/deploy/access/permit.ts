@@ -1,5 +1,5 @@
 /** Lets a run find out that its inputs are no longer the newest. */
-export interface Currency {
+export interface InputWatch {
   /** Throws `Superseded` if the spec, a source, a value or the deletion state has changed since the run began. */
   check(): void;
   /** Aborts soon after such a change. It ends waits, and never a request that changes something. */
@@ -13,5 +13,5 @@ export class Superseded extends Error {}
 export interface Permit {
   /** A file that Radius's engine deploys goes by its path. */
   allows(kind: 'write' | 'delete', id: string): boolean;
-  currency: Currency;
+  inputWatch: InputWatch;
 }

@@ -61,7 +61,7 @@ class Applier {
   constructor(plan: Plan, permit: Permit, options: ApplyOptions) {
     this.#plan = plan;
     this.#options = options;
-    this.#applying = { round: options.planner.round, writer: options.writer, currency: permit.currency };
+    this.#applying = { round: options.planner.round, writer: options.writer, inputWatch: permit.inputWatch };
     for (const action of plan.actions) if ('node' in action) this.#actions.set(action.node, action);
     this.#result = {
       written: [],
@@ -80,7 +80,7 @@ class Applier {
     const { journal } = this.#options.writer;
     this.#leave(drift);
     if (this.#result.isWithheld || outdated.length > 0) return this.#result;
-    if (actions.length > 0) this.#applying.currency.check();
+    if (actions.length > 0) this.#applying.inputWatch.check();
     // Radius knows nothing of a resource until its type is registered, so the rest is planned again afterwards.
     if (actions.some(({ kind }) => kind === 'register')) return this.#registerTypes();
     try {
@@ -180,9 +180,9 @@ class Applier {
   }
 
   async #delegate(action: Delegate): Promise<Progress> {
-    const { round, writer, currency } = this.#applying;
+    const { round, writer, inputWatch } = this.#applying;
     const { graph } = this.#plan;
-    await finishSubmission(action.id, round, writer.journal, { until: currency.signal });
+    await finishSubmission(action.id, round, writer.journal, { until: inputWatch.signal });
     // Whatever is still pending comes after this file, so the engine will read it as it is now.
     const assessment = await assessDelegation(action.node, graph, () => false, round);
     if (assessment.isDue) {

@@ -6,9 +6,9 @@ import { blaming, planTypes } from '../plan/resource-types.ts';
 import type { Applying } from './write.ts';
 
 /** Another release may get there first, and that serves as well. */
-export async function createShared(action: Prepare, { round, writer, currency }: Applying): Promise<void> {
+export async function createShared(action: Prepare, { round, writer, inputWatch }: Applying): Promise<void> {
   const { observer } = round;
-  currency.check();
+  inputWatch.check();
   observer.forget(action.id);
   try {
     await writer.radius.put(action, action.body, undefined, observer.signal);
@@ -20,7 +20,7 @@ export async function createShared(action: Prepare, { round, writer, currency }:
 /** Of releases that declare a new type at the same moment, one comes to own it and the others to use it. */
 const registrations = new Turns();
 
-export function registerType({ id, type }: Register, { round, writer, currency }: Applying): Promise<void> {
+export function registerType({ id, type }: Register, { round, writer, inputWatch }: Applying): Promise<void> {
   const { observer } = round;
   const { journal } = writer;
   return registrations.take(id, observer.signal, async () => {
@@ -34,7 +34,7 @@ export function registerType({ id, type }: Register, { round, writer, currency }
     const address = { id, apiVersion: CORE_API_VERSION };
     journal.enter({ ...address, files: [type.path], addedVersions });
     await journal.save();
-    currency.check();
+    inputWatch.check();
     await blaming(type, () =>
       writer.radius.put(address, { properties: type.definition }, undefined, observer.signal),
     );

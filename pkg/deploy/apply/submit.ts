@@ -71,7 +71,7 @@ async function runSubmission(
   applying: Applying,
 ): Promise<string[]> {
   const { id: path, assessment } = action;
-  const { round, writer, currency } = applying;
+  const { round, writer, inputWatch } = applying;
   const { observer, group } = round;
   const { journal } = writer;
   const objects = namedObjects(assessment.values.keys());
@@ -81,7 +81,7 @@ async function runSubmission(
     radius: observer.radius,
     group,
     signal: observer.signal,
-    until: currency.signal,
+    until: inputWatch.signal,
     async onProgress(operations) {
       running = operations.filter(({ isRunning }) => isRunning);
       const ids = operations.map(({ id }) => id);
@@ -117,9 +117,9 @@ async function recordIntent(
   before: WorkloadStates,
   applying: Applying,
 ): Promise<void> {
-  const { round, currency } = applying;
+  const { round, inputWatch } = applying;
   const { journal } = applying.writer;
-  currency.check();
+  inputWatch.check();
   for (const step of own) {
     const { id, apiVersion } = step;
     journal.intendWrite({
@@ -137,7 +137,7 @@ async function recordIntent(
     const live = await round.observer.read(id, apiVersion);
     for (const [key, workload] of await reclaimWorkloads(id, live, applying)) before.set(key, workload);
   }
-  currency.check();
+  inputWatch.check();
 }
 
 /** The engine may quote a parameter, a body, or what it got from `listSecrets()` of a resource that it made. */

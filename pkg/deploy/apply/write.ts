@@ -12,11 +12,11 @@ import { isFailedState, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
-import { type Currency, Superseded } from '../access/permit.ts';
+import { type InputWatch, Superseded } from '../access/permit.ts';
 import { keyedHex } from '../inventory/digest.ts';
 import { type Baseline, UNCERTAIN } from '../inventory/inventory.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
-import { spoil } from '../plan/compare/drift.ts';
+import { markEdited } from '../plan/compare/drift.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
 import { recordChanges } from '../plan/compare/record-changes.ts';
 import type { Round } from '../plan/context.ts';
@@ -30,7 +30,7 @@ import { lacksWorkload, reclaimWorkloads, takeBaseline, type WorkloadStates } fr
 export interface Applying {
   round: Round;
   writer: Writer;
-  currency: Currency;
+  inputWatch: InputWatch;
 }
 
 /** A container that fails later than this was judged by its own pods, so the same body would only fail again. */
@@ -75,8 +75,9 @@ class ResourceWrite {
     // Someone may change the record or delete a workload before the baseline is taken. A second write undoes that.
     // What comes out the same way twice is the work of Radius or of a recipe, and is accepted.
     const first = hasArrived ? await this.#inspect(new Map(), undefined) : await this.#send(live);
-    const last = first.oddities.length > 0 ? await this.#send(await this.#readOwned()) : first;
-    const isSound = last.oddities.length === 0 || isDeepStrictEqual(last.oddities, first.oddities);
+    const last = first.discrepancies.length > 0 ? await this.#send(await this.#readOwned()) : first;
+    const isSound =
+      last.discrepancies.length === 0 || isDeepStrictEqual(last.discrepancies, first.discrepancies);
     const { record = '', workloads } = last.baseline;
     // The outputs of a deployment that was not seen to succeed have not been checked.
     const checked = (assessment.stored ?? UNCERTAIN) === UNCERTAIN ? undefined : live?.record;
@@ -85,7 +86,7 @@ class ResourceWrite {
     writer.journal.written(id, {
       fingerprint: assessment.fingerprint,
       secretFields: secretPointers(assessment.value),
-      record: isSound ? record : spoil(record),
+      record: isSound ? record : markEdited(record),
       workloads,
     });
     const isNew = hasArrived ? assessment.stored === undefined : assessment.live === undefined;
@@ -104,7 +105,7 @@ class ResourceWrite {
   async #readOwned(): Promise<LiveResource | undefined> {
     const { id, node } = this.#action;
     const { observer, inventory, ownership } = this.#applying.round;
-    const live = await observer.readIdle(node.step, this.#applying.currency.signal);
+    const live = await observer.readIdle(node.step, this.#applying.inputWatch.signal);
     if (live) await checkOwnership(id, live.record, inventory.get(id), ownership);
     return live;
   }
@@ -120,19 +121,19 @@ class ResourceWrite {
 
   /** Waits for the managed secret, which a consumer's pods cannot start without. Returns what is wrong with it. */
   async #awaitSecret(record: JsonObject | undefined): Promise<string | undefined> {
-    const { round, currency } = this.#applying;
+    const { round, inputWatch } = this.#applying;
     const secret = managedSecretOf(this.#action.id, record);
-    return secret && secretFault(secret, await readSettled(secret, round.observer, currency.signal));
+    return secret && secretFault(secret, await readSettled(secret, round.observer, inputWatch.signal));
   }
 
   async #send(live: LiveResource | undefined, isRepeat = false): Promise<Inspection> {
     const { id, node, assessment } = this.#action;
-    const { round, writer, currency } = this.#applying;
+    const { round, writer, inputWatch } = this.#applying;
     const { observer } = round;
-    currency.check();
+    inputWatch.check();
     const before = await reclaimWorkloads(id, live, this.#applying);
     await writer.journal.begin(id, secretPointers(assessment.value));
-    currency.check();
+    inputWatch.check();
 
     const [workload] = workloadsOf(live?.record);
     using rollout = workload === undefined ? undefined : writer.rollouts?.expect(workload);
@@ -146,7 +147,7 @@ class ResourceWrite {
             this.#releaseName?.();
           },
           cue: rollout?.ended,
-          until: currency.signal,
+          until: inputWatch.signal,
         })
         .finally(() => observer.forget(id));
       if (written) observer.learn(id, written);
@@ -172,28 +173,28 @@ class ResourceWrite {
     // A difference that Radius's reply had already is how Radius stores the body.
     const expected = new Set(reply && this.#differences(reply).map(([path]) => path));
     const differences = record && reply ? this.#differences(record) : [];
-    const oddities = differences.filter(([path]) => !expected.has(path));
-    if (await lacksWorkload(id, record, this.#body, round)) oddities.push(['workload']);
-    return { record, baseline, oddities };
+    const discrepancies = differences.filter(([path]) => !expected.has(path));
+    if (await lacksWorkload(id, record, this.#body, round)) discrepancies.push(['workload']);
+    return { record, baseline, discrepancies };
   }
 
   /** The fields in which a record visibly differs from the body, each with the value that it has. */
-  #differences(record: JsonObject): Oddity[] {
+  #differences(record: JsonObject): Discrepancy[] {
     const { id, assessment } = this.#action;
     const fields = recordChanges(id, assessment, record, this.#applying.round.inventory.get(id))
       .filter(({ isUncertain }) => !isUncertain)
-      .map(({ path, before }): Oddity => [path, before]);
+      .map(({ path, before }): Discrepancy => [path, before]);
     return hasWriteTag(record, this.#token) ? fields : [...fields, ['write tag']];
   }
 }
 
-type Oddity = [path: string, value?: unknown];
+type Discrepancy = [path: string, value?: unknown];
 
 /** How a resource looks after a write, and what about that is not as it was sent. */
 interface Inspection {
   record: JsonObject | undefined;
   baseline: Baseline;
-  oddities: Oddity[];
+  discrepancies: Discrepancy[];
 }
 
 /** Radius fails the write that mends a broken container at once, judging it by the old pods. The next one succeeds. */

@@ -34,7 +34,7 @@ export interface Declarations {
   /** Every file is evaluated in full, apart from what is left to Radius's engine. So any other entry departs. */
   isComplete: boolean;
   /** Radius's engine has no file left to deploy, so it will report no more resources. */
-  isFinal: boolean;
+  isAllSubmitted: boolean;
 }
 
 /** The part of an entry that is stored before a write. */
@@ -89,8 +89,8 @@ export class Journal extends Inventory {
   }
 
   /** Like `declare`, but no entry changes, since an earlier version that is running may still need it. */
-  claim({ files, isComplete, isFinal }: Declarations, inputs: RenderedInputs | undefined): void {
-    const isWhole = isComplete && isFinal;
+  claim({ files, isComplete, isAllSubmitted }: Declarations, inputs: RenderedInputs | undefined): void {
+    const isWhole = isComplete && isAllSubmitted;
     this.#declared = [...(isWhole ? [] : this.#declared), ...files.keys()];
     if (inputs) this.#rendered = isWhole ? inputs : undefined;
   }

@@ -42,7 +42,7 @@ export function declarationsOf(
     foreign: [...used, ...conflicts],
     adopted,
     isComplete: isWhole && !isRollback && graph.nodes.every(({ step }) => step.kind !== 'undecided'),
-    isFinal: delegations.every((node) => resolver.isSettled(delegationKey(node))),
+    isAllSubmitted: delegations.every((node) => resolver.isSettled(delegationKey(node))),
   };
 }
 

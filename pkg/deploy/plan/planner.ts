@@ -29,7 +29,7 @@ import type { Delegate, Desired, Plan, Write } from './plan.ts';
 import { standingOf } from './only-if-absent.ts';
 import { planPrerequisites } from './prerequisites.ts';
 import { planTypes } from './resource-types.ts';
-import { concealRecord } from './secrets-met.ts';
+import { concealRecord } from './secrets-seen.ts';
 import { survey } from './survey.ts';
 
 export interface PlanOptions {

@@ -52,7 +52,7 @@ export async function preview(plan: Plan, request: PreviewRequest): Promise<Prev
     bodiesOf(actions),
   );
   // An undecided resource may turn out to be one of these, and Radius's engine may yet report one.
-  const isUncertain = !plan.declarations.isComplete || !plan.declarations.isFinal || undefined;
+  const isUncertain = !plan.declarations.isComplete || !plan.declarations.isAllSubmitted || undefined;
   for (const { id, cause } of orphans)
     result.changes.push({ id, action: 'let go', isUncertain, causes: [cause], fields: [] });
   for (const { id } of waves.flat())

@@ -1,6 +1,6 @@
 import { digObject, type JsonObject } from '../../base/json/json.ts';
 import { foldedType, foldId, groupId, idOf, parseResourceId, traitsOf, typeId } from '../../radius/ids.ts';
-import { isDud, managedSecretAddress } from '../../radius/recipes/managed-secrets.ts';
+import { isFailedAndEmpty, managedSecretAddress } from '../../radius/recipes/managed-secrets.ts';
 import { mentionedIds } from '../graph/graph.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 import { managedOutputs } from '../../radius/recipes/outputs.ts';
@@ -26,7 +26,7 @@ export class Dependents {
       // A managed secret comes and goes with its owner, so what holds for one holds for the other.
       const owner = owners.get(foldId(idOf(listed)));
       const [id, record] = [owner?.id ?? idOf(listed), owner?.record ?? listed];
-      for (const target of owner || !isDud(listed) ? new Set(mentionedIds(properties)) : [])
+      for (const target of owner || !isFailedAndEmpty(listed) ? new Set(mentionedIds(properties)) : [])
         append(this.#dependents, foldId(owners.get(target)?.id ?? target), {
           id,
           record,

@@ -61,9 +61,9 @@ async function pruneWith(records, { errors = {}, fingerprint = 'f', authority } 
     hold: none,
     slips: async () => [],
     inventoriedTypes: async () => new Set(),
-    isFinal: true,
+    isFinalizing: true,
   };
-  const permit = { allows: () => true, currency: { check: () => undefined, signal } };
+  const permit = { allows: () => true, inputWatch: { check: () => undefined, signal } };
   const plan = await planPrune(entries, policy, context);
   const failures = await prune(plan, permit, { context, policy, writer: { radius, journal } });
   const letGo = journal.changes.flatMap(({ id, action }) => (action === 'let go' ? id : []));

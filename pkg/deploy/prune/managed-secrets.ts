@@ -3,9 +3,9 @@ import { errorMessage } from '../../base/thrown.ts';
 import type { Address } from '../../radius/api.ts';
 import { lacksRecipe, RadiusError } from '../../radius/errors.ts';
 import { shortId } from '../../radius/ids.ts';
-import { isDud, managedSecretAddress, readSettled } from '../../radius/recipes/managed-secrets.ts';
+import { isFailedAndEmpty, managedSecretAddress, readSettled } from '../../radius/recipes/managed-secrets.ts';
 import { ownerOf } from '../../radius/tags.ts';
-import type { Currency } from '../access/permit.ts';
+import type { InputWatch } from '../access/permit.ts';
 import type { Context } from '../plan/context.ts';
 import type { Writer } from '../writer.ts';
 
@@ -23,17 +23,17 @@ export async function findManagedSecret(owner: Address, { observer }: Context): 
 /** Call it once the owner is gone. Radius has begun this delete, unless a failed update made it forget the secret. */
 export async function deleteManagedSecret(
   secret: Address,
-  currency: Currency,
+  inputWatch: InputWatch,
   { context: { observer }, writer }: { context: Context; writer: Writer },
 ): Promise<void> {
-  const live = await readSettled(secret, observer, currency.signal);
+  const live = await readSettled(secret, observer, inputWatch.signal);
   if (live === undefined) return;
-  currency.check();
+  inputWatch.check();
   try {
-    await writer.radius.delete(secret, live, observer.signal, { until: currency.signal });
+    await writer.radius.delete(secret, live, observer.signal, { until: inputWatch.signal });
   } catch (error) {
     if (!(error instanceof RadiusError)) throw error;
-    if (!lacksRecipe(error) || !isDud(live.record))
+    if (!lacksRecipe(error) || !isFailedAndEmpty(live.record))
       throw new Error(`its secret ${shortId(secret.id)} remains: ${errorMessage(error)}`, { cause: error });
     writer.journal.report({ id: secret.id, action: 'let go', cause: NEVER_HAD_A_RECIPE, isUnwanted: true });
   }

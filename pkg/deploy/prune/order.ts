@@ -38,7 +38,7 @@ export interface Situation extends Pick<Context, 'inventory' | 'ownership' | 'gr
   /** The folded IDs that are about to be orphaned. */
   orphaned: ReadonlySet<string>;
   /** The release itself is going, so what its kept resources need is orphaned with them instead of being held. */
-  isFinal: boolean;
+  isFinalizing: boolean;
 }
 
 export function orderDeletes(entries: InventoryEntry[], situation: Situation): DeleteOrder {
@@ -86,7 +86,7 @@ export function orderDeletes(entries: InventoryEntry[], situation: Situation): D
 function verdictOn(
   { id, files }: InventoryEntry,
   staying: Dependent[],
-  { inventory, orphaned, ownership, isFinal, group }: Situation,
+  { inventory, orphaned, ownership, isFinalizing, group }: Situation,
 ): Orphan | Failure | undefined {
   const mayYetGo = (other: Dependent): boolean =>
     inventory.get(other.id) !== undefined && !orphaned.has(foldId(other.id));
@@ -97,7 +97,7 @@ function verdictOn(
   const dependent = staying.find((each) => !isKept(each)) ?? staying[0];
   const cause = `${shortId(dependent?.id ?? '', group)} ${dependent?.relation ?? ''}`;
   // The release's own application has no file, so no commit could ever free it from what is kept.
-  if ((isFinal || !files?.length) && staying.every(isKept)) return { id, cause: `${cause} and is kept` };
+  if ((isFinalizing || !files?.length) && staying.every(isKept)) return { id, cause: `${cause} and is kept` };
   return waiting(
     'PruneHeld',
     `${shortId(id)} is not deleted while ${cause}: remove that first, or keep this with retain`,

@@ -28,7 +28,7 @@ export interface PrunePolicy {
   /** The folded types that are in the inventory of any release. */
   inventoriedTypes(): Promise<Set<string>>;
   /** The release itself is being deleted. */
-  isFinal: boolean;
+  isFinalizing: boolean;
 }
 
 export interface PrunePlan extends DeleteOrder {
@@ -59,7 +59,7 @@ export async function planPrune(
   };
   const fates = await pLimit(CONCURRENT_OPERATIONS).map(departing, (entry) =>
     fateOf(entry, policy, context).catch((error: unknown) =>
-      setback(entry.id, error, context.observer.signal),
+      fateAfterError(entry.id, error, context.observer.signal),
     ),
   );
   const unwanted = new Map<string, InventoryEntry>();
@@ -101,7 +101,7 @@ export async function planPrune(
     dependents,
     gone,
     orphaned,
-    isFinal: policy.isFinal,
+    isFinalizing: policy.isFinalizing,
   });
   return {
     waves: order.waves,
@@ -111,7 +111,7 @@ export async function planPrune(
   };
 }
 
-/** The deletes wait for a sound release that has yet to reach the same inputs. That is a part of the run, and no setback. */
+/** The deletes wait for a sound release that has yet to reach the same inputs. That is a part of the run, and no failure. */
 export class BriefHold extends Failure {
   constructor(release: string) {
     super('waiting', 'PruneHeld', `nothing is deleted until the release ${release} has rendered`);
@@ -143,7 +143,9 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
   const heir = await ownership.heir(id);
   // If the heir never takes over, an entry that has stayed can still be deleted.
   if (heir !== undefined)
-    return hasTags && !policy.isFinal && !isGroupId(id) ? 'later' : { cause: `the release ${heir} uses it` };
+    return hasTags && !policy.isFinalizing && !isGroupId(id)
+      ? 'later'
+      : { cause: `the release ${heir} uses it` };
   if (!isReadable && !isAwsId(id))
     return {
       cause: 'it is left behind, since Radius cannot delete it: delete it yourself',
@@ -151,7 +153,7 @@ async function fateOf(entry: InventoryEntry, policy: PrunePolicy, context: Conte
     };
   if (isAwsId(id) && !entry.owned) return UNKNOWN_ORIGIN;
   // What carries a release's tag goes with it even if its account and bindings went first, as a preview's do.
-  if (!policy.isFinal || !hasTags || hasLeftSecret) await authorizeChange(id, context);
+  if (!policy.isFinalizing || !hasTags || hasLeftSecret) await authorizeChange(id, context);
   return 'delete';
 }
 
@@ -178,7 +180,11 @@ export function fateByRecord(
 }
 
 /** What an error in examining or deleting a resource means for it. */
-export function setback(id: string, error: unknown, signal: AbortSignal): Failure | Omit<Orphan, 'id'> {
+export function fateAfterError(
+  id: string,
+  error: unknown,
+  signal: AbortSignal,
+): Failure | Omit<Orphan, 'id'> {
   if (error instanceof MissingAccountError) return { cause: error.message, isUnwanted: true };
   const failure = asFailure(error, 'PruneFailed');
   if (failure.reason === 'RadiusUnavailable' || failure.reason === 'OperationInProgress') return failure;

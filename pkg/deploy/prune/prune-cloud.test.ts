@@ -19,7 +19,7 @@ async function pruneBoth(remove, { hold, heir, owned = true } = {}) {
     spare: async () => undefined,
     inventoriedTypes: async () => new Set(),
   };
-  const permit = { allows: () => true, currency: { check: () => undefined, signal } };
+  const permit = { allows: () => true, inputWatch: { check: () => undefined, signal } };
   const writer = { journal: inventory, radius: { delete: remove } };
   const failures = await prune(await planPrune(entries, policy, context), permit, {
     context,

@@ -4,7 +4,7 @@ import type { LiveResource } from '../../radius/api.ts';
 import { lacksRecipe } from '../../radius/errors.ts';
 import { isAwsId } from '../../radius/ids.ts';
 import { managedOutputs } from '../../radius/recipes/outputs.ts';
-import { type Currency, type Permit, Superseded } from '../access/permit.ts';
+import { type InputWatch, type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
@@ -17,7 +17,7 @@ import {
   planPrune,
   type PrunePlan,
   type PrunePolicy,
-  setback,
+  fateAfterError,
 } from './plan-prune.ts';
 
 export interface Pruning {
@@ -32,7 +32,7 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
   const { journal } = writer;
   const failures: Failure[] = [];
   for (let plan = first; ;) {
-    permit.currency.check();
+    permit.inputWatch.check();
     for (const id of plan.gone) journal.forget(id);
     for (const { id, cause, isUnwanted } of plan.orphans) journal.orphaned(id, cause, isUnwanted);
     failures.push(...plan.failures);
@@ -59,7 +59,8 @@ async function deleteWave(wave: InventoryEntry[], permit: Permit, pruning: Pruni
     await journal.save();
     await pLimit(CONCURRENT_OPERATIONS).map(wave, async (entry) => {
       const result = await deleteOne(entry, permit, pruning).catch((error: unknown) => {
-        if (!(error instanceof Superseded)) return setback(entry.id, error, pruning.context.observer.signal);
+        if (!(error instanceof Superseded))
+          return fateAfterError(entry.id, error, pruning.context.observer.signal);
         interruptions.push(error);
         return undefined;
       });
@@ -76,7 +77,7 @@ async function deleteWave(wave: InventoryEntry[], permit: Permit, pruning: Pruni
   return failures;
 }
 
-async function deleteOne(entry: InventoryEntry, { currency }: Permit, pruning: Pruning): Promise<Result> {
+async function deleteOne(entry: InventoryEntry, { inputWatch }: Permit, pruning: Pruning): Promise<Result> {
   const { id } = entry;
   const { context, writer, policy } = pruning;
   const { observer, ownership } = context;
@@ -84,31 +85,31 @@ async function deleteOne(entry: InventoryEntry, { currency }: Permit, pruning: P
   observer.forget(id);
   const live = isAwsId(id)
     ? { record: {}, etag: undefined }
-    : await observer.readIdle(entry, currency.signal);
+    : await observer.readIdle(entry, inputWatch.signal);
   const fate = isAwsId(id) ? 'delete' : fateByRecord(entry, live?.record, context);
   if (typeof fate === 'object') return fate;
   const secret = await findManagedSecret(entry, context);
   if (live === undefined && secret === undefined) return 'gone';
   if ((await ownership.heir(id)) ?? (await policy.hold()))
     throw new Superseded('another release may now declare what was to be deleted');
-  currency.check();
+  inputWatch.check();
   await writer.journal.begin(id);
-  const result = live ? await deleteRecord(entry, live, currency, pruning) : 'delete';
-  if (result === 'delete' && secret) await deleteManagedSecret(secret, currency, pruning);
+  const result = live ? await deleteRecord(entry, live, inputWatch, pruning) : 'delete';
+  if (result === 'delete' && secret) await deleteManagedSecret(secret, inputWatch, pruning);
   return result;
 }
 
 async function deleteRecord(
   entry: InventoryEntry,
   live: LiveResource,
-  currency: Currency,
+  inputWatch: InputWatch,
   { context, writer }: Pruning,
 ): Promise<Result> {
   const unproved = await deleteLeftovers(entry, live.record, { context, writer });
-  currency.check();
+  inputWatch.check();
 
   try {
-    await writer.radius.delete(entry, live, context.observer.signal, { until: currency.signal });
+    await writer.radius.delete(entry, live, context.observer.signal, { until: inputWatch.signal });
     await reportLeftovers(entry.id, unproved, { context, writer });
     return 'delete';
   } catch (error) {

@@ -52,7 +52,7 @@ export async function readSettled(
 }
 
 /** A managed secret that has failed and has made nothing. Radius cannot delete one that never had a recipe. */
-export function isDud(record: JsonObject): boolean {
+export function isFailedAndEmpty(record: JsonObject): boolean {
   const id = idOf(record);
   return (
     traitsOf(id).role === 'secret' &&

@@ -49,7 +49,7 @@ export class TargetChooser {
     this.#request = request;
     const resources = steps.filter((step) => step.kind === 'resource');
     this.#declared = [...new Map(resources.map(({ id }) => [foldId(id), id])).values()];
-    this.#likelyNamespace = resources.some(({ type }) => /^radius\./i.test(type))
+    this.#likelyNamespace = resources.some(({ id }) => coreNamespaceOf(id) === 'Radius.Core')
       ? 'Radius.Core'
       : 'Applications.Core';
   }

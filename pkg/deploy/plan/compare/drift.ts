@@ -64,17 +64,17 @@ export async function readBaseline(
     const digest = workloadDigest(id, record, key, workload, context);
     workloads.push({
       key: storedKey(key, context),
-      digest: wasEdited(key, workload) ? spoil(digest) : digest,
+      digest: wasEdited(key, workload) ? markEdited(digest) : digest,
     });
   }
   return {
-    record: record ? recordDigest(id, record, context) : spoil(recordDigest(id, {}, context)),
+    record: record ? recordDigest(id, record, context) : markEdited(recordDigest(id, {}, context)),
     workloads: workloads.length > 0 ? workloads : undefined,
   };
 }
 
 /** Makes a digest that nothing matches. Someone has changed the thing during its deployment, and that is drift too. */
-export function spoil(digest: string): string {
+export function markEdited(digest: string): string {
   return `${rulesOf(digest)}.edited`;
 }
 

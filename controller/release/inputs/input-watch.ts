@@ -1,6 +1,6 @@
 import { isRolloutReport } from '../../../api/config-map-source.ts';
 import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.ts';
-import { type Currency, Superseded } from '../../../pkg/deploy/access/permit.ts';
+import { type InputWatch, Superseded } from '../../../pkg/deploy/access/permit.ts';
 import { objectKey } from '../../../pkg/kube/objects.ts';
 import { dataReadBy } from '../../../release/values.ts';
 import type { Watches } from '../../watch/watches.ts';
@@ -12,7 +12,7 @@ const CHECK_EVERY_MS = 250;
 type ChangeTest = () => string | undefined;
 
 /** Call it before the run reads its sources and values, so that no change falls between the two. */
-export function followInputs(release: RadiusRelease, watches: Watches): Currency & Disposable {
+export function followInputs(release: RadiusRelease, watches: Watches): InputWatch & Disposable {
   const isDeleted = release.metadata.deletionTimestamp !== undefined;
   const tests = [
     specTest(release, watches),

@@ -17,7 +17,7 @@ export async function concealRecord(
 }
 
 /** All that Radius could have quoted: the run's own secure values, and those of whatever it has read. */
-export async function secretsMet(context: Context): Promise<string[]> {
+export async function secretsSeen(context: Context): Promise<string[]> {
   const { observer, secrets } = context;
   const records = await Promise.all(
     // An owner that cannot be read must not hide the failure that is being reported.
