@@ -15,9 +15,9 @@ export interface Change {
   id: string;
   /** Events and metrics call an orphaned resource "let go". */
   action: 'created' | 'updated' | 'deleted' | 'let go';
-  /** Why it was orphaned, or the drift that it repairs. */
+  /** Why it was orphaned, what a delete has left, or the drift that it repairs. */
   cause?: string;
-  /** It was orphaned although it should have been deleted. */
+  /** It, or a part of it, stays although it should have been deleted. */
   isUnwanted?: boolean;
 }
 
@@ -159,9 +159,14 @@ export class Journal extends Inventory {
     this.changes.push(change);
   }
 
-  deleted(id: string): void {
+  /** `warning` says what of it may remain. */
+  deleted(id: string, warning?: string): void {
     this.forget(id);
-    this.report({ id, action: 'deleted' });
+    this.report({
+      id,
+      action: 'deleted',
+      ...(warning !== undefined && { cause: warning, isUnwanted: true }),
+    });
   }
 
   orphaned(id: string, cause: string, isUnwanted?: boolean): void {

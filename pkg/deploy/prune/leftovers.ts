@@ -2,8 +2,10 @@
 import { digString, type JsonObject } from '../../base/json/json.ts';
 import { hasStatus } from '../../kube/client.ts';
 import { namespaceId, objectId } from '../../kube/object-id.ts';
-import { foldedName, foldId, parseResourceId, shortId } from '../../radius/ids.ts';
+import { foldedName, foldId, parseResourceId, shortId, traitsOf } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
+import { isFailedState, provisioningState } from '../../radius/polling.ts';
+import { managedOutputs } from '../../radius/recipes/outputs.ts';
 import { parseWorkloadKey, type Workload, type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
@@ -59,6 +61,21 @@ export async function reportLeftovers(
       isUnwanted: true,
     });
   }
+}
+
+/** A warning for a resource that has been deleted, if its record had lost the outputs that Radius deletes along with it. */
+export function forgottenOutputs(
+  { id, fingerprint }: InventoryEntry,
+  { observer }: Context,
+): string | undefined {
+  const record = observer.recordsRead.get(foldId(id));
+  const hasLostThem =
+    traitsOf(id).family === 'dynamic' &&
+    fingerprint !== undefined &&
+    isFailedState(provisioningState(record));
+  return hasLostThem && managedOutputs(record).length === 0
+    ? 'its last deployment had failed, so Radius has left what a Bicep recipe made for it: look for that, and delete it yourself'
+    : undefined;
 }
 
 /** Those of its last successful deployment, and the one that a container is known to make, unless the record has them. */

@@ -67,7 +67,15 @@ async function pruneWith(records, { errors = {}, fingerprint = 'f', authority } 
   const plan = await planPrune(entries, policy, context);
   const failures = await prune(plan, permit, { context, policy, writer: { radius, journal } });
   const letGo = journal.changes.flatMap(({ id, action }) => (action === 'let go' ? id : []));
-  return { deleted, letGo, failures: failures.map(({ message }) => message) };
+  const warned = journal.changes.flatMap(({ id, action, isUnwanted }) =>
+    action === 'deleted' && isUnwanted ? id : [],
+  );
+  return {
+    deleted,
+    letGo,
+    failures: failures.map(({ message }) => message),
+    ...(warned.length > 0 && { warned }),
+  };
 }
 
 test('a managed secret goes after its owner and before their application, which it does not hold', async () => {
@@ -121,3 +129,9 @@ test.each([NO_RECIPE, 'could not find any recipe pack for "x"', 'no recipe packs
     expect((await pruneWith([cache], { errors })).letGo).toEqual([]);
   },
 );
+
+test("deleting a resource whose update has failed warns that Radius has forgotten its recipe's outputs", async () => {
+  const failed = { ...cache, properties: { ...cache.properties, provisioningState: 'Failed' } };
+  expect(await pruneWith([failed])).toMatchObject({ deleted: [CACHE], warned: [CACHE] });
+  expect((await pruneWith([cache])).warned).toBeUndefined();
+});

@@ -8,7 +8,7 @@ import { type InputWatch, type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
-import { deleteLeftovers, reportLeftovers } from './leftovers.ts';
+import { deleteLeftovers, forgottenOutputs, reportLeftovers } from './leftovers.ts';
 import { deleteManagedSecret, findManagedSecret, NEVER_HAD_A_RECIPE } from './managed-secrets.ts';
 import {
   type Fate,
@@ -65,7 +65,7 @@ async function deleteWave(wave: InventoryEntry[], permit: Permit, pruning: Pruni
         return undefined;
       });
       if (result === undefined) return;
-      if (result === 'delete') journal.deleted(entry.id);
+      if (result === 'delete') journal.deleted(entry.id, forgottenOutputs(entry, pruning.context));
       else if (result === 'gone') journal.forget(entry.id);
       else if (result instanceof Error) failures.push(result);
       else journal.orphaned(entry.id, result.cause, result.isUnwanted);
