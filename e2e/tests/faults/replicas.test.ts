@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { checkConfinement } from '../../../cli/check/confinement.ts';
-import { controllerBicep } from '../../../cli/check/controller-bicep.ts';
+import { BICEP_VERSION } from '../../../api/names.ts';
+import { judgeConfinement } from '../../../cli/check/confinement.ts';
+import { leaderNotes, readLeases } from '../../../cli/check/leader-notes.ts';
 import { SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { LEASE } from '../../../pkg/runtime/lease.ts';
 import { deployment, environmentFiles, extender, shopFiles } from '../../harness/bicep.ts';
@@ -31,10 +32,11 @@ test(
     const leads = (replica) => eventually(() => expect(replica.log).toContain('"Leading"'));
     await using first = await start('first');
     await leads(first);
-    expect(await controllerBicep(cluster, 'flux-system')).toMatch(/^\d+\.\d+\.\d+$/);
+    const leases = await readLeases(cluster, 'flux-system');
+    expect(leaderNotes(leases, BICEP_VERSION).join()).toMatch(/^\d+\.\d+\.\d+$/);
     // The toolchain's Bicep needs files beside its own, so it is not confined on any machine.
     const { cause } = JSON.parse(/^.*the kernel does not confine Bicep.*$/m.exec(first.log)[0]);
-    expect(await checkConfinement(cluster, 'flux-system')).toEqual([
+    expect(judgeConfinement(leases)).toEqual([
       {
         level: 'warning',
         message: expect.stringContaining(`does not confine the controller's Bicep (${cause})`),
