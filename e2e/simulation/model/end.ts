@@ -105,7 +105,8 @@ function isUnrendered(release: RadiusRelease, world: World): boolean {
   return (
     release.spec.suspend === true ||
     commit === undefined ||
-    filesOf(release, commit).some(({ isBroken }) => isBroken)
+    // One that `rollbackTo` holds renders its source too, since a file may have moved to it.
+    [commit, world.head].some((each) => filesOf(release, each).some(({ isBroken }) => isBroken))
   );
 }
 
