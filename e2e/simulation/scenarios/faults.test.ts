@@ -144,3 +144,14 @@ test('a workload that a broken file cannot repair uses up no retry, so the build
   await shop.finish();
   expect(shop.verdict('a')).toBe('BuildFailed');
 });
+
+test('a create that arrives after its answer was given up on is deleted, if the resource has left meanwhile', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('queue')] }, { a: {} });
+  shop.world.network.failNext('arrives late', isCall('PUT', 'db'));
+  shop.commit(tree({ a: [cache('queue'), cache('db')] }));
+  await shop.reach('PUT', 'db');
+  shop.commit(tree({ a: [cache('queue')] }));
+  await shop.finish();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
+});

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Failure } from '../../base/failure.ts';
+import { sleep } from '../../base/time.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { lacksRecipe } from '../../radius/errors.ts';
 import { isAwsId } from '../../radius/ids.ts';
@@ -20,6 +21,9 @@ import {
   fateAfterError,
 } from './plan-prune.ts';
 
+/** How long Radius may go on with a request whose connection has closed. */
+const LATE_WRITE_MS = 5000;
+
 export interface Pruning {
   context: Context;
   writer: Writer;
@@ -31,7 +35,7 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
   const { context, writer, policy } = pruning;
   const { journal } = writer;
   const failures: Failure[] = [];
-  for (let plan = first; ;) {
+  for (let plan = await afterLateWrites(first, permit, pruning); ;) {
     permit.inputWatch.check();
     for (const id of plan.gone) journal.forget(id);
     for (const { id, cause, isUnwanted } of plan.orphans) journal.orphaned(id, cause, isUnwanted);
@@ -46,6 +50,20 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
     context.observer.forgetAll();
     plan = await planPrune(rest.flat(), policy, context);
   }
+}
+
+/** A write that got no answer may still be on its way, and would make a resource that no inventory knows. */
+async function afterLateWrites(
+  plan: PrunePlan,
+  permit: Permit,
+  { context, policy }: Pruning,
+): Promise<PrunePlan> {
+  const { inventory, observer } = context;
+  if (plan.gone.every((id) => inventory.get(id)?.attempt === undefined)) return plan;
+  await sleep(LATE_WRITE_MS, AbortSignal.any([observer.signal, permit.inputWatch.signal]));
+  observer.forgetAll();
+  const departing = inventory.entries().filter((entry) => entry.departing);
+  return planPrune(departing, policy, context);
 }
 
 type Result = Exclude<Fate, 'later'> | Failure;
