@@ -28,6 +28,8 @@ export interface Cluster {
   kube: KubeClient;
   /** For Radius's aggregated API. */
   connection: KubeConnection;
+  /** The name of the kubeconfig's context in use. */
+  context: string;
   namespace: string;
   /** What `--kind` names, in a command that has it. Otherwise RadiusRelease. */
   kind: ResourceKind;
@@ -83,6 +85,7 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
       work({
         kube,
         connection,
+        context: connection.context,
         namespace,
         signal,
         kind: options.kind === 'credential' ? RADIUS_CREDENTIAL : RADIUS_RELEASE,

@@ -39,6 +39,11 @@ export class KubeConnection implements Transport {
     if (cluster.proxyUrl === undefined) this.#agent = keepAliveAgent(this.#server);
   }
 
+  /** The name of the context in use. */
+  get context(): string {
+    return this.#config.getCurrentContext();
+  }
+
   /** The namespace of the current context, if it names one. */
   get namespace(): string | undefined {
     return this.#config.getContextObject(this.#config.getCurrentContext())?.namespace;
