@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import { MIB } from '../base/limits.ts';
 import { errorCode } from '../base/thrown.ts';
 
 export interface HttpRequest {
@@ -67,14 +68,16 @@ export function plainTransport(
   };
 }
 
-/** Far above any list of Radius's or page of Kubernetes's. A release can name a server that never stops. */
-const MAX_BODY_BYTES = 64 * 1024 * 1024;
+/** Far above any list of Radius's or object of Kubernetes's. A release can name a server that never stops. */
+export const MAX_BODY_BYTES = 64 * MIB;
 
-export async function readBody(response: IncomingMessage): Promise<string> {
+export class ReplyTooLarge extends Error {}
+
+export async function readBody(response: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of response as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_BODY_BYTES) throw new Error('the reply exceeds 64 MiB');
+    if ((size += chunk.length) > maxBytes) throw new ReplyTooLarge(`the reply exceeds ${maxBytes / MIB} MiB`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();

@@ -1,11 +1,22 @@
 import type { IncomingMessage } from 'node:http';
-import { type HttpRequest, readBody, type Transport } from '../http/transport.ts';
+import { retryAfterMs } from '../http/retry-after.ts';
+import {
+  type HttpRequest,
+  MAX_BODY_BYTES,
+  readBody,
+  ReplyTooLarge,
+  type Transport,
+} from '../http/transport.ts';
 import { digString, parseJson, stringifyJson } from '../base/json/json.ts';
-import { withDeadline } from '../base/time.ts';
+import { MIB } from '../base/limits.ts';
+import { sleep, withDeadline } from '../base/time.ts';
 import type { KubeObject, ObjectName, ResourceKind } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 30_000;
-const PAGE_SIZE = 500;
+/** As many as client-go makes. */
+const THROTTLED_RETRIES = 10;
+const MAX_PAGE_OBJECTS = 500;
+const TRIMMED_PAGE_BYTES = MIB;
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',
   json: 'application/json-patch+json',
@@ -15,10 +26,13 @@ const PATCH_TYPES = {
 /** The API server's refusal of a request. */
 export class KubeError extends Error {
   readonly status: number;
+  /** Set if the server is busy, and asks for the same request again after this long. */
+  readonly retryAfterMs: number | undefined;
 
-  constructor(status: number, message: string) {
+  constructor(status: number, message: string, retryAfterMs?: number) {
     super(message);
     this.status = status;
+    this.retryAfterMs = retryAfterMs;
   }
 }
 
@@ -52,6 +66,11 @@ export interface Patch {
   answersMetadataOnly?: boolean;
 }
 
+interface Page<T> {
+  items: T[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
 type Query = Record<string, string | undefined>;
 
 /** The Kubernetes verbs, for any kind. Integers stay exact and times stay strings. */
@@ -81,30 +100,39 @@ export class KubeClient {
     return unlessMissing(this.request<T>({ method: 'GET', path: objectPath(kind, name), signal }));
   }
 
+  /** With `trim`, only one small page at a time is held as the server sent it. */
   async list<T extends KubeObject>(
     kind: ResourceKind,
     selection: Selection,
     signal: AbortSignal,
+    trim?: (object: T) => T,
   ): Promise<ObjectList<T>> {
+    const pageBytes = trim ? TRIMMED_PAGE_BYTES : MAX_BODY_BYTES;
     const items: T[] = [];
-    for (let next: string | undefined; ;) {
-      const page = await this.request<{
-        items: T[] | null;
-        metadata: { resourceVersion: string; continue?: string };
-      }>({
-        ...selectionRequest(kind, selection, 'PartialObjectMetadataList', {
-          limit: String(PAGE_SIZE),
-          continue: next,
-        }),
+    for (let limit = MAX_PAGE_OBJECTS, next: string | undefined; ;) {
+      const parameters = { limit: String(limit), continue: next };
+      const request = {
+        ...selectionRequest(kind, selection, 'PartialObjectMetadataList', parameters),
         signal,
-      });
-      items.push(...(page.items ?? []));
+      };
+      let text: string;
+      try {
+        text = await this.#read(request, limit === 1 ? MAX_BODY_BYTES : pageBytes);
+      } catch (error) {
+        // The API limits a page by the number of its objects, whose sizes are not known beforehand.
+        if (!(error instanceof ReplyTooLarge) || limit === 1) throw error;
+        limit = Math.ceil(limit / 8);
+        continue;
+      }
+      const page = parseJson(text) as unknown as Page<T>;
+      for (const item of page.items ?? []) items.push(trim ? trim(item) : item);
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+      if (text.length < pageBytes / 3) limit = Math.min(limit * 2, MAX_PAGE_OBJECTS);
     }
   }
 
-  /** Changes after `resourceVersion`, until the server ends the watch after `timeoutSeconds`. */
+  /** Changes after `resourceVersion`, until the server ends the watch after `timeoutSeconds`. It is tried once. */
   async *watch<T extends KubeObject>(
     kind: ResourceKind,
     selection: Selection,
@@ -180,17 +208,33 @@ export class KubeClient {
   }
 
   /** Any request that has a JSON answer. */
-  request<T>(request: HttpRequest): Promise<T> {
-    return withDeadline(REQUEST_TIMEOUT_MS, request.signal, async (signal) => {
-      return parseJson(await readBody(await this.#open({ ...request, signal }))) as T;
-    });
+  async request<T>(request: HttpRequest): Promise<T> {
+    return parseJson(await this.#read(request, MAX_BODY_BYTES)) as T;
+  }
+
+  /** Waits and asks again for as long as a busy server says. */
+  async #read(request: HttpRequest, maxBytes: number): Promise<string> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await withDeadline(REQUEST_TIMEOUT_MS, request.signal, async (signal) =>
+          readBody(await this.#open({ ...request, signal }), maxBytes),
+        );
+      } catch (error) {
+        const wait = error instanceof KubeError ? error.retryAfterMs : undefined;
+        if (wait === undefined || retries === THROTTLED_RETRIES) throw error;
+        await sleep(wait, request.signal);
+      }
+    }
   }
 
   async #open(request: HttpRequest): Promise<IncomingMessage> {
     const response = await this.#transport.send(request);
     const status = response.statusCode ?? 0;
     if (status < 300) return response;
-    throw new KubeError(status, statusMessage(await readBody(response)) || `HTTP ${status}`);
+    const { headers } = response;
+    const isBusy = status === 429 || (status >= 500 && headers['retry-after'] !== undefined);
+    const message = statusMessage(await readBody(response)) || `HTTP ${status}`;
+    throw new KubeError(status, message, isBusy ? retryAfterMs(headers) : undefined);
   }
 }
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, jest, test } from '@jest/globals';
 import { KubeError } from '../kube/client.ts';
 import { Informer } from './informer.ts';
-import { unlessAborted } from '../base/time.ts';
+import { sleep, unlessAborted } from '../base/time.ts';
 
 beforeEach(() => void jest.useFakeTimers());
 afterEach(() => void jest.useRealTimers());
@@ -87,4 +87,57 @@ test.each([
 test('a kind that is not installed is empty until it is', async () => {
   const lists = [new KubeError(404, 'no such kind'), { items: [object('a', '1')], resourceVersion: '1' }];
   expect(await follow(lists, [])).toMatchObject({ changes: [[undefined, 'a1']], errors: [] });
+});
+
+/** When each list and each watch began, if the server answers them as `client` does. */
+async function requestTimes(client, ms) {
+  const [start, stop] = [Date.now(), new AbortController()];
+  const seen = { lists: [], watches: [], errors: [] };
+  const timed = {
+    list: (_kind, _selection, signal) => (seen.lists.push(Date.now() - start), client.list(signal)),
+    async *watch(_kind, _selection, _from, signal) {
+      seen.watches.push(Date.now() - start);
+      yield* await client.watch(signal);
+    },
+  };
+  const informer = new Informer(timed, {}, { onError: ({ message }) => seen.errors.push(message) });
+  const running = informer.run(stop.signal);
+  await jest.advanceTimersByTimeAsync(ms);
+  stop.abort();
+  await running;
+  return seen;
+}
+
+const emptyList = async () => ({ items: [], resourceVersion: '1' });
+const failAfter = (ms, error) => (signal) => sleep(ms, signal).then(() => Promise.reject(error));
+
+test('a watch that a busy server turns away is resumed when the server says, with no list and no report', async () => {
+  const watch = failAfter(0, new KubeError(429, 'busy', 30_000));
+  const { lists, watches, errors } = await requestTimes({ list: emptyList, watch }, 70_000);
+  expect([lists, watches.map((ms) => Math.floor(ms / 1000)), errors]).toEqual([[0], [0, 30, 60], []]);
+});
+
+test('a server that keeps turning the watch away is reported', async () => {
+  const seen = await requestTimes(
+    { list: emptyList, watch: failAfter(0, new KubeError(429, 'busy')) },
+    120_000,
+  );
+  expect([seen.lists, seen.errors[0]]).toEqual([[0], 'busy']);
+});
+
+test.each([
+  ['list', 1100, { list: failAfter(1100, new KubeError(500, 'slow')) }],
+  ['list', 30_000, { list: failAfter(30_000, new KubeError(500, 'slow')) }],
+  ['watch', 1100, { list: emptyList, watch: failAfter(1100, new Error('reset')) }],
+])('a %s that fails after %d ms backs off', async (_name, ms, client) => {
+  const { lists } = await requestTimes(client, 400_000);
+  expect(lists.at(-1) - lists.at(-2) - ms).toBeGreaterThanOrEqual(8000);
+});
+
+test('a watch that had been working is followed by a list at once', async () => {
+  const { lists } = await requestTimes(
+    { list: emptyList, watch: failAfter(30_000, new Error('reset')) },
+    400_000,
+  );
+  expect(lists.at(-1) - lists.at(-2)).toBeLessThan(31_000);
 });

@@ -1,4 +1,4 @@
-import { hasStatus, type KubeClient, type Selection } from '../kube/client.ts';
+import { hasStatus, type KubeClient, KubeError, type Selection } from '../kube/client.ts';
 import { type KubeObject, objectKey, type ObjectName, type ResourceKind } from '../kube/objects.ts';
 import { type Backoff, backoffDelay, DeadlineExceeded, jitter, sleep, withDeadline } from '../base/time.ts';
 
@@ -17,6 +17,10 @@ export interface InformerOptions<T> extends Selection {
 }
 
 const RECONNECT: Backoff = { minMs: 250, maxMs: 10_000 };
+/** A watch that fails after this long had been working, so the backoff starts anew. */
+const STEADY_MS = 10_000;
+/** A server that starts turns watches away for a moment, which is worth no report. */
+const QUIET_REFUSALS = 10;
 
 /** A cache of one kind that follows the API server through restarts, expired versions and silence. */
 export class Informer<T extends KubeObject> {
@@ -67,18 +71,23 @@ export class Informer<T extends KubeObject> {
   /** Follows the kind until the signal aborts. It never rejects. */
   async run(signal: AbortSignal): Promise<void> {
     for (let failures = 0; !signal.aborted;) {
-      const started = Date.now();
+      let watchStarted = Infinity;
+      let askedWait = 0;
       try {
         this.#resourceVersion ??= await this.#list(signal);
+        watchStarted = Date.now();
         await this.#watch(this.#resourceVersion, signal);
+        // A watch that ends at once, even cleanly, must not turn into a flood of requests.
+        failures = Date.now() - watchStarted >= 1000 ? 0 : failures + 1;
       } catch (error) {
-        this.#recover(error, signal);
+        failures = Date.now() - watchStarted >= STEADY_MS ? 1 : failures + 1;
+        if (error instanceof KubeError) askedWait = error.retryAfterMs ?? 0;
+        const isWatchRefused = hasStatus(error, 429) && this.#resourceVersion !== undefined;
+        if (!isWatchRefused || failures > QUIET_REFUSALS) this.#recover(error, signal);
       }
-      // A watch that ends at once, even cleanly, must not turn into a flood of requests.
-      failures = Date.now() - started >= 1000 ? 0 : failures + 1;
       if (failures === 0) continue;
-      const delay = backoffDelay(this.#options.backoff ?? RECONNECT, failures - 1);
-      await sleep(jitter(delay, 0.2), signal).catch(() => undefined);
+      const delay = jitter(backoffDelay(this.#options.backoff ?? RECONNECT, failures - 1), 0.2);
+      await sleep(Math.max(delay, askedWait), signal).catch(() => undefined);
     }
   }
 
@@ -86,14 +95,19 @@ export class Informer<T extends KubeObject> {
     if (signal.aborted) return;
     this.#failed.resolve(undefined);
     // After an outage the server may have been restored from a backup, so only a list can be trusted.
-    if (!(error instanceof DeadlineExceeded)) this.#resourceVersion = undefined;
+    if (!(error instanceof DeadlineExceeded) && !hasStatus(error, 429)) this.#resourceVersion = undefined;
     this.#isKindMissing ||= hasStatus(error, 404);
     if (hasStatus(error, 404)) this.#replace([]);
     else if (!hasStatus(error, 410)) this.#options.onError(error);
   }
 
   async #list(signal: AbortSignal): Promise<string> {
-    const { items, resourceVersion } = await this.#client.list<T>(this.#kind, this.#options, signal);
+    const { items, resourceVersion } = await this.#client.list<T>(
+      this.#kind,
+      this.#options,
+      signal,
+      (object) => this.#trim(object),
+    );
     this.#isKindMissing = false;
     this.#replace(items);
     return resourceVersion;
@@ -106,7 +120,7 @@ export class Informer<T extends KubeObject> {
       for await (const { type, object } of this.#client.watch<T>(this.#kind, this.#options, from, bounded)) {
         this.#resourceVersion = object.metadata.resourceVersion;
         if (type === 'BOOKMARK') continue;
-        this.#store(objectKey(object.metadata), type === 'DELETED' ? undefined : object);
+        this.#store(objectKey(object.metadata), type === 'DELETED' ? undefined : this.#trim(object));
       }
     });
   }
@@ -122,9 +136,8 @@ export class Informer<T extends KubeObject> {
     this.#synced.resolve(undefined);
   }
 
-  #store(key: string, object: T | undefined): void {
+  #store(key: string, after: T | undefined): void {
     const before = this.#objects.get(key);
-    const after = object && this.#trim(object);
     if (after === undefined) this.#objects.delete(key);
     else this.#objects.set(key, after);
 

@@ -5,7 +5,7 @@ import { afterEach, expect, test } from '@jest/globals';
 import { plainTransport } from '../../http/transport.ts';
 import { RadiusClient } from './client.ts';
 import { innermostError } from '../errors.ts';
-import { retryAfterMs } from './retry-after.ts';
+import { retryAfterMs } from '../../http/retry-after.ts';
 
 // Replies that the local stack's Radius cannot be made to give. The end-to-end tests cover the rest.
 const signal = new AbortController().signal;

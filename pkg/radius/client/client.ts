@@ -24,7 +24,7 @@ import { isFailedState, isFinalState, provisioningState } from '../polling.ts';
 import { type Progress, progressCheck } from './progress.ts';
 import { incompleteProvider } from './registration.ts';
 import { traitsOfType } from '../resource-types/traits.ts';
-import { retryAfterMs } from './retry-after.ts';
+import { retryAfterMs } from '../../http/retry-after.ts';
 
 export interface RadiusClientOptions {
   transport: Transport;

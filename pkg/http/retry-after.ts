@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
 const UNSTATED_MS = 1000;
-/** A wrong clock or header must not silence a Radius for hours. */
+/** A wrong clock or header must not silence a server for hours. */
 const LONGEST_MS = 60_000;
 
 /** `Retry-After` is a number of seconds, or a date. */
