@@ -16,6 +16,8 @@ export const RADIUS_CREDENTIAL: ResourceKind = {
 };
 
 export const CONTROLLER_NAME = 'flux-radius-controller';
+/** Selects the controller's Deployment and those of its shards. */
+export const CONTROLLER_SELECTOR = `app.kubernetes.io/name=${CONTROLLER_NAME}`;
 export const DEFAULT_NAMESPACE = 'flux-system';
 
 /** Holds the key of the fingerprints, in the controller's namespace. */

@@ -44,7 +44,9 @@ export function sourcesOf(release: RadiusRelease): SourceName[] {
 }
 
 /** The labelled source that the release was made from, if it is not hand-written. */
-export function generatingSource({ metadata }: RadiusRelease): (SourceName & { uid: string }) | undefined {
+export function generatingSource({
+  metadata,
+}: Pick<RadiusRelease, 'metadata'>): (SourceName & { uid: string }) | undefined {
   const { namespace, name, ownerReferences } = metadata;
   const owner = ownerReferences?.find(
     (each) => each.controller && each.name === name && Object.hasOwn(FLUX_SOURCE_KINDS, each.kind),

@@ -1,9 +1,8 @@
-import { CONTROLLER_NAME } from '../../api/names.ts';
+import { CONTROLLER_NAME, CONTROLLER_SELECTOR } from '../../api/names.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import { DEPLOYMENT, type ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import type { Manifest } from './kustomization.ts';
-import { CONTROLLER_SELECTOR } from './rollout.ts';
 
 interface ServedResource {
   name: string;

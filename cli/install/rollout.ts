@@ -1,10 +1,9 @@
-import { CONTROLLER_NAME } from '../../api/names.ts';
+import { CONTROLLER_NAME, CONTROLLER_SELECTOR } from '../../api/names.ts';
 import { DEPLOYMENT, type KubeObject, POD } from '../../pkg/kube/objects.ts';
 import { sleep } from '../../pkg/base/time.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 
-export const CONTROLLER_SELECTOR = `app.kubernetes.io/name=${CONTROLLER_NAME}`;
 const POLL_MS = 500;
 
 interface Explained {

@@ -12,7 +12,7 @@ import { suspendedStatus } from '../conditions.ts';
 import { loggerFor } from '../release/status/log.ts';
 import { nextRun } from '../release/schedule.ts';
 import type { Services } from '../manager/services.ts';
-import { goesWithUninstall } from '../uninstall.ts';
+import { goesWithUninstall } from '../uninstall/cause.ts';
 import { type CredentialOutcome, register, unregister } from './register.ts';
 import { credentialEvents, credentialStatus } from './report.ts';
 
@@ -39,8 +39,10 @@ export async function reconcileCredential(
   const isDeleted = metadata.deletionTimestamp !== undefined;
   const deletes =
     !spec.suspend && spec.deletionPolicy === 'Delete' && metadata.finalizers?.includes(FINALIZER);
-  if (isDeleted && (!deletes || (await goesWithUninstall(RADIUS_CREDENTIAL, credential, services, signal))))
-    return dropFinalizer();
+  const orphans = isDeleted
+    ? !deletes || (await goesWithUninstall(RADIUS_CREDENTIAL, credential, services, signal))
+    : services.uninstall.isRemoving(metadata.namespace);
+  if (orphans) return dropFinalizer();
   if (spec.suspend) return writer.write(suspendedStatus(credential)).then(() => DONE);
 
   const started = performance.now();

@@ -31,11 +31,13 @@ import type { Options } from './options.ts';
 import { Readers } from '../watch/readers.ts';
 import { reconcileRelease } from '../release/reconcile.ts';
 import type { Services } from './services.ts';
+import { UninstallWatch } from '../uninstall/finalizers.ts';
 import { connectTriggers } from '../watch/triggers.ts';
 import { Watches } from '../watch/watches.ts';
 
 const CACHED_ARTIFACT_FILES = 200_000;
 const FLUSH_MS = 5000;
+const FREE_FINALIZERS_MS = 10_000;
 
 /** Wires the controller together and runs it until `stop` aborts. */
 export async function runController(options: Options, log: Logger, stop: AbortSignal): Promise<void> {
@@ -52,6 +54,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const mayWrite = (): boolean => leadership.isLeader;
   const kube = new KubeClient(fenced(connection, mayWrite), CONTROLLER_NAME);
   const watches = new Watches(kube, options, log);
+  const uninstall = new UninstallWatch(unfenced, options.namespace, log);
   const queueFor = (
     objects: { get(name: ObjectName): Targeting | undefined },
     reconcile: typeof reconcileRelease,
@@ -110,7 +113,10 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const [identity] = await unlessAborted(
     Promise.all([
       // The watches retry until the API server answers, so they go first.
-      watches.start(lifetime.signal).then(() => loadIdentity(unfenced, options, lifetime.signal)),
+      watches.start(lifetime.signal).then(async () => {
+        await uninstall.start(lifetime.signal);
+        return loadIdentity(unfenced, options, lifetime.signal);
+      }),
       warmUp(compiler, options.typesPath !== undefined, lifetime.signal),
     ]),
     stop,
@@ -135,6 +141,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
+    uninstall,
     rollouts: watches.rollouts,
     trust: trustOf(options, options.namespace),
     remotes: new Remotes({
@@ -183,7 +190,10 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   if (isDeposed) throw new Error('it has lost the Lease, and another replica may be leading');
 
   log.info({ running: queue.active }, 'Stopping');
-  await stopQueues(options.gracefulShutdownTimeout);
+  await Promise.all([
+    stopQueues(options.gracefulShutdownTimeout),
+    uninstall.beforeExit(AbortSignal.timeout(FREE_FINALIZERS_MS)),
+  ]);
   const flushed = Promise.all([services.events.flush(), services.notifier?.flush()]);
   const finish = (work: (signal: AbortSignal) => Promise<unknown>): Promise<unknown> =>
     withDeadline(FLUSH_MS, lifetime.signal, work).catch(() => undefined);

@@ -5,6 +5,7 @@ import type { EventRecorder } from '../../pkg/runtime/event-recorder.ts';
 import type { Logger } from './logger.ts';
 import type { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
+import type { UninstallWatch } from '../uninstall/finalizers.ts';
 import type { Readers } from '../watch/readers.ts';
 import type { Watches } from '../watch/watches.ts';
 
@@ -13,6 +14,7 @@ export interface Services extends World {
   options: Options;
   watches: Watches;
   readers: Readers;
+  uninstall: Pick<UninstallWatch, 'isRemoving'>;
   artifacts: ArtifactCache;
   events: EventRecorder;
   /** Absent without --events-addr. */

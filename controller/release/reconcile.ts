@@ -21,7 +21,7 @@ import { DeadlineExceeded, withDeadline } from '../../pkg/base/time.ts';
 import { suspendedStatus } from '../conditions.ts';
 import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../manager/services.ts';
-import { goesWithUninstall } from '../uninstall.ts';
+import { goesWithUninstall } from '../uninstall/cause.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
 import { followInputs } from './inputs/input-watch.ts';
@@ -64,7 +64,10 @@ export async function reconcileRelease(
 
   const isDeleted = metadata.deletionTimestamp !== undefined;
   const deletes = deletesItsResources(release) && metadata.finalizers?.includes(FINALIZER);
-  if (isDeleted && (!deletes || (await goesWithUninstall(RADIUS_RELEASE, release, services, signal)))) {
+  const orphans = isDeleted
+    ? !deletes || (await goesWithUninstall(RADIUS_RELEASE, release, services, signal))
+    : services.uninstall.isRemoving(metadata.namespace);
+  if (orphans) {
     await holdFinalizer(false);
     return DONE;
   }

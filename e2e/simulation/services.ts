@@ -42,6 +42,7 @@ export function servicesOf(
       forget: ignore,
     },
     readers,
+    uninstall: { isRemoving: () => false },
     releases: () => Promise.resolve(api.releases()),
     watches,
     artifacts: {

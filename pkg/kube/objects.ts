@@ -56,6 +56,10 @@ export const CRD: ResourceKind = {
 };
 export const DEPLOYMENT: ResourceKind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments' };
 
+export function crdName({ plural, apiVersion }: ResourceKind): string {
+  return `${plural}.${apiVersion.replace(/\/.*/, '')}`;
+}
+
 export function isDnsLabel(text: string): boolean {
   return /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text);
 }

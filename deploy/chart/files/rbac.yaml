@@ -19,10 +19,16 @@ rules:
   - apiGroups: [radius.contrib.fluxcd.io]
     resources: [radiusreleases/status, radiuscredentials/status]
     verbs: [patch]
-  # What is deleted because its CRD is being deleted orphans its resources.
+  # What is deleted with its CRD, or with that of its labelled source, orphans its resources.
   - apiGroups: [apiextensions.k8s.io]
     resources: [customresourcedefinitions]
-    resourceNames: [radiusreleases.radius.contrib.fluxcd.io, radiuscredentials.radius.contrib.fluxcd.io]
+    resourceNames:
+      - radiusreleases.radius.contrib.fluxcd.io
+      - radiuscredentials.radius.contrib.fluxcd.io
+      - gitrepositories.source.toolkit.fluxcd.io
+      - ocirepositories.source.toolkit.fluxcd.io
+      - buckets.source.toolkit.fluxcd.io
+      - externalartifacts.source.toolkit.fluxcd.io
     verbs: [get]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
@@ -61,7 +67,7 @@ rules:
   # What is deleted with Flux's namespace or the controller's orphans its resources.
   - apiGroups: ['']
     resources: [namespaces]
-    verbs: [get]
+    verbs: [get, list, watch]
   - apiGroups: [authorization.k8s.io]
     resources: [subjectaccessreviews]
     verbs: [create]
