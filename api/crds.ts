@@ -1,14 +1,16 @@
 import Type, { type TSchema } from 'typebox';
 import type { ResourceKind } from '../pkg/kube/objects.ts';
 import { CredentialSpec, CredentialStatus } from './credential.ts';
-import { API_GROUP, API_VERSION, RADIUS_CREDENTIAL, RADIUS_RELEASE } from './names.ts';
+import { API_GROUP, API_VERSION, RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from './names.ts';
+import { PolicySpec, PolicyStatus } from './policy.ts';
 import { ReleaseSpec } from './release-spec.ts';
 import { ReleaseStatus } from './release-status.ts';
 
 interface Definition {
   description: string;
-  spec: TSchema;
+  spec: Type.TObject;
   status: TSchema;
+  scope?: 'Namespaced' | 'Cluster';
   /** What `kubectl get -o wide` adds, by heading. */
   wideColumns?: Record<string, string>;
 }
@@ -18,7 +20,7 @@ const ready = '.status.conditions[?(@.type=="Ready")]';
 // It has no `app.kubernetes.io/part-of: flux` label: `flux uninstall` would delete it, and every release.
 function crdOf(
   { kind, plural }: ResourceKind,
-  { description, spec, status, wideColumns = {} }: Definition,
+  { description, spec, status, scope = 'Namespaced', wideColumns = {} }: Definition,
 ): object {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
@@ -26,7 +28,7 @@ function crdOf(
     metadata: { name: `${plural}.${API_GROUP}` },
     spec: {
       group: API_GROUP,
-      scope: 'Namespaced',
+      scope,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), categories: ['fluxcd'] },
       versions: [
         {
@@ -42,7 +44,9 @@ function crdOf(
               jsonPath,
               priority: 1,
             })),
-            { name: 'Suspended', type: 'boolean', jsonPath: '.spec.suspend', priority: 1 },
+            ...('suspend' in spec.properties
+              ? [{ name: 'Suspended', type: 'boolean', jsonPath: '.spec.suspend', priority: 1 }]
+              : []),
             { name: 'Ready', type: 'string', jsonPath: `${ready}.status` },
             { name: 'Status', type: 'string', jsonPath: `${ready}.message` },
           ],
@@ -76,5 +80,11 @@ export const CRDS = {
     description: "Registers Radius's credential for Azure or AWS.",
     spec: CredentialSpec,
     status: CredentialStatus,
+  }),
+  [RADIUS_POLICY.plural]: crdOf(RADIUS_POLICY, {
+    description: 'Rules that hold for the releases that it selects, before anything is written to Radius.',
+    spec: PolicySpec,
+    status: PolicyStatus,
+    scope: 'Cluster',
   }),
 };

@@ -15,6 +15,12 @@ export const RADIUS_CREDENTIAL: ResourceKind = {
   plural: 'radiuscredentials',
 };
 
+export const RADIUS_POLICY: ResourceKind = {
+  apiVersion: RADIUS_RELEASE.apiVersion,
+  kind: 'RadiusPolicy',
+  plural: 'radiuspolicies',
+};
+
 export const CONTROLLER_NAME = 'flux-radius-controller';
 /** Selects the controller's Deployment and those of its shards. */
 export const CONTROLLER_SELECTOR = `app.kubernetes.io/name=${CONTROLLER_NAME}`;
@@ -46,3 +52,6 @@ export const SUSPENDED_WITH_SOURCE = `${API_GROUP}/suspended-with-source`;
 
 /** On a release: the ID of the plan that is approved. No applier reverts it, as it would `approvePlan`. */
 export const APPROVED_PLAN = `${API_GROUP}/approved-plan`;
+
+/** On a release: the `status.freeze.id` of the one revision that may go out during a freeze. */
+export const FREEZE_OVERRIDE = `${API_GROUP}/freeze-override`;

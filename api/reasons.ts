@@ -16,7 +16,9 @@ export const Reason = {
   Succeeded: 'Succeeded',
   DriftDetected: 'DriftDetected',
   BuildWarning: 'BuildWarning',
+  FreezeOverridden: 'FreezeOverridden',
   HandedOff: 'HandedOff',
+  InvalidPolicy: 'InvalidPolicy',
   LabelsIgnored: 'LabelsIgnored',
 } as const;
 
@@ -57,6 +59,7 @@ export const FAILURE_REASONS = {
   InvalidParameters: STALLS,
   LimitExceeded: STALLS,
   PathNotFound: STALLS,
+  PolicyViolation: STALLS,
   ReplacementRequired: STALLS,
   RetriesExceeded: STALLS,
   TemplateNotFound: STALLS,
@@ -66,6 +69,8 @@ export const FAILURE_REASONS = {
   ApprovalRequired: { ...WAITS, waits: 'for a person', retry: 'at the interval' },
   ArtifactFailed: { ...WAITS, retry: 'with back-off' },
   DependencyNotReady: { ...WAITS, followsOtherReleases: true },
+  // The release also runs at the thaw.
+  Frozen: { ...WAITS, waits: 'for a person', retry: 'at the interval' },
   OperationInProgress: WAITS,
   PruneHeld: { ...WAITS, alerts: true, followsOtherReleases: true },
   RadiusUnavailable: { ...WAITS, alerts: true },

@@ -151,6 +151,17 @@ export const ReleaseStatus = Type.Object(
         { description: 'The plan that waits for approval, or is approved and not yet complete.' },
       ),
     ),
+    freeze: Optional(
+      Type.Object(
+        {
+          id: Type.String({ description: 'The value of the annotation that lets this revision go out.' }),
+          until: Optional(Type.String({ format: 'date-time', description: 'The time of the thaw.' })),
+          overridden: Optional(Type.Boolean({ description: 'This revision may go out all the same.' })),
+        },
+        { description: 'The freeze that a change waits for.' },
+      ),
+    ),
+    violatedPolicies: optionalList(Type.String(), 'The policies with a rule that the release breaks.'),
     seeds: optionalList(
       SeedStatus,
       'For a renamed or moved file: what newGuid() and deployment().name are derived from.',

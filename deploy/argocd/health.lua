@@ -39,6 +39,7 @@ local waits = {
   ApprovalRequired = "Suspended",
   ArtifactFailed = "Progressing",
   DependencyNotReady = "Progressing",
+  Frozen = "Suspended",
   OperationInProgress = "Progressing",
   PruneHeld = "Progressing",
   RadiusUnavailable = "Progressing",

@@ -776,6 +776,27 @@ spec:
                         type: string
                       description: A short hash of each of its changes.
                   description: The plan that waits for approval, or is approved and not yet complete.
+                freeze:
+                  type: object
+                  required:
+                    - id
+                  properties:
+                    id:
+                      type: string
+                      description: The value of the annotation that lets this revision go out.
+                    until:
+                      type: string
+                      format: date-time
+                      description: The time of the thaw.
+                    overridden:
+                      type: boolean
+                      description: This revision may go out all the same.
+                  description: The freeze that a change waits for.
+                violatedPolicies:
+                  type: array
+                  items:
+                    type: string
+                  description: The policies with a rule that the release breaks.
                 seeds:
                   type: array
                   items:

@@ -17,7 +17,10 @@ rules:
     resources: [radiuscredentials]
     verbs: [get, list, watch, patch]
   - apiGroups: [radius.contrib.fluxcd.io]
-    resources: [radiusreleases/status, radiuscredentials/status]
+    resources: [radiuspolicies]
+    verbs: [list, watch]
+  - apiGroups: [radius.contrib.fluxcd.io]
+    resources: [radiusreleases/status, radiuscredentials/status, radiuspolicies/status]
     verbs: [patch]
   # What is deleted with its CRD, or with that of its labelled source, orphans its resources.
   - apiGroups: [apiextensions.k8s.io]
