@@ -5,7 +5,7 @@ import { parseOptions } from './manager/options.ts';
 import { runController } from './manager/run.ts';
 
 const options = parseOptions(process.argv, process.env);
-const log = createLogger(options.logLevel);
+const log = createLogger(options);
 
 // `once`, so that a second signal ends the process at once.
 const stop = new AbortController();

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { expect, test } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
+import { featureGatesOption } from './flags/feature-gates.ts';
 import { parseOptions } from './options.ts';
 
 const controller = (...args) =>
@@ -17,6 +18,21 @@ test("flags are read as Flux's controllers read them", () => {
     eventsAddr: '',
     namespace: 'radius',
   });
+});
+
+test("Flux's feature gates add up over several flags", () => {
+  const gatesOf = (...flags) => parseOptions(['node', 'main', ...flags], {}).featureGates;
+  expect(
+    gatesOf('--feature-gates=ExternalArtifact=false', '--feature-gates=CancelHealthCheckOnNewRevision=true,'),
+  ).toEqual({ ExternalArtifact: false });
+  expect(gatesOf()).toEqual({ ExternalArtifact: true });
+});
+
+test('a gate that would not do what it says is refused', () => {
+  const { parseArg } = featureGatesOption();
+  for (const gate of ['CacheSecretsAndConfigMaps=true', 'OOMWatch=true', 'constructor=true'])
+    expect(() => parseArg(gate, {})).toThrow(`${gate} is not supported: leave it out`);
+  expect(() => parseArg('ExternalArtifact', {})).toThrow('Write each like');
 });
 
 test('a bad flag is refused with a remedy', () => {

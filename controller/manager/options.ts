@@ -4,6 +4,7 @@ import manifest from '../../package.json' with { type: 'json' };
 import type { Limits } from '../../pkg/base/limits.ts';
 import { addBicepFlags, type BicepFlags } from './flags/bicep.ts';
 import { addElectionFlags, checkElectionFlags, type ElectionFlags } from './flags/election.ts';
+import { type FeatureGates, featureGatesOption } from './flags/feature-gates.ts';
 import { addLimitFlags, readLimits } from './flags/limits.ts';
 import {
   addressOption,
@@ -13,10 +14,13 @@ import {
   integerIn,
   type ListenAddress,
   nonEmpty,
+  positiveNumber,
 } from './flags/parsers.ts';
 import { addScopeFlags, type ScopeFlags } from './flags/scope.ts';
+import { LOG_ENCODINGS, LOG_LEVELS, type LogFlags } from './logger.ts';
+import type { RateFlags } from './rate-limit.ts';
 
-export interface Options extends BicepFlags, ElectionFlags, ScopeFlags {
+export interface Options extends BicepFlags, ElectionFlags, LogFlags, RateFlags, ScopeFlags {
   limits: Limits;
   kubeconfig?: string;
   radiusUrl?: string;
@@ -25,7 +29,7 @@ export interface Options extends BicepFlags, ElectionFlags, ScopeFlags {
   concurrent: number;
   metricsAddr: ListenAddress;
   healthAddr: ListenAddress;
-  logLevel: 'debug' | 'info' | 'error';
+  featureGates: FeatureGates;
   minRetryDelay: number;
   maxRetryDelay: number;
   requeueDependency: number;
@@ -65,10 +69,21 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
     )
     .addOption(addressOption('--metrics-addr <address>', 'where metrics are served', ':8080'))
     .addOption(addressOption('--health-addr <address>', 'where /healthz and /readyz are served', ':9440'))
+    .addOption(new Option('--log-level <level>', 'how much is logged').choices(LOG_LEVELS).default('info'))
     .addOption(
-      new Option('--log-level <level>', 'how much is logged')
-        .choices(['debug', 'info', 'error'])
-        .default('info'),
+      new Option('--log-encoding <format>', 'how the log is written').choices(LOG_ENCODINGS).default('json'),
+    )
+    .addOption(featureGatesOption())
+    .option(
+      '--kube-api-qps <rate>',
+      'the most requests to Kubernetes in a second (default: no limit)',
+      positiveNumber,
+    )
+    .option(
+      '--kube-api-burst <count>',
+      'how many may go at once, above that rate',
+      integerIn(1, 1_000_000),
+      300,
     )
     .addOption(durationOption('--min-retry-delay <duration>', 'the first delay after a failure', '750ms'))
     .addOption(durationOption('--max-retry-delay <duration>', 'the longest delay after a failure', '15m'))

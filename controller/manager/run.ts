@@ -28,6 +28,7 @@ import { leadershipOf } from './leadership.ts';
 import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
+import { rateLimited } from './rate-limit.ts';
 import { Readers } from '../watch/readers.ts';
 import { reconcileRelease } from '../release/reconcile.ts';
 import type { Services } from './services.ts';
@@ -52,7 +53,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const unfenced = new KubeClient(connection, CONTROLLER_NAME);
   const leadership = leadershipOf(options, unfenced, log, () => bicepNotes(compiler));
   const mayWrite = (): boolean => leadership.isLeader;
-  const kube = new KubeClient(fenced(connection, mayWrite), CONTROLLER_NAME);
+  const kube = new KubeClient(rateLimited(fenced(connection, mayWrite), options), CONTROLLER_NAME);
   const watches = new Watches(kube, options, log);
   const uninstall = new UninstallWatch(unfenced, options.namespace, log);
   const queueFor = (

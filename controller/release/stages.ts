@@ -15,6 +15,7 @@ import {
   availableArtifacts,
   currentArtifacts,
   openSources,
+  refuseExternalArtifacts,
   refuseOtherNamespaces,
 } from './inputs/sources.ts';
 import { deployInputs, pruneDeparted } from './pipeline.ts';
@@ -27,6 +28,7 @@ import { renderedInputs, renderVersion } from './version.ts';
 export async function converge(run: Run): Promise<void> {
   const { release, services, outcome, signal } = run;
   if (services.options.noCrossNamespaceRefs) refuseOtherNamespaces(release);
+  if (!services.options.featureGates.ExternalArtifact) refuseExternalArtifacts(release);
   if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
 
   const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));

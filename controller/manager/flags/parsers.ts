@@ -42,6 +42,11 @@ export function integerIn(least: number, most: number): (text: string) => number
   };
 }
 
+export function positiveNumber(text: string): number {
+  if (/^\d*\.?\d+$/.test(text) && Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Give a number above 0.');
+}
+
 export function httpUrl(text: string): string {
   if (/^https?:$/.test(URL.parse(text)?.protocol ?? '')) return text;
   throw new InvalidArgumentError('Give an http or https URL.');

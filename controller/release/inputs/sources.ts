@@ -17,6 +17,15 @@ export function refuseOtherNamespaces(release: RadiusRelease): void {
   );
 }
 
+export function refuseExternalArtifacts(release: RadiusRelease): void {
+  const external = sourcesOf(release).find(({ kind }) => kind === 'ExternalArtifact');
+  if (external === undefined) return;
+  throw stalled(
+    'AccessDenied',
+    `${sourceKey(external)} cannot be used, since the controller has --feature-gates=ExternalArtifact=false: use another kind of source`,
+  );
+}
+
 /** The artifacts that the release's sources have now, `sourceRef` first, without those that it may not read. */
 export async function availableArtifacts(
   release: RadiusRelease,
