@@ -51,6 +51,41 @@ test('artifact.tar.gz is a whole tree, and must be alone', async () => {
   await expect(read({ metadata, data: { 'artifact.tar.gz': 'text' } })).rejects.toThrow('as a .tar.gz');
 });
 
+const indexed = (index: unknown, data = {}) => ({
+  metadata,
+  data: { 'flux-radius.bundle.json': JSON.stringify(index), ...data },
+});
+
+test("a bundle's index gives the paths, and a key that it does not name counts for nothing", async () => {
+  const plain = indexed({ version: 1, paths: { a: 'apps/a.bicep' } }, { a: 'a' });
+  const { binaryData } = await archived({ 'b.bicep': 'b' });
+  expect(await read({ ...plain, binaryData })).toEqual({ 'apps/a.bicep': 'a' });
+  expect(artifactOf({ ...plain, binaryData }).digest).toBe(artifactOf(plain).digest);
+  const moved = indexed({ version: 1, paths: { a: 'b.bicep' } }, { a: 'a' });
+  expect(artifactOf(moved).digest).not.toBe(artifactOf(plain).digest);
+  const packed = { ...indexed({ version: 1, archive: 'artifact.tar.gz' }, { a: 'a' }), binaryData };
+  expect(await read(packed)).toEqual({ 'b.bicep': 'b' });
+});
+
+test.each([
+  [null, 'not the index of a bundle'],
+  [{ version: 1, paths: ['a'] }, 'not the index of a bundle'],
+  [{ version: 2 }, 'upgrade the controller'],
+  [{ version: 1, paths: { c: 'c' } }, 'the key "c", which the ConfigMap lacks'],
+  [{ version: 1, archive: 'c' }, 'the key "c", which the ConfigMap lacks'],
+  [{ version: 1, paths: { a: '../a' } }, 'no path inside'],
+  [{ version: 1, paths: { a: '/a' } }, 'no path inside'],
+  [{ version: 1, paths: { a: 1 } }, 'no path inside'],
+  [{ version: 1, paths: { a: 'a', b: 'a' } }, 'twice'],
+])('the index %j is refused', async (index, message) => {
+  const configMap = indexed(index, { a: 'a', b: 'b' });
+  expect(artifactOf(configMap).digest).toMatch(/^sha256:/);
+  await expect(read(configMap)).rejects.toMatchObject({
+    reason: 'ArtifactFailed',
+    message: expect.stringContaining(message),
+  });
+});
+
 test.each([
   ['artifactBytes', 20],
   ['unpackedBytes', 100],

@@ -1,6 +1,7 @@
 import { groupOf, type RadiusRelease } from '../api/release.ts';
 import { Failure } from '../pkg/base/failure.ts';
 import type { FileTree } from '../pkg/base/source/tree.ts';
+import { mayExist } from './bundled-files.ts';
 import { authorizeChange } from '../pkg/deploy/access/access.ts';
 import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
 import type { Desired, Plan } from '../pkg/deploy/plan/plan.ts';
@@ -65,7 +66,7 @@ export function prunePolicy(
       for (const path of files) {
         // The engine reports no Kubernetes object, so the file may well still declare this one.
         if (isObjectId(id) && selection?.opaque.has(path)) return `Radius's engine deploys ${path} now`;
-        if (selection && !selection.paths.has(path) && (await selection.tree.file(path)))
+        if (selection && !selection.paths.has(path) && (await mayExist(path, release, selection.tree)))
           return `${path} is no longer selected`;
       }
       return undefined;

@@ -14,7 +14,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { afterAll, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
-import { artifactOf } from '../../api/config-map-source.ts';
+import { artifactOf, downloadableArtifact } from '../../api/config-map-source.ts';
 import { deletesItsResources, type RadiusRelease } from '../../api/release.ts';
 import type { DataObject } from '../../pkg/kube/objects.ts';
 import { bundleCommand } from '../commands/bundle.ts';
@@ -36,7 +36,7 @@ function repository(files: Record<string, string | Buffer>): string {
 async function bundle(path: string, flags: BundleFlags = {}, environment = {}) {
   const { objects, warnings } = await makeBundle({ path, flags, environment, defaultNamespace: 'default' });
   const [configMap, release] = objects as [DataObject, RadiusRelease];
-  const input = Buffer.from(configMap.binaryData?.['artifact.tar.gz'] ?? '', 'base64');
+  const input = Buffer.from((await downloadableArtifact(configMap)).url.split(',')[1] ?? '', 'base64');
   const tar = (...args: string[]) => execFileSync('tar', args, { input, encoding: 'utf8' });
   const paths = tar('-tzf', '-').trim().split('\n');
   return { objects, configMap, release, warnings, paths, read: (file: string) => tar('-xzOf', '-', file) };
@@ -113,10 +113,90 @@ test('only the reached content shows in the output', async () => {
   expect(changed.release.spec.sourceRef.digest).not.toBe(first.release.spec.sourceRef.digest);
 });
 
-test('a parameter file that is not selected is there without its content', async () => {
-  const root = repository({ ...SHOP, 'prod/old.bicepparam': 'private', 'dev/app.bicepparam': 'private' });
-  const { read } = await bundle(join(root, 'prod'), { exclude: ['old.*'] });
-  for (const path of ['prod/old.bicepparam', 'dev/app.bicepparam']) expect(read(path)).toMatch(/^\/\/ .*\n$/);
+test('a commit that touches nothing that the bundle reaches leaves it as it was', async () => {
+  const at = async (revision: string, more = {}) => {
+    const path = join(repository({ ...SHOP, ...more }), 'prod');
+    return (await bundle(path, { exclude: ['old.*'] }, { ARGOCD_APP_REVISION: revision })).objects;
+  };
+  const others = { 'prod/old.bicepparam': '', 'dev/app.bicepparam': '', 'dev/db.biceparam': '' };
+  expect(await at('two', others)).toEqual(await at('one'));
+});
+
+test('the commit is the revision only on request', async () => {
+  const path = join(repository(SHOP), 'prod');
+  const environment = { ARGOCD_APP_REVISION: 'abcdef', ARGOCD_APP_REVISION_SHORT: 'abc' };
+  const revisionFor = async (revision: string) =>
+    artifactOf((await bundle(path, { revision }, environment)).configMap).revision;
+  expect(await revisionFor('v1 $HOME')).toBe('v1 $HOME');
+  expect(await revisionFor('$ARGOCD_APP_REVISION')).toBe('abcdef');
+  expect(await revisionFor('main@${ARGOCD_APP_REVISION_SHORT}')).toBe('main@abc');
+  await expect(revisionFor('$ARGOCD_APP_REVISIONS')).rejects.toThrow(
+    'ARGOCD_APP_REVISIONS, which is not set',
+  );
+});
+
+test('each text file is a key of its own, so that a diff shows it', async () => {
+  const { configMap } = await bundle(join(repository(SHOP), 'prod'));
+  expect(configMap.data).toMatchObject({ 'bicep_app.bicep': SHOP['bicep/app.bicep'], 'data_a.txt': 'a' });
+  expect(configMap.binaryData).toEqual({ 'types_mine.tgz': 'H4sA' });
+});
+
+test('paths that make the same key, or no valid one, stay apart', async () => {
+  const long = `${'d'.repeat(200)}/${'e'.repeat(200)}`;
+  const names = [
+    'a/b',
+    'a_b',
+    'a b',
+    'a_b-2',
+    '..a',
+    '__proto__',
+    'artifact.tar.gz',
+    'flux-radius.bundle.json',
+    long,
+    `x${long}`,
+  ];
+  const root = repository({
+    ...Object.fromEntries(names.map((name) => [name, `of ${name}`])),
+    'app.bicep': names.map((name, index) => `var v${index} = loadTextContent('${name}')`).join('\n'),
+  });
+  const { configMap, read } = await bundle(join(root, 'app.bicep'), { name: 'shop' });
+  for (const name of names) expect(read(name)).toBe(`of ${name}`);
+  for (const key of Object.keys(configMap.data ?? {})) expect(key).toMatch(/^(?!\.\.)[-.\w]{1,253}$/);
+});
+
+test("Argo CD's annotations reach both objects, so that they are synced together", async () => {
+  const annotations = {
+    'argocd.argoproj.io/sync-wave': '-1',
+    'argocd.argoproj.io/sync-options': 'Delete=false',
+    'argocd.argoproj.io/tracking-id': 'shop',
+    team: 'a',
+  };
+  const root = repository({
+    ...SHOP,
+    'data/a.txt': randomBytes(190_000),
+    'r.yaml': JSON.stringify({ kind: 'RadiusRelease', metadata: { annotations } }),
+    'unquoted.yaml': 'kind: RadiusRelease\nmetadata: {annotations: {argocd.argoproj.io/sync-wave: 1}}',
+  });
+  const [path, file] = [join(root, 'prod'), join(root, 'r.yaml')];
+  const { configMap, release } = await bundle(path, { release: file });
+  expect(release.metadata.annotations).toEqual(annotations);
+  expect(configMap.metadata.annotations).toEqual({
+    'argocd.argoproj.io/sync-wave': '-1',
+    'argocd.argoproj.io/sync-options': 'Delete=false,ServerSideApply=true',
+    'kustomize.toolkit.fluxcd.io/substitute': 'disabled',
+  });
+  for (const flags of [{ release: file }, { templatesOnly: true }])
+    for (const { metadata } of (await bundle(root, { ...flags, name: 'shop', syncWave: '2' })).objects)
+      expect(metadata.annotations?.['argocd.argoproj.io/sync-wave']).toBe('2');
+  await expect(bundle(path, { release: join(root, 'unquoted.yaml') })).rejects.toThrow('in quotes');
+});
+
+test('text that is too large for client-side apply is archived, if that makes it fit', async () => {
+  const { configMap, warnings, read } = await bundle(
+    join(repository({ ...SHOP, 'data/a.txt': '<'.repeat(50_000) }), 'prod'),
+  );
+  expect([Object.keys(configMap.binaryData ?? {}), warnings]).toEqual([['artifact.tar.gz'], []]);
+  expect(read('data/a.txt')).toHaveLength(50_000);
 });
 
 test('a mistyped parameter file is there without its content, so that the controller deletes nothing for it', async () => {
@@ -215,6 +295,7 @@ test.each<[string, BundleFlags, RegExp]>([
   ['prod', { spec: 'a: [' }, /--spec:1:.* not valid YAML/],
   ['prod', { spec: 'prune: maybe' }, /spec\.prune "maybe" must be boolean/],
   ['prod', { parametersFrom: ['ConfigMap/prod'] }, /would replace the ConfigMap prod/],
+  ['prod', { syncWave: 'first' }, /"first" is no wave/],
   ['prod', { release: 'missing.yaml' }, /missing\.yaml cannot be read/],
 ])('%s with %j is refused', async (path, flags, message) => {
   const broken = {

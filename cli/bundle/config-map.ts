@@ -1,19 +1,23 @@
-import { hash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
-import { ARCHIVE_KEY, artifactOf, BundleAnnotation } from '../../api/config-map-source.ts';
-import { pack, sortedByName } from '../../pkg/flux/pack.ts';
+import { artifactOf, BundleAnnotation } from '../../api/config-map-source.ts';
+import { pack } from '../../pkg/flux/pack.ts';
 import { CONFIG_MAP, type DataObject, type ObjectName } from '../../pkg/kube/objects.ts';
 import { MIB } from '../../pkg/base/limits.ts';
+import { syncAnnotations, withServerSideApply } from './argo-cd.ts';
 import type { Files } from './files.ts';
+import { archivedForm, type Form, plainForm } from './forms.ts';
 
 /** Client-side apply copies the object into an annotation, and all annotations may hold 256 KiB. Tools add some. */
 const CLIENT_SIDE_BYTES = 240 * 1024;
-const LISTED_FILES = 200;
+/** Each key is stored again in `managedFields`, and etcd takes 1.5 MiB for the whole object. */
+const MOST_KEYS = 500;
 
 export interface Stamp {
   revision: string | undefined;
   /** For a ConfigMap that no release of its own pins. */
   asksForRollout: boolean;
+  /** Those of the release, if it has a file. */
+  annotations: Record<string, string> | undefined;
 }
 
 export interface PackedFiles {
@@ -22,32 +26,53 @@ export interface PackedFiles {
   warnings: string[];
 }
 
+/** Files show as text in a diff, so they are archived only where that spares server-side apply, or makes them fit. */
 export async function packFiles(name: ObjectName, files: Files, stamp: Stamp): Promise<PackedFiles> {
+  const plain = stamped(name, plainForm(files), stamp);
+  if (fitsClientSide(plain.configMap)) return plain;
   const archive = await pack(files);
-  if (archive.length > MIB) throw tooLarge(archive, files);
-  const binaryData = { [ARCHIVE_KEY]: archive.toString('base64') };
-  const { digest } = artifactOf({ metadata: name, binaryData });
-  const annotations: Record<string, string> = {
-    ...(stamp.revision && { [BundleAnnotation.revision]: stamp.revision }),
-    ...(stamp.asksForRollout && { [BundleAnnotation.digest]: digest }),
-    [BundleAnnotation.files]: listing(files),
-  };
-  const { apiVersion, kind } = CONFIG_MAP;
-  const configMap = { apiVersion, kind, metadata: { ...name, annotations }, binaryData };
-  if (Buffer.byteLength(JSON.stringify([configMap, annotations])) <= CLIENT_SIDE_BYTES)
-    return { configMap, digest, warnings: [] };
+  const archived = stamped(name, archivedForm(archive, files), stamp);
+  if (fitsClientSide(archived.configMap)) return archived;
 
-  annotations['argocd.argoproj.io/sync-options'] = 'ServerSideApply=true';
+  const packed = [plain, archived].find(({ configMap }) => fitsServerSide(configMap));
+  if (packed === undefined) throw tooLarge(archive, files);
+  const { metadata } = packed.configMap;
+  metadata.annotations = withServerSideApply(metadata.annotations);
   const warning = `at ${kibibytes(archive.length)}, the bundle is too large for client-side apply: Argo CD is told so, and kubectl needs --server-side`;
-  return { configMap, digest, warnings: [warning] };
+  return { ...packed, warnings: [warning] };
 }
 
-/** A diff of the archive is unreadable. A diff of this shows which files have changed. */
-function listing(files: Files): string {
-  const lines = sortedByName(files)
-    .slice(0, LISTED_FILES)
-    .map(([path, content]) => `${hash('sha256', content).slice(0, 8)} ${path.slice(-200)}\n`);
-  return lines.join('') + (files.size > LISTED_FILES ? `and ${files.size - LISTED_FILES} more\n` : '');
+function stamped(name: ObjectName, { annotations: own, ...keys }: Form, stamp: Stamp): PackedFiles {
+  const { digest } = artifactOf({ metadata: name, ...keys });
+  const annotations = {
+    ...syncAnnotations(stamp.annotations),
+    ...(stamp.revision && { [BundleAnnotation.revision]: stamp.revision }),
+    ...(stamp.asksForRollout && { [BundleAnnotation.digest]: digest }),
+    ...own,
+  };
+  const { apiVersion, kind } = CONFIG_MAP;
+  return {
+    configMap: { apiVersion, kind, metadata: { ...name, annotations }, ...keys },
+    digest,
+    warnings: [],
+  };
+}
+
+function fitsClientSide(configMap: DataObject): boolean {
+  // Go writes each of <, > and & as an escape of six bytes.
+  const json = JSON.stringify([configMap, configMap.metadata.annotations]).replace(
+    /[<>&\u2028\u2029]/g,
+    '\\u0000',
+  );
+  return Buffer.byteLength(json) <= CLIENT_SIDE_BYTES;
+}
+
+function fitsServerSide({ data = {}, binaryData = {} }: DataObject): boolean {
+  const sizes = [
+    ...Object.values(data).map((text) => Buffer.byteLength(text)),
+    ...Object.values(binaryData).map((base64) => Buffer.byteLength(base64, 'base64')),
+  ];
+  return sizes.length <= MOST_KEYS && sizes.reduce((sum, size) => sum + size, 0) <= MIB;
 }
 
 function tooLarge(archive: Buffer, files: Files): Error {

@@ -2,9 +2,8 @@
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { findConfig } from '../../pkg/bicep/stage/config.ts';
 import { type Document, DocumentReader } from '../../pkg/bicep/scan/document.ts';
-import { isParameterFile } from '../../pkg/bicep/stage/paths.ts';
 import { type FindShared, planStage } from '../../pkg/bicep/stage/stage.ts';
-import { discover, misnamedFiles } from '../../pkg/render/compile/discover.ts';
+import { discover, misnamedFiles, selects } from '../../pkg/render/compile/discover.ts';
 import { findInSources, findTemplate, type TemplateSource } from '../../pkg/render/compile/find-template.ts';
 import { Failure } from '../../pkg/base/failure.ts';
 import { LIMITS } from '../../pkg/base/limits.ts';
@@ -54,12 +53,10 @@ export async function releaseFiles(
       throw noManifest(written, folders);
 
   const files = await walk.files();
-  const all = await source.tree.list('');
-  // The controller deletes the resources of a file that is gone, and keeps those of one that is merely not selected.
-  for (const other of all.filter(isParameterFile)) if (!files.has(other)) files.set(other, NOT_SELECTED);
   // Without a mistyped file in the bundle, the controller would take its parameter file for deleted.
-  for (const misnamed of misnamedFiles(all))
-    if (!files.has(misnamed.path)) files.set(misnamed.path, NOT_SELECTED);
+  const isSelected = selects({ path, include, exclude });
+  for (const misnamed of misnamedFiles(await source.tree.list('')))
+    if (isSelected(misnamed.likelyName) && !files.has(misnamed.path)) files.set(misnamed.path, NOT_SELECTED);
   if (paths.length === 0) files.set(joinPath(path, '.gitkeep'), Buffer.alloc(0));
   return deployments > 0 ? { files } : { files, emptyBecause };
 }

@@ -11,11 +11,19 @@ export interface ReleaseParts {
   path: string;
   file: ReleaseFile | undefined;
   flags: ReleaseFlags & { spec?: string };
+  annotations: Record<string, string> | undefined;
   variables: Record<string, string>;
 }
 
 /** It has no digest yet, since its fields decide which files are packed. */
-export function unpinnedRelease({ name, path, file, flags, variables }: ReleaseParts): RadiusRelease {
+export function unpinnedRelease({
+  name,
+  path,
+  file,
+  flags,
+  annotations,
+  variables,
+}: ReleaseParts): RadiusRelease {
   const given = Object.entries(fieldsFromFlags(flags, 'ConfigMap')).filter(
     ([, value]) => value !== undefined,
   );
@@ -31,7 +39,7 @@ export function unpinnedRelease({ name, path, file, flags, variables }: ReleaseP
   const own = { sourceRef: { kind: 'ConfigMap', name: name.name }, path: `./${path}` };
   const labels = labelsFromFlags(flags) ?? file?.metadata.labels;
   const release = releaseManifest({ ...name, labels }, { ...own, ...fields, ...own });
-  release.metadata.annotations = file?.metadata.annotations;
+  release.metadata.annotations = annotations;
   if (Object.keys(variables).length > 0) release.spec.env = { ...release.spec.env, ...variables };
   refuseSharedName(release);
   return release;

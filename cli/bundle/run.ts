@@ -7,7 +7,7 @@ import { Checkouts } from '../build/checkout.ts';
 import { isDnsLabel } from '../../pkg/kube/objects.ts';
 import type { ReleaseFlags } from '../release/from-flags.ts';
 import { parseReleaseFile, type ReleaseFile } from '../release/manifest-file.ts';
-import { type Application, applicationIn, placeInCopy } from './argo-cd.ts';
+import { type Application, applicationIn, placeInCopy, withRevision, withSyncWave } from './argo-cd.ts';
 import { packFiles } from './config-map.ts';
 import { releaseFiles, templateFiles, type TemplatePlaces } from './files.ts';
 import { unpinnedRelease } from './release.ts';
@@ -20,6 +20,7 @@ export interface BundleFlags extends ReleaseFlags {
   allowEmpty?: boolean;
   release?: string;
   spec?: string;
+  syncWave?: string;
 }
 
 export interface BundleRequest {
@@ -44,7 +45,9 @@ export async function makeBundle({ path, flags, ...request }: BundleRequest): Pr
       flags.namespace ?? file?.metadata.namespace ?? application.namespace ?? request.defaultNamespace,
   };
   const stamp = {
-    revision: flags.revision ?? application.revision,
+    // The commit is stamped only on request, since every commit to the repository would then change the bundle.
+    revision: flags.revision && withRevision(flags.revision, request.environment),
+    annotations: annotationsOf(file, flags),
     asksForRollout: flags.templatesOnly ?? false,
   };
   if (flags.templatesOnly) {
@@ -56,13 +59,32 @@ export async function makeBundle({ path, flags, ...request }: BundleRequest): Pr
     return { objects: [configMap], warnings };
   }
 
-  const release = unpinnedRelease({ name, path: place.path, file, flags, variables: application.variables });
+  const release = unpinnedRelease({
+    name,
+    path: place.path,
+    file,
+    flags,
+    annotations: stamp.annotations,
+    variables: application.variables,
+  });
   const { files, emptyBecause } = await releaseFiles(place, release.spec, templatePlaces(release));
   if (emptyBecause !== undefined && !flags.allowEmpty)
     throw new Error(`nothing would be deployed, since ${emptyBecause}. If that is meant, pass --allow-empty`);
   const { configMap, digest, warnings } = await packFiles(name, files, stamp);
   release.spec.sourceRef.digest = digest;
   return { objects: [configMap, release], warnings };
+}
+
+function annotationsOf(
+  file: ReleaseFile | undefined,
+  { syncWave, release }: BundleFlags,
+): Record<string, string> | undefined {
+  const annotations = file?.metadata.annotations;
+  // YAML reads an unquoted wave as a number, which Kubernetes would refuse.
+  const [name] = Object.entries(annotations ?? {}).find(([, value]) => typeof value !== 'string') ?? [];
+  if (name !== undefined)
+    throw new Error(`${release ?? ''}: the annotation ${name} is not text: put its value in quotes`);
+  return syncWave === undefined ? annotations : withSyncWave(annotations, syncWave);
 }
 
 async function placeOf(path: string, { sourcePath }: Application): Promise<Place> {

@@ -10,7 +10,11 @@ export function bundleCommand(): Command {
     .description('Print the files that a folder reaches as a ConfigMap, with the release that deploys them')
     .argument('[path]', 'a folder, a parameter file or a template', '.')
     .option('--name <name>', "the name of both objects (default: the Application's, else the folder's)")
-    .option('--revision <text>', "the revision to report (default: Argo CD's, else the digest)")
+    .option(
+      '--revision <text>',
+      'the revision to report, which may name $ARGOCD_APP_REVISION (default: the digest)',
+    )
+    .option('--sync-wave <number>', 'the wave in which Argo CD applies the objects')
     .option('--templates-only', 'print only a ConfigMap, of every template under the path')
     .option('--allow-empty', 'accept a path that deploys nothing, which with --prune deletes everything')
     .option('--release <file>', 'a RadiusRelease to start from')

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { isParameterFile } from '../../bicep/stage/paths.ts';
 import { stalled } from '../../base/failure.ts';
 import { accentForms, caseHint, explainAbsence } from '../../base/source/find.ts';
-import { extensionOf, resolvePath, type Source } from '../../base/source/tree.ts';
+import { extensionOf, joinPath, resolvePath, type Source } from '../../base/source/tree.ts';
 
 export interface Selection {
   /** A folder, one parameter file, or one template. */
@@ -64,9 +64,9 @@ export async function discover(
 
   const files = (await source.tree.list(path)).filter((file) => !ATTRIBUTES.test(file));
   const parameterFiles = files.filter(isParameterFile);
-  const [isIncluded, isExcluded] = [matcher(include.length > 0 ? include : ['**']), matcher(exclude)];
+  const isSelected = selects({ path, include, exclude });
+  const isExcluded = matcher(exclude);
   const underPath = (file: string): string => (path === '' ? file : file.slice(path.length + 1)).normalize();
-  const isSelected = (file: string): boolean => isIncluded(underPath(file)) && !isExcluded(underPath(file));
   const paths = parameterFiles.filter(isSelected);
 
   const link = (await source.tree.links?.(path))?.find(
@@ -93,6 +93,21 @@ export async function discover(
     ? ', so nothing is deployed and what was is pruned: add a .bicepparam file for each template to deploy'
     : '';
   return { paths, warnings, emptyBecause: `${label} holds no parameter file${advice}` };
+}
+
+/** Tells whether a file would be deployed, whether or not it exists. */
+export function selects({ path: written, include = [], exclude = [] }: Selection): (file: string) => boolean {
+  const path = joinPath('', written).normalize();
+  const folder = path === '' ? '' : `${path}/`;
+  const [isIncluded, isExcluded] = [matcher(include.length > 0 ? include : ['**']), matcher(exclude)];
+  return (anyForm) => {
+    const file = anyForm.normalize();
+    if (file === path) return true;
+    const underPath = file.slice(folder.length);
+    return (
+      isParameterFile(file) && file.startsWith(folder) && isIncluded(underPath) && !isExcluded(underPath)
+    );
+  };
 }
 
 /** A file whose likely name is taken is not among them: it is a copy or a template of that one. */
