@@ -3,6 +3,7 @@
 import { BundleAnnotation } from '../api/config-map-source.ts';
 import { meaningOf } from '../api/reasons.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourceName, sourcesOf } from '../api/release.ts';
+import { waitingState } from '../api/waiting-state.ts';
 import { hasStatus, type KubeClient } from '../pkg/kube/client.ts';
 import { CONFIG_MAP, objectKey, type ObjectName, parseObjectKey } from '../pkg/kube/objects.ts';
 import { WorkQueue } from '../pkg/runtime/queue.ts';
@@ -10,7 +11,10 @@ import { errorMessage } from '../pkg/base/thrown.ts';
 import type { Logger } from './manager/logger.ts';
 import type { Watches } from './watch/watches.ts';
 
-export type Rollout = 'Ready' | 'Progressing' | 'Failed';
+/** Worst first. Only a release that is at work is Progressing, since its timeout ends that and nothing ends a wait. */
+const UNFINISHED = ['Failed', 'Progressing', 'Waiting', 'Suspended'] as const;
+
+export type Rollout = (typeof UNFINISHED)[number] | 'Ready';
 
 /** Start the queue once the caches are filled: before that, a bundle would seem to have no reader. */
 export function bundleRolloutQueue(watches: Watches, kube: KubeClient, log: Logger): WorkQueue {
@@ -54,7 +58,7 @@ export function rolloutOf(name: Required<ObjectName>, digest: string, releases: 
   const states = releases
     .filter((release) => follows(release, key, digest) && !isShutOut(release, name))
     .map((release) => stateOf(release, key, digest));
-  return (['Failed', 'Progressing'] as const).find((state) => states.includes(state)) ?? 'Ready';
+  return UNFINISHED.find((state) => states.includes(state)) ?? 'Ready';
 }
 
 function follows(release: RadiusRelease, key: string, digest: string): boolean {
@@ -77,8 +81,10 @@ function stateOf(release: RadiusRelease, key: string, digest: string): Rollout {
   const hasTried = release.status?.sources?.some(
     (each) => sourceKey(sourceName(release, each)) === key && each.digest === digest,
   );
+  if (ready?.status === 'Unknown') return 'Progressing';
   if (!hasTried || ready === undefined || ready.observedGeneration !== release.metadata.generation)
-    return 'Progressing';
+    return 'Waiting';
   if (ready.status === 'True') return 'Ready';
-  return ready.status === 'False' && !meaningOf(ready.reason)?.waits ? 'Failed' : 'Progressing';
+  if (!meaningOf(ready.reason)?.waits) return 'Failed';
+  return waitingState(ready.reason) === 'Suspended' ? 'Suspended' : 'Waiting';
 }

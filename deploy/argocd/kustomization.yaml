@@ -11,6 +11,7 @@ configMapGenerator:
     files:
       - resource.customizations.health.radius.contrib.fluxcd.io_RadiusRelease=health.lua
       - resource.customizations.health.radius.contrib.fluxcd.io_RadiusCredential=health.lua
+      - resource.customizations.health.radius.contrib.fluxcd.io_RadiusPolicy=health.lua
       - resource.customizations.health.ConfigMap=bundle-health.lua
       - resource.customizations.actions.radius.contrib.fluxcd.io_RadiusRelease=actions.yaml
       - resource.customizations.actions.radius.contrib.fluxcd.io_RadiusCredential=actions.yaml

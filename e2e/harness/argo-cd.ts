@@ -1,4 +1,4 @@
-// Stands in for Argo CD, which does not run here: it calls the plugin and the Lua scripts as Argo CD does.
+// Stands in for Argo CD in the fast tests: it calls the plugin and the Lua scripts as Argo CD does.
 import { cp, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -61,6 +61,7 @@ getmetatable("").__index = nil
 for _, obj in ipairs(objects) do
   local globals = {
     obj = obj, table = table, pairs = pairs, ipairs = ipairs, next = next, type = type, tostring = tostring, tonumber = tonumber,
+    error = error,
     require = function(name) return assert(name == "os") and { time = os.time, date = os.date } end,
   }
   print(encode(setfenv(assert(loadstring(script)), globals)()))

@@ -1,3 +1,19 @@
+# A pull request can replace the plugin's parameters, or the plugin, with a file .argocd-source.yaml.
+# This project is what keeps it to these two kinds in the namespace previews.
+apiVersion: argoproj.io/v1alpha1
+kind: AppProject
+metadata:
+  name: previews
+  namespace: argocd
+spec:
+  sourceRepos: [https://github.com/example/shop]
+  destinations:
+    - { server: https://kubernetes.default.svc, namespace: previews }
+  clusterResourceWhitelist: []
+  namespaceResourceWhitelist:
+    - { group: '', kind: ConfigMap }
+    - { group: radius.contrib.fluxcd.io, kind: RadiusRelease }
+---
 apiVersion: argoproj.io/v1alpha1
 kind: ApplicationSet
 metadata:
@@ -20,7 +36,7 @@ spec:
       name: shop-pr-{{.number}}
       finalizers: [resources-finalizer.argocd.argoproj.io]
     spec:
-      project: default
+      project: previews
       source:
         repoURL: https://github.com/example/shop
         targetRevision: '{{.head_sha}}'
@@ -32,6 +48,8 @@ spec:
               string: 'true'
             - name: service-account
               string: previews
+            - name: revision
+              string: '{{.head_sha}}'
             - name: parameter
               map:
                 preview: shop-pr-{{.number}}

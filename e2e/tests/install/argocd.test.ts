@@ -20,6 +20,7 @@ import { Scenario } from '../../harness/scenario.ts';
 import { startTemporaryStack, type TemporaryStack } from '../../harness/temporary-stack.ts';
 import { FLUX } from '../../stack/stack.ts';
 
+const STAMPED = { name: 'revision', string: '$ARGOCD_APP_REVISION' };
 const WEB = 'Applications.Core/containers/web';
 const DB = 'Applications.Core/extenders/db';
 
@@ -105,7 +106,7 @@ function application(s: Scenario, name: string, call: Partial<PluginCall> = {}) 
       namespace: s.name,
       revision,
       ...call,
-      parameters,
+      parameters: [STAMPED, ...(parameters ?? [])],
     });
   };
   const commit = async (...args: Parameters<typeof attempt>) => {
@@ -291,10 +292,13 @@ test('a plain ConfigMap is a source, and the actions suspend, resume and reconci
   // Ready, but not at the revision that the Application shows.
   await release.patch({ spec: { rollbackTo: 1 } });
   await release.ready();
-  expect(await health(release)).toBe('Suspended');
+  expect(await health(release)).toBe('Degraded');
   await release.patch({ spec: { rollbackTo: null, approvePlan: 'manual' } });
   await release.reaches('ApprovalRequired');
   expect(await health(release)).toBe('Suspended');
+  await act(RADIUS_RELEASE, await release.get(), 'approve');
+  await release.ready();
+  await hasSize(3);
 
   const pinned = { kind: 'GitRepository', digest: `sha256:${'0'.repeat(64)}` };
   await expect(release.patch({ spec: { sourceRef: pinned } })).rejects.toThrow('only for a ConfigMap');
