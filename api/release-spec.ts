@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox';
+import { DURATION_PATTERN } from '../pkg/base/duration.ts';
 import { SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import { anyObject, duration, objectName, oneOf, optionalList, rules, stringMap, text } from './schema.ts';
 import { immutable, targetFields, targetRules } from './target.ts';
@@ -163,6 +164,14 @@ export const ReleaseSpec = Type.Object(
       duration('How long to wait after a failure. Defaults to a growing delay from 750ms.'),
     ),
     timeout: Optional(duration('How long one reconcile may take. Defaults to 15m.')),
+    healthyFor: Optional(
+      Type.String({
+        pattern: DURATION_PATTERN,
+        maxLength: 32,
+        description:
+          'How long all must stay healthy before Ready, the prune, the outputs and the history. Defaults to 0s.',
+      }),
+    ),
     suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
     dependsOn: optionalList(
       Type.Object({

@@ -43,6 +43,10 @@ const InventoryStatus = Type.Object(
         files: optionalList(Type.String(), 'The parameter files that declare it.'),
         fingerprint: optionalText('A keyed hash of what was last deployed.'),
         attempt: optionalText('A random text by which a write that may be under way can be recognised.'),
+        started: optionalText(
+          'A keyed hash of an unfinished write, and of what it has started in Kubernetes.',
+        ),
+        interrupted: optionalText('The write whose wait in Radius the release has tried to end.'),
         record: optionalText("A keyed hash of Radius's record after that deployment."),
         workloads: optionalList(
           Type.Object({ key: Type.String(), digest: Type.String() }),
@@ -171,6 +175,21 @@ export const ReleaseStatus = Type.Object(
     history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
     runningVersion: Optional(
       Type.Integer({ description: 'The version that was healthy last. An automatic rollback goes to it.' }),
+    ),
+    probation: Optional(
+      Type.Object(
+        {
+          fallback: Type.Integer({ description: 'The version that ran before it.' }),
+          until: Type.String({ format: 'date-time' }),
+        },
+        { description: 'Until when the running version is rolled back if it turns unhealthy.' },
+      ),
+    ),
+    healthySince: Optional(
+      Type.String({
+        format: 'date-time',
+        description: 'With healthyFor: since when all has been healthy, and nothing has been written.',
+      }),
     ),
     remediation: Optional(
       Type.Object(

@@ -4,6 +4,7 @@ import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import { secretsSeen } from '../../pkg/deploy/plan/secrets-seen.ts';
 import type { Writer } from '../../pkg/deploy/writer.ts';
+import { redact } from '../../pkg/secrets/redact.ts';
 import { allFailures } from './outcome.ts';
 import type { Run } from './run.ts';
 
@@ -19,9 +20,17 @@ export async function openConnection({ release, services, outcome, signal }: Run
   const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
   const { context, clients } = connect(release, services, { inventory: journal, signal, onRead });
   for (const secret of outcome.secrets) context.secrets.add(secret);
+  const onWait: Writer['onWait'] = async (id, message) => {
+    if (message === undefined) outcome.waits.delete(id);
+    else {
+      outcome.waits.set(id, redact(message, await secretsSeen(context)));
+      // This only tells watchers, and the run's last write of the status does not depend on it.
+      await journal.save().catch(() => undefined);
+    }
+  };
   return {
     context,
-    writer: { ...clients, journal },
+    writer: { ...clients, journal, onWait },
     async [Symbol.asyncDispose]() {
       // Finding the secrets of other releases costs requests, which are saved if no message can quote Radius.
       const isQuiet =

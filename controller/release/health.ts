@@ -1,16 +1,37 @@
 import { ConditionType } from '../../api/reasons.ts';
 import { DEFAULT_TIMEOUT } from '../../api/release.ts';
 import type { UnhealthyWorkload } from '../../pkg/deploy/verify/verify.ts';
+import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
 import { failed } from '../../pkg/base/failure.ts';
 import { hasNewInput } from './status/report.ts';
+import { healthySince, type Outcome, writeCount } from './outcome.ts';
 import type { Run } from './run.ts';
 
 const MESSAGES_IN_CONDITION = 5;
 
 /** It does not wait for a rollout, so one in progress holds no worker and a new commit can overtake it. */
-export function judgeHealth({ release, outcome }: Run, unhealthy: UnhealthyWorkload[]): void {
+export function judgeHealth(run: Run, unhealthy: UnhealthyWorkload[]): void {
+  if (unhealthy.length === 0) judgeSteadiness(run);
+  else judgeTroubles(run, unhealthy);
+}
+
+/** All is healthy now. With `healthyFor`, that counts only when it has been so for that long since the last write. */
+function judgeSteadiness({ release, outcome }: Run): void {
+  const { healthyFor = '0s' } = release.spec;
+  const wanted = parseDuration(healthyFor);
+  const since = wanted > 0 ? (healthySince(outcome) ?? new Date().toISOString()) : undefined;
+  const left = since === undefined ? 0 : Date.parse(since) + wanted - Date.now();
+  outcome.steady = since === undefined ? undefined : { since, writes: writeCount(outcome) };
+  outcome.health =
+    left > 0
+      ? { status: 'Unknown', message: `the workloads to stay healthy for ${healthyFor}`, recheckMs: left }
+      : { status: 'True', message: '' };
+}
+
+function judgeTroubles({ release, outcome }: Run, unhealthy: UnhealthyWorkload[]): void {
+  outcome.steady = undefined;
   const earlier = findCondition(release.status?.conditions, ConditionType.Healthy);
   const timeout = release.spec.timeout ?? DEFAULT_TIMEOUT;
   const isSameRollout =
@@ -32,8 +53,21 @@ export function judgeHealth({ release, outcome }: Run, unhealthy: UnhealthyWorkl
   const messages = (fatal.length > 0 ? fatal : unhealthy)
     .slice(0, MESSAGES_IN_CONDITION)
     .map(({ message }) => message);
+  const recoveries = unhealthy.flatMap(({ recoversInMs }) => recoversInMs ?? []);
+  const isRecovering = recoveries.length === unhealthy.length;
   outcome.health = {
-    status: fatal.length > 0 ? 'False' : unhealthy.length > 0 ? 'Unknown' : 'True',
+    status: fatal.length > 0 ? 'False' : 'Unknown',
     message: messages.join('\n'),
+    isRecovering,
+    recheckMs: isRecovering ? Math.max(...recoveries) : undefined,
   };
+}
+
+/** No watch tells that a pod has stayed up for long enough, so the next run comes no later than that. */
+export function withRecheck(next: NextRun, { health }: Outcome): NextRun {
+  const ms = health?.recheckMs;
+  if (ms === undefined || next.kind === 'none') return next;
+  return next.kind === 'after'
+    ? { kind: 'after', ms: Math.min(next.ms, ms) }
+    : { kind: 'backoff', maxMs: Math.min(next.maxMs ?? ms, ms) };
 }

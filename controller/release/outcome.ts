@@ -15,23 +15,42 @@ export interface FileOutcome {
   failures: Failure[];
 }
 
+export interface Health extends Pick<Condition, 'status' | 'message'> {
+  /** Every pod that has crashed runs again, and only has to stay up. */
+  isRecovering?: boolean;
+  /** After this long the health will change, if nothing else does. */
+  recheckMs?: number;
+}
+
 /** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
 export interface Outcome extends Pick<
   ReleaseStatus,
-  'history' | 'runningVersion' | 'seeds' | 'keyDigest' | 'renderer' | 'pendingPlan' | 'remediation'
+  | 'history'
+  | 'runningVersion'
+  | 'seeds'
+  | 'keyDigest'
+  | 'renderer'
+  | 'pendingPlan'
+  | 'remediation'
+  | 'probation'
 > {
   /** Each of these is absent until its stage has run. */
   artifacts?: SourceArtifact[];
   files?: FileOutcome[];
   chosen?: Targets;
   warnings?: string[];
-  health?: Pick<Condition, 'status' | 'message'>;
+  health?: Health;
   /** Drift that was left as it is. */
   drift?: string[];
   /** The IDs that changed again after the run had written or read them. */
   unsettled?: string[];
   /** The version that `rollbackTo` names. */
   heldAt?: { version: number; revision: string };
+
+  /** Since when all has been healthy, and how many writes the run had made by then. */
+  steady?: { since: string; writes: number };
+  /** What each slow write is waiting for, by ID. It is masked already. */
+  waits: Map<string, string>;
 
   journal: Journal;
   changes: Change[];
@@ -52,6 +71,9 @@ export function initialOutcome({ status }: RadiusRelease, save: () => Promise<vo
     renderer: status?.renderer,
     pendingPlan: status?.pendingPlan,
     remediation: status?.remediation,
+    probation: status?.probation,
+    steady: status?.healthySince === undefined ? undefined : { since: status.healthySince, writes: 0 },
+    waits: new Map(),
     journal,
     changes: journal.changes,
     failures: [],
@@ -61,6 +83,15 @@ export function initialOutcome({ status }: RadiusRelease, save: () => Promise<vo
 
 export function allFailures({ failures, files = [] }: Outcome): Failure[] {
   return [...failures, ...files.flatMap((file) => file.failures)];
+}
+
+export function writeCount({ changes }: Outcome): number {
+  return changes.filter(({ action }) => action === 'created' || action === 'updated').length;
+}
+
+/** What was healthy before a write says nothing about the time after it. */
+export function healthySince(outcome: Outcome): string | undefined {
+  return outcome.steady?.writes === writeCount(outcome) ? outcome.steady.since : undefined;
 }
 
 export function inventoryStatus({ journal }: Outcome): InventoryStatus {

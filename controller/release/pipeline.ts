@@ -20,6 +20,7 @@ import { recordVersion } from './history/history.ts';
 import { rivalWarnings } from './inputs/sources.ts';
 import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
+import { startProbation } from './remediation.ts';
 import { rendererOf } from './renderer.ts';
 import type { Run } from './run.ts';
 import { renderedInputs, renderVersion, type Version } from './version.ts';
@@ -98,7 +99,7 @@ class Pipeline {
     if (this.#purpose === 'requested rollback') outcome.runningVersion = release.spec.rollbackTo;
     if (this.#purpose === 'present') {
       // The version is stored before the prune, since the one before it cannot run without what is deleted.
-      await recordVersion(this.#run, recorder, digest);
+      await recordVersion(this.#run, recorder, digest).finally(() => startProbation(this.#run));
       await closeDelegations(desired.rendering.files, context, writer.journal, inputWatch.signal);
       if (!(await this.#prune())) return;
     }

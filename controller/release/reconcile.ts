@@ -24,6 +24,7 @@ import type { Services } from '../manager/services.ts';
 import { goesWithUninstall } from '../uninstall/cause.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
+import { withRecheck } from './health.ts';
 import { followInputs } from './inputs/input-watch.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
@@ -150,7 +151,7 @@ async function runOnce(
   logRun(reported, outcome, performance.now() - started, services);
   const isRollingOut = readyCondition(reported)?.status === 'Unknown';
   const isUnsettled = Boolean(outcome.unsettled?.length);
-  return nextRun(release, failures, services.options, { isRollingOut, isUnsettled });
+  return withRecheck(nextRun(release, failures, services.options, { isRollingOut, isUnsettled }), outcome);
 }
 
 /** Only a finished status shows whether all of it fits, and that in turn is part of the outcome. */

@@ -1,15 +1,25 @@
-import { FAILURE_REASONS } from '../../api/reasons.ts';
-import { runningVersion } from '../../api/release.ts';
+import { ConditionType, FAILURE_REASONS } from '../../api/reasons.ts';
+import { DEFAULT_TIMEOUT, runningVersion } from '../../api/release.ts';
 import type { HistoryEntry } from '../../api/release-status.ts';
 import type { Inputs } from '../../release/render.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
-import { shorten } from '../../pkg/runtime/conditions.ts';
+import { findCondition, shorten } from '../../pkg/runtime/conditions.ts';
+import { parseDuration } from '../../pkg/base/duration.ts';
+import { timestamp } from '../../pkg/base/time.ts';
 import { type Failure, stalled } from '../../pkg/base/failure.ts';
 import { allFailures, type Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import { asJson } from './history/snapshot.ts';
+
+/** Call it when a version has been recorded. If that has replaced another, a rollback can go back there for a while. */
+export function startProbation({ release, outcome }: Run): void {
+  const fallback = runningVersion(release);
+  if (fallback === undefined || fallback === outcome.runningVersion) return;
+  const until = new Date(Date.now() + parseDuration(release.spec.timeout ?? DEFAULT_TIMEOUT));
+  outcome.probation = release.spec.remediation?.rollback ? { fallback, until: timestamp(until) } : undefined;
+}
 
 /** Counts the failed attempts at one set of inputs. Any change of input starts again from nothing. */
 export class Remediation {
@@ -25,6 +35,12 @@ export class Remediation {
       asJson([generation, annotations?.[RECONCILE_ANNOTATION], digests, secrets, configMaps]),
     );
     if (run.outcome.remediation?.inputs !== this.#inputs) run.outcome.remediation = undefined;
+
+    // A version that was unhealthy when its probation ran out stays on it until it has recovered.
+    const wasHealthy =
+      findCondition(run.release.status?.conditions, ConditionType.Healthy)?.status === 'True';
+    if (wasHealthy && Date.now() > Date.parse(run.outcome.probation?.until ?? ''))
+      run.outcome.probation = undefined;
   }
 
   get isExhausted(): boolean {
@@ -37,26 +53,29 @@ export class Remediation {
 
   /** The version to go back to, if the release asks for that and has one. */
   get fallback(): number | undefined {
-    const { release } = this.#run;
-    return release.spec.remediation?.rollback ? runningVersion(release) : undefined;
+    return this.#run.release.spec.remediation?.rollback ? this.#runningVersion : undefined;
   }
 
-  /** `digest` is that of the attempted version. One that was ready before is not to blame when it fails later. */
+  /** `digest` is that of the attempted version. One that has passed its probation is not to blame when it fails. */
   count(digest: string): void {
     const { release, outcome } = this.#run;
     const failure = faultOfCommit(outcome);
-    if (
-      release.spec.remediation === undefined ||
-      failure === undefined ||
-      digest === this.#runningEntry?.digest
-    )
-      return;
+    if (release.spec.remediation === undefined || failure === undefined) return;
+    const wasReady = digest === this.#runningEntry?.digest;
+    const isOnProbation =
+      wasReady && release.spec.remediation.rollback && failure.reason === 'HealthCheckFailed';
+    const probation = isOnProbation ? outcome.probation : undefined;
+    if (wasReady && probation === undefined) return;
     const message = shorten(redact(failure.message, outcome.secrets), 2000);
     outcome.remediation = {
       inputs: this.#inputs,
       failures: (outcome.remediation?.failures ?? 0) + 1,
       message,
     };
+    if (probation && this.isExhausted) {
+      outcome.runningVersion = probation.fallback;
+      outcome.probation = undefined;
+    }
   }
 
   /** Call it after the rollback, if there is one. */
@@ -75,9 +94,12 @@ export class Remediation {
     return [summary, message].map((line) => stalled('RetriesExceeded', line));
   }
 
+  get #runningVersion(): number | undefined {
+    return this.#run.outcome.runningVersion ?? runningVersion(this.#run.release);
+  }
+
   get #runningEntry(): HistoryEntry | undefined {
-    const { release } = this.#run;
-    return release.status?.history?.find(({ version }) => version === runningVersion(release));
+    return this.#run.outcome.history?.find(({ version }) => version === this.#runningVersion);
   }
 }
 
@@ -91,8 +113,10 @@ function faultOfCommit(outcome: Outcome): Failure | undefined {
   const ofStalledFiles = (outcome.files ?? []).flatMap((file) =>
     file.failures.some(({ kind }) => kind === 'stalled') ? file.failures : [],
   );
+  // Pods that run again and only have to stay up have not failed a second time.
+  const blamesHealth = isAllWritten && !outcome.health?.isRecovering;
   return counted.find(
     (failure) =>
-      failure.reason !== 'HealthCheckFailed' || (isAllWritten && !ofStalledFiles.includes(failure)),
+      failure.reason !== 'HealthCheckFailed' || (blamesHealth && !ofStalledFiles.includes(failure)),
   );
 }

@@ -48,9 +48,10 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets]
     verbs: [list]
+  # Deleting a pod that is not ready ends Radius's wait for it, so that a fix can go out.
   - apiGroups: ['']
     resources: [pods]
-    verbs: [list]
+    verbs: [list, delete]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [get]

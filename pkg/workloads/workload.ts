@@ -14,6 +14,17 @@ export interface Workload extends KubeObject {
   status?: JsonObject;
 }
 
+export type Pod = Workload;
+
+/** Radius and its recipes give a workload the name of its resource, and put that in this label too. */
+export const RESOURCE_LABEL = 'radapp.io/resource';
+/** With more, the URL of a list could be too long for a proxy. */
+export const NAMES_PER_LIST = 100;
+
+export function resourceSelector(wanted: { name: string }[]): string {
+  return `${RESOURCE_LABEL} in (${[...new Set(wanted.map(({ name }) => name))].join(',')})`;
+}
+
 /** `Kind/namespace/name` */
 export type WorkloadKey = string;
 

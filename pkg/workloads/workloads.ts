@@ -1,9 +1,8 @@
-import { digObject } from '../base/json/json.ts';
+import { dig, digArray, digString } from '../base/json/json.ts';
 import { memo } from '../base/memo.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import {
   isDnsLabel,
-  type KubeObject,
   NAMESPACE,
   objectKey,
   type ObjectName,
@@ -11,31 +10,34 @@ import {
   type ResourceKind,
 } from '../kube/objects.ts';
 import { managersOf, returnFieldsToRadius } from './field-owners.ts';
-import { type PodTrouble, podTrouble, rolloutGap } from './rollout.ts';
+import { podTrouble, restartTrouble, type Trouble, worstTrouble } from './pod-trouble.ts';
+import { Pods } from './pods.ts';
+import { rolloutGap } from './rollout.ts';
 import { type Route, routeRefusal } from './routes.ts';
-import { parseWorkloadKey, type Workload, type WorkloadKey } from './workload.ts';
-
-const REPLICA_SET: ResourceKind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
-const REVISION = 'deployment.kubernetes.io/revision';
+import {
+  NAMES_PER_LIST,
+  parseWorkloadKey,
+  type Pod,
+  resourceSelector,
+  type Workload,
+  type WorkloadKey,
+} from './workload.ts';
 
 const MAX_CONFLICTS = 5;
-
-/** Radius and its recipes give a workload the name of its resource, and put that in this label too. */
-const RESOURCE_LABEL = 'radapp.io/resource';
-/** With more, the URL of a list could be too long for a proxy. */
-const NAMES_PER_LIST = 100;
 
 /** One reconcile's view of the workloads. It reads from the API server, since a cache may predate a write. */
 export class Workloads {
   readonly #kube: KubeClient;
   readonly #signal: AbortSignal;
   readonly #onRead: ((key: WorkloadKey) => void) | undefined;
+  readonly #pods: Pods;
   readonly #read = new Map<WorkloadKey, Promise<Workload | undefined>>();
 
   constructor(kube: KubeClient, signal: AbortSignal, onRead?: (key: WorkloadKey) => void) {
     this.#kube = kube;
     this.#signal = signal;
     this.#onRead = onRead;
+    this.#pods = new Pods(kube, signal);
   }
 
   /** Asks once, until the workload is forgotten. */
@@ -72,6 +74,7 @@ export class Workloads {
 
   forgetAll(): void {
     this.#read.clear();
+    this.#pods.expect([]);
   }
 
   /** A workload whose namespace does not exist here must be in another cluster. */
@@ -81,29 +84,43 @@ export class Workloads {
   }
 
   /** Why the workload is not healthy, if it is not. */
-  async trouble(key: WorkloadKey): Promise<PodTrouble | undefined> {
+  async trouble(key: WorkloadKey): Promise<Trouble | undefined> {
     const workload = await this.read(key);
     if (workload === undefined) return { message: 'it does not exist', isHopeless: true };
     const { kind } = parseWorkloadKey(key).kind;
     const gap = rolloutGap(kind, workload);
-    if (gap === undefined) return undefined;
-    const troubles = (await this.#currentPods(kind, workload)).flatMap((pod) => podTrouble(pod) ?? []);
-    const [worst] = troubles.sort((a, b) => Number(b.isHopeless) - Number(a.isHopeless));
-    return worst?.isHopeless
-      ? worst
-      : { message: worst ? `${gap}; ${worst.message}` : gap, isHopeless: false };
+    if (gap === undefined) {
+      // Kubernetes calls a rollout complete between two crashes of a pod.
+      const all = await this.#pods.ofWorkload(workload).catch(unlessForbidden);
+      const restarting = all?.filter((pod) => restartTrouble(pod) !== undefined) ?? [];
+      return worstTrouble((await this.#pods.newest(kind, workload, restarting)).map(restartTrouble));
+    }
+    const worst = worstTrouble((await this.currentPods(key)).map(podTrouble));
+    if (worst?.isHopeless || worst?.hasExited) return worst;
+    const cause = worst?.message ?? creationRefusal(workload);
+    return { message: cause === undefined ? gap : `${gap}; ${cause}`, isHopeless: false };
+  }
+
+  /** Lets the next call of `trouble` for each of these share one list of pods with the others of its namespace. */
+  expectTroubles(keys: WorkloadKey[]): void {
+    this.#pods.expect(keys.map(parseWorkloadKey));
+  }
+
+  /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */
+  async currentPods(key: WorkloadKey): Promise<Pod[]> {
+    const workload = await this.read(key);
+    if (workload === undefined) return [];
+    return this.#pods.newest(
+      parseWorkloadKey(key).kind.kind,
+      workload,
+      await this.#pods.ofWorkload(workload),
+    );
   }
 
   /** Why a gateway refuses the route, if one is known to. */
   async refusalOf({ kind, ...name }: Route): Promise<string | undefined> {
-    try {
-      const route = await this.#kube.get<Workload>(kind, name, this.#signal);
-      return route && routeRefusal(route);
-    } catch (error) {
-      // A remote cluster's credentials may not go so far.
-      if (hasStatus(error, 403)) return undefined;
-      throw error;
-    }
+    const route = await this.#kube.get<Workload>(kind, name, this.#signal).catch(unlessForbidden);
+    return route && routeRefusal(route);
   }
 
   /** See `returnFieldsToRadius`. Returns the workload as it is afterwards. */
@@ -134,6 +151,19 @@ export class Workloads {
     this.forget(key);
   }
 
+  /** Deletes that very pod, with its own grace period. Returns false where the credentials do not allow it. */
+  async deletePod({ metadata }: Pod): Promise<boolean> {
+    const deleted = this.#kube.delete(POD, metadata, this.#signal, { preconditions: { uid: metadata.uid } });
+    return (await deleted.then(() => true, unlessForbidden)) ?? false;
+  }
+
+  /** Whether that very pod is still there, if only to shut down. */
+  async hasPod({ metadata }: Pod): Promise<boolean> {
+    const selection = { namespace: metadata.namespace, fieldSelector: `metadata.name=${metadata.name}` };
+    const { items } = await this.#kube.list(POD, { ...selection, metadataOnly: true }, this.#signal);
+    return items.some((each) => each.metadata.uid === metadata.uid);
+  }
+
   #get(key: WorkloadKey): Promise<Workload | undefined> {
     const { kind, ...name } = parseWorkloadKey(key);
     return this.#kube.get<Workload>(kind, name, this.#signal);
@@ -143,39 +173,24 @@ export class Workloads {
     const [namespace, ...others] = new Set(wanted.map((each) => each.namespace));
     const selection = {
       namespace: others.length === 0 ? namespace : undefined,
-      labelSelector: `${RESOURCE_LABEL} in (${[...new Set(wanted.map(({ name }) => name))].join(',')})`,
+      labelSelector: resourceSelector(wanted),
     };
     // Credentials may allow only single reads, which will also say if something else is wrong.
     const list = await this.#kube.list<Workload>(kind, selection, this.#signal).catch(() => undefined);
     return new Map(list?.items.map((each) => [`${kind.kind}/${objectKey(each.metadata)}`, each]));
   }
+}
 
-  /** Only the pods of the latest revision: the old ones may be what a change is about to mend. */
-  async #currentPods(kind: string, { metadata, spec, status }: Workload): Promise<Workload[]> {
-    if (Number(status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return [];
-    const labels = Object.entries(digObject(spec, 'selector', 'matchLabels')) as [string, string][];
-    const selection = {
-      namespace: metadata.namespace,
-      labelSelector: labels.map((pair) => pair.join('=')).join(','),
-    };
-    const isOwnedBy = (owner: KubeObject['metadata'] | undefined, object: KubeObject): boolean =>
-      object.metadata.ownerReferences?.some(({ uid }) => uid === owner?.uid) ?? false;
+/** A remote cluster's credentials may not go so far. */
+function unlessForbidden(error: unknown): undefined {
+  if (!hasStatus(error, 403)) throw error;
+  return undefined;
+}
 
-    let owner: KubeObject['metadata'] | undefined = metadata;
-    if (kind === 'Deployment') {
-      const sets = await this.#kube.list(REPLICA_SET, { ...selection, metadataOnly: true }, this.#signal);
-      const revision = metadata.annotations?.[REVISION];
-      owner = sets.items.find(
-        (set) => isOwnedBy(metadata, set) && set.metadata.annotations?.[REVISION] === revision,
-      )?.metadata;
-    }
-    const isCurrent = ({ metadata: pod }: KubeObject): boolean =>
-      kind === 'StatefulSet'
-        ? pod.labels?.['controller-revision-hash'] === status?.updateRevision
-        : kind === 'Deployment' ||
-          pod.labels?.['pod-template-generation'] ===
-            metadata.annotations?.['deprecated.daemonset.template.generation'];
-    const { items } = await this.#kube.list<Workload>(POD, selection, this.#signal);
-    return items.filter((pod) => isOwnedBy(owner, pod) && isCurrent(pod) && !pod.metadata.deletionTimestamp);
-  }
+/** A quota or an admission policy leaves no pod to ask. */
+function creationRefusal({ status }: Workload): string | undefined {
+  const refusal = digArray(status, 'conditions').find(
+    (each) => dig(each, 'type') === 'ReplicaFailure' && dig(each, 'status') === 'True',
+  );
+  return digString(refusal, 'message');
 }

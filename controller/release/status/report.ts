@@ -12,7 +12,7 @@ import { bySeverity, type Failure } from '../../../pkg/base/failure.ts';
 import { timestamp } from '../../../pkg/base/time.ts';
 import { failureConditions } from '../../conditions.ts';
 import { listing } from './listing.ts';
-import { allFailures, type FileOutcome, inventoryStatus, type Outcome } from '../outcome.ts';
+import { allFailures, type FileOutcome, healthySince, inventoryStatus, type Outcome } from '../outcome.ts';
 import {
   fitStatus,
   inventoryRefusal,
@@ -56,7 +56,7 @@ export function progressStatus(
   if (refusal) throw refusal;
   if (!hasNewInput(release, outcome) && readyCondition(release)?.status === 'False')
     return fitStatus(status, statusRoom(release));
-  return reconciling(release, status, now);
+  return reconciling(release, status, now, [...outcome.waits.values()].sort());
 }
 
 /** The status after a run that was cut short. An earlier verdict must not stand beside inputs that it was not about. */
@@ -72,10 +72,16 @@ export function interruptedStatus(
     : fitStatus(status, statusRoom(release));
 }
 
-function reconciling(release: RadiusRelease, status: ReleaseStatus, now: Date): ReleaseStatus {
-  const message = release.metadata.deletionTimestamp
+function reconciling(
+  release: RadiusRelease,
+  status: ReleaseStatus,
+  now: Date,
+  waits: string[] = [],
+): ReleaseStatus {
+  const work = release.metadata.deletionTimestamp
     ? 'Deleting the resources'
     : `Reconciling revision: ${status.lastAttemptedRevision ?? ''}`;
+  const message = waits.length > 0 ? `${work}\nWaiting for ${listing(waits, MESSAGES_IN_CONDITION)}` : work;
   // What was healthy before says nothing about the rollout that starts now.
   return withConditions(
     release,
@@ -200,6 +206,8 @@ function progressOf(
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
     history,
     runningVersion,
+    probation: outcome.probation,
+    healthySince: healthySince(outcome),
     seeds: nonEmpty(outcome.seeds ?? []),
     keyDigest: outcome.keyDigest,
     renderer: outcome.renderer,

@@ -22,7 +22,7 @@ rules:
     verbs: [list]
   - apiGroups: ['']
     resources: [pods]
-    verbs: [list]
+    verbs: [list, delete]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [get]

@@ -15,7 +15,8 @@ import { groupAddress } from '../plan/prerequisites.ts';
 import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
 import { createShared, registerType } from './shared-resources.ts';
 import { submitFile } from './submit.ts';
-import { type Applying, writeResource } from './write.ts';
+import type { Applying } from './applying.ts';
+import { writeResource } from './write.ts';
 
 export interface ApplyOptions {
   planner: Planner;

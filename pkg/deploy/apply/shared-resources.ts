@@ -3,7 +3,7 @@ import { Turns } from '../../base/turns.ts';
 import { CORE_API_VERSION } from '../../radius/ids.ts';
 import type { Prepare, Register } from '../plan/plan.ts';
 import { blaming, planTypes } from '../plan/resource-types.ts';
-import type { Applying } from './write.ts';
+import type { Applying } from './applying.ts';
 
 /** Another release may get there first, and that serves as well. */
 export async function createShared(action: Prepare, { round, writer, inputWatch }: Applying): Promise<void> {

@@ -16,7 +16,7 @@ import type { Round } from '../plan/context.ts';
 import { classify } from '../plan/failures.ts';
 import type { Delegate } from '../plan/plan.ts';
 import { reclaimWorkloads, takeBaseline, type WorkloadStates } from './workloads.ts';
-import type { Applying } from './write.ts';
+import type { Applying } from './applying.ts';
 
 /** Has Radius's engine deploy a file, and enters in the journal what it wrote. */
 export async function submitFile(action: Delegate, graph: Graph, applying: Applying): Promise<void> {

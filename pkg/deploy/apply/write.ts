@@ -12,28 +12,21 @@ import { isFailedState, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
-import { type InputWatch, Superseded } from '../access/permit.ts';
+import { Superseded } from '../access/permit.ts';
 import { keyedHex } from '../inventory/digest.ts';
 import { type Baseline, UNCERTAIN } from '../inventory/inventory.ts';
 import { checkOwnership } from '../inventory/ownership.ts';
 import { markEdited } from '../plan/compare/drift.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
 import { recordChanges } from '../plan/compare/record-changes.ts';
-import type { Round } from '../plan/context.ts';
 import { classify } from '../plan/failures.ts';
 import type { Write } from '../plan/plan.ts';
-import type { Writer } from '../writer.ts';
+import type { Applying } from './applying.ts';
 import { checkOutputsAreOwn, reserveName } from './name-clashes.ts';
+import { isVerdictOnPods, PendingRollout } from './pending-rollout.ts';
 import { lacksWorkload, reclaimWorkloads, takeBaseline, type WorkloadStates } from './workloads.ts';
 
-/** What a permitted action is carried out with. */
-export interface Applying {
-  round: Round;
-  writer: Writer;
-  inputWatch: InputWatch;
-}
-
-/** A container that fails later than this was judged by its own pods, so the same body would only fail again. */
+/** An operation that fails later than this has not failed for the state that it found. */
 const QUICK_FAILURE_MS = 30_000;
 
 /** Deploys one resource whose intent is stored, and enters the result in the journal. */
@@ -47,6 +40,7 @@ class ResourceWrite {
   readonly #applying: Applying;
   /** Stands for this body in this attempt. A record that carries it was made by this very write. */
   readonly #token: string;
+  readonly #rollout: PendingRollout;
   #releaseName: (() => void) | undefined;
 
   constructor(action: Write, body: JsonObject, applying: Applying) {
@@ -57,17 +51,26 @@ class ResourceWrite {
     this.#action = action;
     this.#body = isObjectId(action.id) ? body : withWriteTag(body, this.#token);
     this.#applying = applying;
+    this.#rollout = new PendingRollout(action.node.step, { body, token: this.#token }, applying);
   }
 
   async run(): Promise<void> {
     this.#releaseName = await reserveName(this.#action, this.#body, this.#applying.round);
-    await this.#deploy().finally(this.#releaseName);
+    try {
+      await this.#deploy();
+    } catch (error) {
+      throw this.#rollout.explainTimeout(error);
+    } finally {
+      this.#releaseName?.();
+      await this.#applying.writer.onWait?.(this.#action.id, undefined);
+    }
   }
 
   async #deploy(): Promise<void> {
     const { id, assessment } = this.#action;
     const { round, writer } = this.#applying;
-    const live = await this.#readOwned();
+    let live = await this.#readOwned();
+    if (await this.#rollout.hasFailedOnPods(live?.record)) live = await this.#readAfterPods();
     // Radius fails a write while the secret of the last one is on its way, and only a write mends a secret that has failed.
     const isSecretSound = (await this.#awaitSecret(live?.record)) === undefined;
     const hasArrived = live !== undefined && isSecretSound && this.#hasArrived(live.record);
@@ -103,11 +106,18 @@ class ResourceWrite {
 
   /** Waits until no operation is in flight, and throws if the resource has become someone else's. */
   async #readOwned(): Promise<LiveResource | undefined> {
-    const { id, node } = this.#action;
-    const { observer, inventory, ownership } = this.#applying.round;
-    const live = await observer.readIdle(node.step, this.#applying.inputWatch.signal);
+    const { id } = this.#action;
+    const { inventory, ownership } = this.#applying.round;
+    const live = await this.#rollout.readIdle();
     if (live) await checkOwnership(id, live.record, inventory.get(id), ownership);
     return live;
+  }
+
+  /** Radius would only judge the same pods again, so the body is not repeated before they are healthy. */
+  async #readAfterPods(): Promise<LiveResource | undefined> {
+    await this.#rollout.awaitPods();
+    this.#applying.round.observer.forget(this.#action.id);
+    return this.#readOwned();
   }
 
   /** Whether an earlier run sent this write and it succeeded, although that run did not see it end. */
@@ -140,7 +150,7 @@ class ResourceWrite {
     const started = Date.now();
     let reply: JsonObject | undefined;
     try {
-      const written = await writer.radius
+      const operation = writer.radius
         .put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
           onAccepted: (body) => {
             reply = body;
@@ -150,11 +160,15 @@ class ResourceWrite {
           until: inputWatch.signal,
         })
         .finally(() => observer.forget(id));
+      const written = await this.#rollout.follow(operation, live?.record, before);
       if (written) observer.learn(id, written);
     } catch (error) {
       if (error instanceof Superseded) throw error;
+      const isOnPods = isVerdictOnPods(id, error);
+      if (isOnPods) await this.#rollout.noteStart();
       if (!isRepeat && live && isWorthRepeating(id, error, Date.now() - started))
-        return await this.#send(await this.#readOwned(), true);
+        return await this.#send(await (isOnPods ? this.#readAfterPods() : this.#readOwned()), true);
+      if (isOnPods) await this.#rollout.blamePods();
       // The release's timeout is the commit's fault only while Radius is at work on what it was sent.
       const isTooSlow = observer.signal.aborted && reply !== undefined;
       const failure = isTooSlow ? failed('DeploymentFailed', errorMessage(error)) : classify(error);

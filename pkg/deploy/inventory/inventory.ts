@@ -15,6 +15,10 @@ export interface InventoryEntry extends Baseline {
   fingerprint?: string;
   /** A random text that the writes carry until one is seen to succeed, so that a later run can recognise them. */
   attempt?: string;
+  /** A keyed hash of an unfinished write and of what it has started in Kubernetes. The same body is not sent again for that. */
+  started?: string;
+  /** The write whose wait in Radius the release has tried to end, which it tries only once. */
+  interrupted?: string;
   /** JSON pointers of the fields that held secrets, so that no plan shows their old values. */
   secretFields?: string[];
   /** No file declares it any more. */

@@ -147,7 +147,18 @@ export class Journal extends Inventory {
   /** The fingerprint and the baseline are stored together, so that no deployed resource lacks its workloads. */
   written(id: string, result: Baseline & Pick<InventoryEntry, 'fingerprint' | 'secretFields'>): void {
     this.#beforeIntent.delete(foldId(id));
-    this.#update(id, { ...result, attempt: undefined, formerOwner: undefined });
+    this.#update(id, {
+      ...result,
+      attempt: undefined,
+      started: undefined,
+      interrupted: undefined,
+      formerOwner: undefined,
+    });
+  }
+
+  /** Notes how far a write has come that has not ended yet. */
+  progressed(id: string, progress: Pick<InventoryEntry, 'started' | 'interrupted'>): void {
+    this.#update(id, progress);
   }
 
   /** Gives a baseline to a deployed resource that had none, or whose ignored fields have changed, or completes its fingerprint. */

@@ -16,7 +16,7 @@ export interface DriftPolicy {
 export interface Context {
   observer: Observer;
   /** Absent where Radius is behind a URL and no cluster is known. Health is then Radius's word. */
-  workloads?: Omit<Workloads, 'reclaim' | 'delete'>;
+  workloads?: Omit<Workloads, 'reclaim' | 'delete' | 'deletePod'>;
   inventory: Inventory;
   ownership: Ownership;
   group: string;

@@ -9,6 +9,13 @@ import { isDelegationNode, type Node } from '../graph/graph.ts';
 /** The failures of each file that rendered. The release's own application counts as a file without a path. */
 export type FileFailures = Map<Deployment, Failure[]>;
 
+/** The run's time has passed while a write was waiting for what the message names. */
+export class Overdue extends Failure {
+  constructor(message: string) {
+    super('failed', 'DeploymentFailed', message);
+  }
+}
+
 export function addFailure(failures: FileFailures, deployment: Deployment, failure: Failure): void {
   const known = failures.get(deployment) ?? [];
   if (!known.some(({ message }) => message === failure.message))
@@ -39,6 +46,8 @@ export function stepFailure(node: Node, thrown: unknown, signal: AbortSignal): F
   }
   const at = deployment.locate(step.origin);
   const subject = step.kind === 'resource' ? shortId(step.id) : `"${step.origin.name}"`;
+  if (thrown instanceof Overdue)
+    return new Failure(kind, reason, `${at}: ${subject} was not deployed in time: ${message}`);
   if (signal.aborted) {
     return failed(
       reason === 'DeploymentFailed' ? reason : 'ReconciliationFailed',

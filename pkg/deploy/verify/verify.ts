@@ -3,22 +3,18 @@ import type { Address } from '../../radius/api.ts';
 import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import { managedSecretOf, secretFault } from '../../radius/recipes/managed-secrets.ts';
 import { isFinalState, provisioningState } from '../../radius/polling.ts';
+import type { Trouble } from '../../workloads/pod-trouble.ts';
 import { type Route, routesOf } from '../../workloads/routes.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Declarations } from '../inventory/journal.ts';
 import { isHiddenKey, trueKey } from '../inventory/workload-keys.ts';
 import type { Context } from '../plan/context.ts';
 
-export interface UnhealthyWorkload {
+/** Its message names the resource, the workload and, where one is to blame, the pod. */
+export interface UnhealthyWorkload extends Trouble {
   /** The parameter files of its resource. */
   files: string[];
-  /** Names the resource, the workload and, where one is to blame, the pod. */
-  message: string;
-  /** Waiting will not help. */
-  isHopeless: boolean;
 }
-
-type Trouble = Omit<UnhealthyWorkload, 'files'>;
 
 /**
  * Radius's verdict on a rollout is wrong in both directions, so the workloads themselves are asked.
@@ -26,18 +22,18 @@ type Trouble = Omit<UnhealthyWorkload, 'files'>;
  */
 export async function verify(context: Context, only?: Declarations): Promise<UnhealthyWorkload[]> {
   const counted = only && new Set([...only.files.keys(), ...only.implied].map(foldId));
-  const checks = context.inventory
+  const entries = context.inventory
     .entries()
-    .filter(({ id, departing }) => !departing && (counted?.has(foldId(id)) ?? true))
-    .flatMap((entry) =>
-      checksOf(entry, context).map(async (check) => {
-        const trouble = await check;
-        if (trouble === undefined) return [];
-        return [
-          { ...trouble, files: entry.files ?? [], message: `${shortId(entry.id)}: ${trouble.message}` },
-        ];
-      }),
-    );
+    .filter(({ id, departing }) => !departing && (counted?.has(foldId(id)) ?? true));
+  const keys = entries.flatMap(({ workloads = [] }) => workloads.map(({ key }) => key));
+  context.workloads?.expectTroubles(keys.filter((key) => !isHiddenKey(key)));
+  const checks = entries.flatMap((entry) =>
+    checksOf(entry, context).map(async (check) => {
+      const trouble = await check;
+      if (trouble === undefined) return [];
+      return [{ ...trouble, files: entry.files ?? [], message: `${shortId(entry.id)}: ${trouble.message}` }];
+    }),
+  );
   return (await Promise.all(checks)).flat();
 }
 

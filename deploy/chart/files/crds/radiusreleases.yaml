@@ -305,6 +305,11 @@ spec:
                   x-kubernetes-validations:
                     - rule: duration(self) >= duration('1s')
                       message: must be at least 1s
+                healthyFor:
+                  type: string
+                  pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                  maxLength: 32
+                  description: How long all must stay healthy before Ready, the prune, the outputs and the history. Defaults to 0s.
                 suspend:
                   type: boolean
                   description: Stops reconciling, apart from a run in progress.
@@ -674,6 +679,12 @@ spec:
                           attempt:
                             type: string
                             description: A random text by which a write that may be under way can be recognised.
+                          started:
+                            type: string
+                            description: A keyed hash of an unfinished write, and of what it has started in Kubernetes.
+                          interrupted:
+                            type: string
+                            description: The write whose wait in Radius the release has tried to end.
                           record:
                             type: string
                             description: A keyed hash of Radius's record after that deployment.
@@ -877,6 +888,23 @@ spec:
                 runningVersion:
                   type: integer
                   description: The version that was healthy last. An automatic rollback goes to it.
+                probation:
+                  type: object
+                  required:
+                    - fallback
+                    - until
+                  properties:
+                    fallback:
+                      type: integer
+                      description: The version that ran before it.
+                    until:
+                      type: string
+                      format: date-time
+                  description: Until when the running version is rolled back if it turns unhealthy.
+                healthySince:
+                  type: string
+                  format: date-time
+                  description: "With healthyFor: since when all has been healthy, and nothing has been written."
                 remediation:
                   type: object
                   required:
