@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
+import type { KubeconfigFlags } from '../pkg/kube/kubeconfig/context.ts';
 import { isDnsLabel, type ResourceKind } from '../pkg/kube/objects.ts';
 import { formatDuration, parseDuration } from '../pkg/base/duration.ts';
 import { errorCode, errorMessage } from '../pkg/base/thrown.ts';
@@ -14,10 +15,9 @@ export const FIELD_MANAGER = 'flux-radius';
 
 const NETWORK_ERRORS = new Set(['ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'ENOTFOUND', 'EAI_AGAIN']);
 
-export interface GlobalOptions {
+export interface GlobalOptions extends KubeconfigFlags {
   namespace?: string;
-  kubeconfig?: string;
-  context?: string;
+  verbose?: boolean;
   nsFollowsKubeContext?: boolean;
   kind?: string;
   /** In milliseconds. */
@@ -28,7 +28,7 @@ export interface Cluster {
   kube: KubeClient;
   /** For Radius's aggregated API. */
   connection: KubeConnection;
-  /** The name of the kubeconfig's context in use. */
+  /** The name of the kubeconfig's context in use, or the server if a flag chose another. */
   context: string;
   namespace: string;
   /** What `--kind` names, in a command that has it. Otherwise RadiusRelease. */
@@ -48,6 +48,22 @@ export function addGlobalFlags(program: Command): Command {
     .option('--ns-follows-kube-context', "default to the namespace of the kubeconfig's context")
     .option('--kubeconfig <file>', 'the kubeconfig (default: $KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', 'the context in the kubeconfig')
+    .option('--cluster <name>', "a cluster in the kubeconfig, in place of the context's")
+    .option('--user <name>', "a user in the kubeconfig, in place of the context's")
+    .option('--server <url>', 'the address of the API server')
+    .option('--certificate-authority <file>', "the authority that signed the API server's certificate")
+    .option('--tls-server-name <name>', "the name to expect in the API server's certificate")
+    .option('--insecure-skip-tls-verify', "do not check the API server's certificate")
+    .option('--client-certificate <file>', 'a certificate to log in with')
+    .option('--client-key <file>', "that certificate's key")
+    .option('--token <token>', 'a bearer token to log in with')
+    .option('--as <user>', 'a user to impersonate')
+    .option('--as-group <group>', 'a group to impersonate; may be repeated', (group, earlier?: string[]) => [
+      ...(earlier ?? []),
+      group,
+    ])
+    .option('--as-uid <uid>', 'a UID to impersonate')
+    .option('--verbose', 'print each request to the cluster')
     .addOption(
       new Option('--timeout <duration>', 'how long to wait').argParser(parseTimeout).default(300_000, '5m'),
     );
@@ -81,16 +97,17 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
   ]);
   const kube = new KubeClient(connection, FIELD_MANAGER);
   try {
-    return await withDeadline(options.timeout, new AbortController().signal, (signal) =>
-      work({
+    return await withDeadline(options.timeout, new AbortController().signal, async (signal) => {
+      await connection.logIn(signal);
+      return work({
         kube,
         connection,
         context: connection.context,
         namespace,
         signal,
         kind: options.kind === 'credential' ? RADIUS_CREDENTIAL : RADIUS_RELEASE,
-      }),
-    );
+      });
+    });
   } catch (error) {
     if (NETWORK_ERRORS.has(errorCode(error) ?? ''))
       throw new Error(`the cluster cannot be reached: ${errorMessage(error)}`, { cause: error });
@@ -101,10 +118,15 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
   }
 }
 
-async function connect({ kubeconfig, context }: GlobalOptions): Promise<KubeConnection> {
+async function connect(options: GlobalOptions): Promise<KubeConnection> {
   // The Kubernetes library takes half a second to load.
   const { KubeConnection } = await import('../pkg/kube/connection.ts');
-  return new KubeConnection({ kubeconfig, context });
+  return new KubeConnection({
+    ...options,
+    onResponse: options.verbose
+      ? (method, url, status) => log.action(`${method} ${url}: ${status}`)
+      : undefined,
+  });
 }
 
 function parseNamespace(text: string): string {

@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
 import { MIB } from '../base/limits.ts';
 import { errorCode } from '../base/thrown.ts';
+import { proxyFor } from './proxy.ts';
 
 export interface HttpRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -18,9 +19,15 @@ export interface Transport {
   close(): void;
 }
 
-export function keepAliveAgent(url: URL): http.Agent {
+export function keepAliveAgent(url: URL, proxy: string | undefined): http.Agent {
+  // The message leaves out the proxy's URL, which may hold a password.
+  if (proxy !== undefined && !/^https?:$/.test(URL.parse(proxy)?.protocol ?? ''))
+    throw new Error(
+      `the proxy for ${url.origin} is not an http or https URL: correct it, or list the host in NO_PROXY`,
+    );
+  const proxyEnv = proxy === undefined ? undefined : { HTTP_PROXY: proxy, HTTPS_PROXY: proxy };
   // The timeout closes idle sockets before a load balancer forgets them.
-  const options = { keepAlive: true, timeout: 30_000 };
+  const options = { keepAlive: true, timeout: 30_000, proxyEnv };
   return url.protocol === 'http:' ? new http.Agent(options) : new https.Agent(options);
 }
 
@@ -49,22 +56,37 @@ export function sendRequest(
       // A server may close an idle connection just as it is reused; that request never arrived.
       const lostRace = !answered && outgoing.reusedSocket && errorCode(error) === 'ECONNRESET';
       if (lostRace) resolve(sendRequest(base, options, request));
-      else reject(error);
+      else reject(errorCode(error) === 'ERR_PROXY_TUNNEL' ? withoutLogin(error) : error);
     });
+    if (!outgoing.reusedSocket) {
+      // Node reports no abort while it waits for a proxy's tunnel.
+      const abort = (): void => reject(request.signal.reason as Error);
+      const forget = (): void => request.signal.removeEventListener('abort', abort);
+      request.signal.addEventListener('abort', abort);
+      outgoing.once('socket', forget).once('error', forget);
+    }
     outgoing.end(request.body);
   });
 }
 
-/** A transport to a URL. `credentials` go with every request. */
+/** Node quotes a proxy's URL with its password. */
+function withoutLogin({ message }: Error): Error {
+  return Object.assign(new Error(message.replace(/(?<=:\/\/)\S*@/, '')), { code: 'ERR_PROXY_TUNNEL' });
+}
+
+/** A transport to a URL, through the environment's proxy. `credentials` go with every request. */
 export function plainTransport(
   url: string,
   credentials: Pick<RequestOptions, 'headers' | 'ca' | 'cert' | 'key'> = {},
 ): Transport {
   const base = new URL(url);
-  const agent = keepAliveAgent(base);
+  let agent: http.Agent | undefined;
   return {
-    send: (request) => sendRequest(base, { ...credentials, agent }, request),
-    close: () => agent.destroy(),
+    async send(request) {
+      agent ??= keepAliveAgent(base, proxyFor(base));
+      return sendRequest(base, { ...credentials, agent }, request);
+    },
+    close: () => agent?.destroy(),
   };
 }
 

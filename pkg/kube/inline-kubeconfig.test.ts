@@ -12,8 +12,8 @@ const kubeconfig = (cluster = {}, user = {}) =>
   });
 
 test('only the known settings of the one context are kept', () => {
-  const { text, ...rest } = inlineKubeconfig(kubeconfig({ extensions: [] }, { as: 'admin' }), {});
-  expect(JSON.parse(text).users).toEqual([{ name: 'remote', user: { token: 'marker' } }]);
+  const { inline, ...rest } = inlineKubeconfig(kubeconfig({ extensions: [] }, { as: 'admin' }), {});
+  expect(inline.user).toEqual({ token: 'marker' });
   expect(rest).toEqual({ server: 'https://example.test/k8s', secrets: ['marker'] });
 });
 
@@ -41,5 +41,5 @@ test.each([
   [kubeconfig({ server: 'http://example.test' }), 'insecureKubeconfigTls', 'http://example.test'],
 ])('%#: what is insecure needs its flag', (text, flag, kept) => {
   expect(() => inlineKubeconfig(text, {})).toThrow('--insecure-kubeconfig-');
-  expect(inlineKubeconfig(text, { [flag]: true }).text).toContain(kept);
+  expect(JSON.stringify(inlineKubeconfig(text, { [flag]: true }).inline)).toContain(kept);
 });

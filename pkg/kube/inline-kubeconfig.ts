@@ -8,8 +8,8 @@ export interface KubeconfigPolicy {
 }
 
 export interface InlineKubeconfig {
-  /** A kubeconfig with the current context alone, and only the settings that are safe. */
-  text: string;
+  /** Those of the current context's settings that are safe. */
+  inline: { cluster: JsonObject; user: JsonObject };
   server: string;
   secrets: string[];
 }
@@ -47,17 +47,11 @@ export function inlineKubeconfig(text: string, policy: KubeconfigPolicy): Inline
     );
   }
 
-  const name = 'remote';
-  const vetted = {
-    clusters: [
-      { name, cluster: { ...texts(cluster, CLUSTER_SETTINGS), 'insecure-skip-tls-verify': isUnverified } },
-    ],
-    users: [{ name, user: { ...texts(user, USER_SETTINGS), exec: user.exec } }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-    'current-context': name,
-  };
   return {
-    text: JSON.stringify(vetted),
+    inline: {
+      cluster: { ...texts(cluster, CLUSTER_SETTINGS), 'insecure-skip-tls-verify': isUnverified },
+      user: { ...texts(user, USER_SETTINGS), ...(user.exec && { exec: user.exec }) },
+    },
     server: server.origin + server.pathname.replace(/\/$/, ''),
     secrets: Object.values(texts(user, SECRET_SETTINGS)),
   };

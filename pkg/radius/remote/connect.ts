@@ -23,8 +23,8 @@ export function connectToCluster(
   if (kubeconfig === undefined)
     throw new Error(`has no key "${key ?? 'value'}": put the kubeconfig there, or set secretRef.key`);
   try {
-    const { text, server, secrets } = inlineKubeconfig(kubeconfig, policy);
-    return { transport: new KubeConnection({ text }), server: server + AGGREGATED_PATH, secrets };
+    const { inline, server, secrets } = inlineKubeconfig(kubeconfig, policy);
+    return { transport: new KubeConnection({ inline }), server: server + AGGREGATED_PATH, secrets };
   } catch (error) {
     throw new Error(`holds a kubeconfig that ${errorMessage(error)}`, { cause: error });
   }
