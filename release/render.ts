@@ -26,6 +26,8 @@ export interface Inputs extends Values {
   sources: OpenSource[];
   /** Modules from registries, by address. A rendering uses those that are here, and adds those that it pulls. */
   modules?: Map<string, SourceFile>;
+  /** A preview could not read all of `envFrom`. */
+  lacksVariables?: boolean;
 }
 
 /** How a message names a file: those of `sourceRef` go by their path alone. */
@@ -59,7 +61,7 @@ export async function renderRelease(
   const types = await typesOf(inputs);
   const renderWith = (seeds: SeedStatus[] | undefined): Promise<Rendering> =>
     render({
-      ...requestFor(inputs, observer, world),
+      ...requestFor(inputs, { observer, signal: observer.signal }, world),
       resourceTypes: types.length > 0 ? types : undefined,
       seedOf: (path) => provenSeed(seedOf(release, path, seeds), release, key),
       newGuid: lacksKey ? undefined : (label) => steadyGuid(key, label),
@@ -74,7 +76,7 @@ export async function renderRelease(
 }
 
 /** The template sources go first, so that whoever may edit only parameters cannot replace a definition. */
-async function typesOf(inputs: Inputs): Promise<TypeDeclaration[]> {
+export async function typesOf(inputs: Inputs): Promise<TypeDeclaration[]> {
   const { sourceRef, templateSources = [], resourceTypes = [] } = inputs.release.spec;
   const folders = [...templateSources, { ...sourceRef, path: '' }].map((reference) => ({
     source: sourceFor(inputs, reference),
@@ -83,7 +85,12 @@ async function typesOf(inputs: Inputs): Promise<TypeDeclaration[]> {
   return readResourceTypes(await findManifests(resourceTypes, folders));
 }
 
-function requestFor(inputs: Inputs, observer: Observer, { compiler, limits }: World): RenderRequest {
+/** `flux radius build` has no observer. */
+export function requestFor(
+  inputs: Inputs,
+  { observer, signal }: Pick<RenderRequest, 'observer' | 'signal'>,
+  { compiler, limits }: Pick<World, 'compiler' | 'limits'>,
+): RenderRequest {
   const { release, sources, values, variables, secretVariables } = inputs;
   const { metadata, spec, status } = release;
   const digests = sources.map(({ artifact }) => artifact.digest);
@@ -94,7 +101,8 @@ function requestFor(inputs: Inputs, observer: Observer, { compiler, limits }: Wo
     values,
     variables,
     secretVariables,
-    signal: observer.signal,
+    lacksVariables: inputs.lacksVariables,
+    signal,
     source: sourceFor(inputs, spec.sourceRef),
     path: spec.path ?? '',
     include: spec.include,

@@ -40,7 +40,7 @@ export function dataReadBy(release: RadiusRelease): { kind: string; namespace: s
 /** With `kept`, ConfigMaps come from there instead of the cluster. Secrets are always the present ones. */
 export async function readValues(
   { metadata, spec }: RadiusRelease,
-  kube: KubeClient,
+  kube: Pick<KubeClient, 'get'>,
   signal: AbortSignal,
   kept?: Values['configMaps'],
 ): Promise<Values> {
@@ -103,7 +103,7 @@ export async function readValues(
 
 async function readRegistryCredentials(
   name: ObjectName,
-  kube: KubeClient,
+  kube: Pick<KubeClient, 'get'>,
   signal: AbortSignal,
 ): Promise<Credential[]> {
   const secret = await kube.get<DataObject>(SECRET, name, signal);

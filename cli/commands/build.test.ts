@@ -158,3 +158,102 @@ test('cleans up when it is told to stop', async () => {
   });
   expect(result).toEqual({ status: 1, stdout: '', stderr: '✗ interrupted\n' });
 });
+
+const release = (...lines) =>
+  [
+    'apiVersion: radius.contrib.fluxcd.io/v1alpha1',
+    'kind: RadiusRelease',
+    'metadata: { name: shop }',
+    'spec:',
+    '  sourceRef: { kind: GitRepository, name: params }',
+    '  path: ./prod',
+    '  interval: 10m',
+    '  prune: true',
+    ...lines,
+  ].join('\n');
+
+test("--release takes the file's fields and ConfigMaps, and needs no Secret", async () => {
+  const names = ['image', 'size', 'token', 'region', 'password'];
+  const files = {
+    // The checkouts are folders of one repository, so only the release's path tells where its source starts.
+    '.git': '',
+    'params/prod/app.bicepparam':
+      "using '../../app/app.bicep'\nparam image = 'old'\nparam region = readEnvironmentVariable('REGION')",
+    'params/prod/release.yaml': release(
+      '  templateSources: [{ kind: OCIRepository, name: app }]',
+      '  parameters: { image: web:2 }',
+      '  parametersFrom: [{ kind: Secret, name: keys }, { kind: ConfigMap, name: sizes }]',
+      '  envFrom: [{ kind: Secret, name: variables }]',
+      '---',
+      '{ apiVersion: v1, kind: ConfigMap, metadata: { name: sizes }, data: { size: large } }',
+    ),
+    'app/app.bicep': radiusTemplate(
+      ...names.map((name) => `${name === 'password' ? '@secure()\n' : ''}param ${name} string`),
+      extender('web', `all: [${names.join(', ')}]`),
+    ),
+  };
+  const { status, stdout, stderr } = await build(
+    files,
+    '--release params/prod/release.yaml --template-source app=app --strict -o json',
+  );
+  expect([status, stderr]).toEqual([
+    0,
+    '► the values of keys, variables are in the cluster, and count as unknown\n',
+  ]);
+  const unknown = '(known after deployment)';
+  expect(JSON.parse(stdout)).toMatchObject([
+    {
+      id: `${PROVIDERS('shop')}/extenders/web`,
+      body: { properties: { all: ['web:2', 'large', unknown, unknown, unknown] } },
+    },
+  ]);
+});
+
+test('--strict fails on a mistyped ending, which is otherwise a warning', async () => {
+  const files = { 'prod/app.biceparam': "using '../app.bicep'" };
+  expect(await build(files, 'prod')).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining('⚠️ prod holds no'),
+  });
+  expect(await build(files, 'prod --strict')).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(
+      /^✗ prod holds no parameter file\n✗ .* rename it to prod\/app.bicepparam\n$/,
+    ),
+  });
+});
+
+test('-o github points at a file that Flux would leave out', async () => {
+  const files = {
+    'prod/logo.png': '',
+    'prod/app.bicep': "output logo string = loadFileAsBase64('logo.png')",
+    'prod/app.bicepparam': "using 'app.bicep'",
+    'release.yaml': release(),
+  };
+  expect(await build(files, 'prod --release release.yaml -o github')).toEqual({
+    status: 1,
+    stdout: expect.stringMatching(
+      /^::error file=(\S+\/)?prod\/app.bicep,line=1,col=39::.*by default Flux leaves.*\n$/,
+    ),
+    stderr: '✗ 1 error\n',
+  });
+});
+
+test('a literal is masked where its type calls the field sensitive', async () => {
+  const files = {
+    'types.yaml':
+      "namespace: Acme.Data\ntypes: { stores: { apiVersions: { '2026-01-01': { schema: { type: object, properties: { key: { type: string, x-radius-sensitive: true } } } } } } }",
+    'app.bicep': radiusTemplate(
+      'extension stores',
+      "resource a 'Acme.Data/stores@2026-01-01' = { name: 'a', properties: { environment: 'e', key: 'marker' } }",
+      "resource b 'Radius.Security/secrets@2025-08-01-preview' = { name: 'b', properties: { environment: 'e', data: { k: { value: 'marker' } } } }",
+      extender('c', "secrets: { k: 'marker' }"),
+    ),
+  };
+  const { stdout } = await build(files, 'app.bicep --resource-type types.yaml -o json');
+  expect(JSON.parse(stdout).map(({ body }) => body.properties)).toEqual([
+    { environment: 'e', key: '(secure)' },
+    { environment: 'e', data: { k: { value: '(secure)' } } },
+    { environment: 'e', secrets: '(secure)' },
+  ]);
+});

@@ -1,14 +1,19 @@
 import { Command, Option } from 'commander';
-import { allowedRegistriesOption } from '../../pkg/bicep/registry/option.ts';
-import type { BuildOptions } from '../build/render-local.ts';
+import type { BuildOptions } from '../build/request.ts';
 import { repeated, repeatedPair } from '../flags.ts';
+import { log, print } from '../output.ts';
+import { annotations } from '../review/github.ts';
+import { addReviewFlags, choiceOf } from '../review/options.ts';
+import { conclude, concludingOnFailure } from '../review/outcome.ts';
+
+type Flags = Omit<BuildOptions, 'choice'> & { name?: string; output: 'yaml' | 'json' | 'github' };
 
 export function buildCommand(): Command {
-  return new Command('build')
+  const command = new Command('build')
     .description(
-      'Render a folder or file as the controller would, without a cluster, and print the resources',
+      'Render a folder, a file or a release as the controller would, without a cluster, and print the resources',
     )
-    .argument('<path>', 'a folder, a parameter file or a template')
+    .argument('[path]', 'a folder, a parameter file or a template; with --release, the root of its sourceRef')
     .option('--template-source <ALIAS=DIR>', 'a checkout that templates come from (repeatable)', repeatedPair)
     .option(
       '--parameter <NAME=VALUE>',
@@ -21,30 +26,35 @@ export function buildCommand(): Command {
       'a manifest of resource types, for its Bicep extension (repeatable)',
       repeated,
     )
-    .option('--group <name>', 'the Radius resource group', 'default')
+    .option('--group <name>', "the Radius resource group (default: the release's, else default)")
     .option('--environment <name or ID>', "the value of a template's environment parameter")
     .option('--application <name or ID>', "the value of a template's application parameter")
     .option('--include <glob>', 'choose parameter files under the path (repeatable)', repeated)
     .option('--exclude <glob>', 'leave out parameter files under the path (repeatable)', repeated)
-    .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
-    .addOption(allowedRegistriesOption())
-    .option('--registry-config <file>', 'a Docker config with credentials for private registries')
+    .option('--name <name>', 'which release, if the files of --release hold several');
+  return addReviewFlags(command)
     .addOption(
-      new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'),
+      new Option('-o, --output <format>', 'the output format')
+        .choices(['yaml', 'json', 'github'])
+        .default('yaml'),
     )
-    .action(async (path: string, options: BuildOptions & { output: 'yaml' | 'json' }) => {
+    .action(async (path: string | undefined, flags: Flags) => {
       // Loaded on demand, so that --help is quick.
-      const [{ renderLocal }, { stringifyJson }, { toYamlDocuments }] = await Promise.all([
+      const [{ renderLocal }, { strictly }, { stringifyJson }, { toYamlDocuments }] = await Promise.all([
         import('../build/render-local.ts'),
+        import('../review/remarks.ts'),
         import('../../pkg/base/json/json.ts'),
         import('../../pkg/base/json/yaml.ts'),
       ]);
-      const { resources, handOffs, warnings, errors } = await renderLocal(path, options);
-      for (const delegation of handOffs) console.error(`► ${delegation}`);
-      for (const warning of warnings) console.error(`⚠️ ${warning}`);
-      if (errors.length > 0) throw new Error(errors.join('\n✗ '));
-      process.stdout.write(
-        options.output === 'json' ? `${stringifyJson(resources, 2)}\n` : toYamlDocuments(resources),
-      );
+      const { output } = flags;
+      const choice = await choiceOf(command, flags.name);
+      const found = await concludingOnFailure(renderLocal(path, { ...flags, choice }), output);
+      const built = flags.strict ? strictly(found) : found;
+      const notices = [...built.notes, ...built.handOffs];
+      if (output === 'github') print(annotations('notice', notices));
+      else for (const notice of notices) log.action(notice);
+      conclude(built, output);
+      if (output === 'json') process.stdout.write(`${stringifyJson(built.resources, 2)}\n`);
+      if (output === 'yaml') process.stdout.write(toYamlDocuments(built.resources));
     });
 }

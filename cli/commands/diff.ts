@@ -1,45 +1,48 @@
 import { Command, Option } from 'commander';
 import { DEFAULT_NAMESPACE } from '../../api/names.ts';
-import { allowedRegistriesOption } from '../../pkg/bicep/registry/option.ts';
 import { withCluster } from '../cluster.ts';
 import type { DiffOptions } from '../diff/compare.ts';
 import type { DiffFormat } from '../diff/format.ts';
 import { repeatedPair } from '../flags.ts';
-import { log, print } from '../output.ts';
+import { print } from '../output.ts';
+import { addReviewFlags, choiceOf } from '../review/options.ts';
+import { conclude, concludingOnFailure } from '../review/outcome.ts';
 
 /** The exit statuses of `flux diff`. */
 export const DIFF_STATUS = { same: 0, changed: 1, error: 2 };
 
 export function diffCommand(): Command {
-  return new Command('diff')
+  const command = new Command('diff')
     .description(
       'Show what a working tree would change in a release. Exits with 1 for changes, 2 for an error',
     )
-    .argument('<release>', 'the name of the release')
-    .requiredOption('--path <DIR>', "the root of a checkout that stands for the release's sourceRef")
+    .argument('[release]', 'the name of the release; --release can give it instead')
+    .option('--path <DIR>', "the root of a checkout that stands for the release's sourceRef")
     .option(
       '--template-source <ALIAS=DIR>',
       'the root of a checkout that stands for a template source (repeatable)',
       repeatedPair,
     )
-    .option('--flux-namespace <name>', "the controller's namespace", DEFAULT_NAMESPACE)
-    .option('--bicep-path <file>', 'the Bicep executable', 'bicep')
-    .addOption(allowedRegistriesOption())
+    .option('--flux-namespace <name>', "the controller's namespace", DEFAULT_NAMESPACE);
+  return addReviewFlags(command)
     .addOption(
       new Option('-o, --output <format>', 'the output format')
-        .choices(['text', 'markdown', 'json'])
+        .choices(['text', 'markdown', 'json', 'github'])
         .default('text'),
     )
-    .action(async (name: string, options: DiffOptions & { output: DiffFormat }, command: Command) => {
+    .action(async (name: string | undefined, options: DiffOptions & { output: DiffFormat }) => {
       process.exitCode = DIFF_STATUS.error;
+      if (!options.release && (name === undefined || options.path === undefined))
+        throw new Error("give the release's name and --path, or its file with --release");
       const [{ compare }, { formatDiff }] = await Promise.all([
         import('../diff/compare.ts'),
         import('../diff/format.ts'),
       ]);
-      const diff = await withCluster(command, (cluster) => compare(cluster, name, options));
-      for (const warning of diff.warnings) log.warning(warning);
+      const choice = await choiceOf(command, name);
+      const comparing = withCluster(command, (cluster) => compare(cluster, choice, options));
+      const { diff, roots } = await concludingOnFailure(comparing, options.output);
       print(formatDiff(diff, options.output));
-      if (diff.errors.length > 0) throw new Error(diff.errors.join('\n✗ '));
+      conclude(diff, options.output, roots);
       process.exitCode = diff.changes.length + diff.held.length > 0 ? DIFF_STATUS.changed : DIFF_STATUS.same;
     });
 }

@@ -9,7 +9,6 @@ import { type Inputs, renderRelease, sourceFor } from '../../release/render.ts';
 import { targetOf, type World } from '../../release/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
-import { INVENTORY_VERSION } from '../../api/release-status.ts';
 import { routeOf } from '../../release/remotes.ts';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
@@ -23,20 +22,30 @@ import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { interruptible } from '../interruption.ts';
 import { radiusAccess } from '../radius-access.ts';
-import { getRelease, listReleases } from '../release/find.ts';
+import { listReleases } from '../release/find.ts';
+import type { Roots } from '../review/github.ts';
+import type { ReviewOptions } from '../review/options.ts';
+import type { Choice } from '../review/proposal.ts';
+import { readRegistryConfig } from '../review/registry-config.ts';
+import { openSources, type WorkingTrees } from '../review/sources/open.ts';
+import { readVisibleValues } from '../review/values.ts';
 import { unlessForbidden, visibleAuthority } from './forbidden.ts';
 import { readClusterId, readKey } from './identity.ts';
 import { type Diff, reportOf } from './report.ts';
-import { openSources, type WorkingTrees } from './sources.ts';
-import { readVisibleValues } from './values.ts';
+import { readSubject } from './subject.ts';
+import { unappliedWarnings } from './unapplied.ts';
 
-export interface DiffOptions extends WorkingTrees {
+export interface DiffOptions extends WorkingTrees, ReviewOptions {
   fluxNamespace: string;
-  bicepPath: string;
-  allowedRegistries?: string[];
 }
 
-export async function compare(cluster: Cluster, name: string, options: DiffOptions): Promise<Diff> {
+export interface Compared {
+  diff: Diff;
+  /** Where the files are that its messages name. */
+  roots: Roots;
+}
+
+export async function compare(cluster: Cluster, choice: Choice, options: DiffOptions): Promise<Compared> {
   using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
   await using compiler = await openCompiler({
@@ -46,26 +55,28 @@ export async function compare(cluster: Cluster, name: string, options: DiffOptio
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });
   const signal = AbortSignal.any([cluster.signal, interruption.signal]);
-  return await compareUsing({ compiler, scratch: scratch.path }, { ...cluster, signal }, name, options);
+  return await compareUsing({ compiler, scratch: scratch.path }, { ...cluster, signal }, choice, options);
 }
 
 /** Renders and plans working trees with the controller's own code. It only reads. */
 export async function compareUsing(
   { compiler, scratch }: { compiler: World['compiler']; scratch: string },
   cluster: Cluster,
-  name: string,
+  choice: Choice,
   options: Omit<DiffOptions, 'bicepPath'>,
-): Promise<Diff> {
-  const release = await getRelease(cluster, name);
-  if ((release.status?.inventory?.version ?? INVENTORY_VERSION) > INVENTORY_VERSION)
-    throw new Error('the controller is newer than this program: upgrade the plugin');
+): Promise<Compared> {
+  const subject = await readSubject(cluster, choice, options.release);
+  const { proposal } = subject;
+  const { release } = proposal;
 
   const limits = new Set<string>();
-  const [key, values, releases] = await Promise.all([
+  const [key, values, releases, credentials] = await Promise.all([
     readKey(cluster, options.fluxNamespace),
-    readVisibleValues(cluster, release),
-    visibleReleases(cluster, limits),
+    readVisibleValues(proposal, cluster.kube, cluster.signal),
+    visibleReleases({ ...cluster, namespace: release.metadata.namespace }, limits),
+    readRegistryConfig(options.registryConfig),
   ]);
+  values.registryCredentials.push(...credentials);
   const unread = [...(key ? [] : [`${options.fluxNamespace}/${KEY_SECRET}`]), ...values.hidden];
   const access = radiusAccess(cluster);
   const target = targetOf(release, access);
@@ -73,11 +84,14 @@ export async function compareUsing(
   const beside = releases.filter((other) => routeOf(other) === routeOf(release));
   const clusterId = await readClusterId(cluster, target.radius, [release, ...beside]);
 
-  const inputs: Inputs = {
-    ...values,
-    release,
-    sources: await openSources(cluster, release, options, scratch),
-  };
+  const opened = await openSources(proposal, options, {
+    cluster,
+    credentials,
+    scratch,
+    signal: cluster.signal,
+  });
+  const inputs: Inputs = { ...values, release, sources: opened.sources };
+  const folder = opened.sources[0]?.folder;
   const world: World = {
     ...access,
     compiler,
@@ -93,9 +107,11 @@ export async function compareUsing(
     lacksKey: !key,
   }).catch((error: unknown) => {
     cluster.signal.throwIfAborted();
-    const isMissing = error instanceof Failure && error.reason === 'PathNotFound';
-    const hint = isMissing ? '\n--path names the root of the source, which the release looks in' : '';
-    throw new Error(redact(errorMessage(error), values.secrets) + hint);
+    const message = redact(errorMessage(error), values.secrets);
+    const isMissing = error instanceof Failure && error.reason === 'PathNotFound' && folder !== undefined;
+    throw new Error(
+      isMissing ? `in ${folder}, taken as the root of the source (--path), ${message}` : message,
+    );
   });
   const desired = { rendering, types, isRollback: false };
   const [planner, byRecord] = [new Planner(desired, context), unread.length > 0];
@@ -117,17 +133,27 @@ export async function compareUsing(
       ),
     )
     .map(({ metadata }) => objectKey(metadata));
-  const warnings = retainWarnings(release.spec.retain, idsOf(plan, context.inventory));
-  return reportOf({
+  const warnings = [
+    ...subject.warnings,
+    ...retainWarnings(release.spec.retain, idsOf(plan, context.inventory)),
+  ];
+  const unapplied = folder === undefined ? [] : await unappliedWarnings(proposal, { folder, tree }, cluster);
+  const diff = reportOf({
     release,
     rendering,
     preview: planned,
     values,
     warnings,
+    unapplied: [...opened.warnings, ...unapplied],
     siblings,
     unread,
-    limits: [...limits],
+    notes: [...subject.notes, ...opened.notes, ...limits],
+    strict: options.strict,
   });
+  const roots = opened.sources.flatMap((each): Roots =>
+    each.folder === undefined ? [] : [[each.source.describe(''), each.folder]],
+  );
+  return { diff, roots };
 }
 
 function visibleReleases(cluster: Cluster, limits: Set<string>): Promise<RadiusRelease[]> {

@@ -42,6 +42,7 @@ function diffWith(text, name = 'shop') {
     unseen: [{ id, paths: [text] }],
     held: [text],
     notes: [text],
+    warnings: [],
     errors: [text],
   };
 }

@@ -6,9 +6,10 @@ import { shortId } from '../../pkg/radius/ids.ts';
 import { SECRET_MASK, UNKNOWN_MASK } from '../../pkg/arm/value.ts';
 import { formatData } from '../data.ts';
 import { oneLine } from '../output.ts';
+import { withoutCommands } from '../review/github.ts';
 import type { Diff } from './report.ts';
 
-export type DiffFormat = 'text' | 'markdown' | 'json';
+export type DiffFormat = 'text' | 'markdown' | 'json' | 'github';
 
 /** Each starts its line, where a `diff` code block colours it. */
 const SYMBOLS: Record<PlannedChange['action'], string> = {
@@ -26,7 +27,8 @@ const MARKDOWN_LENGTH = 60_000;
 export function formatDiff(diff: Diff, format: DiffFormat): string {
   if (format === 'json') return formatData(diff, 'json');
   if (format === 'markdown') return markdown(diff);
-  return [...diff.changes.flatMap(changeLines), ...remarks(diff), summary(diff), ''].join('\n');
+  const text = [...diff.changes.flatMap(changeLines), ...remarks(diff), summary(diff), ''].join('\n');
+  return format === 'github' ? withoutCommands(text) : text;
 }
 
 /** All that comes from files or from Radius is in one code block, where it cannot be markup or mention anyone. */
@@ -40,6 +42,7 @@ function markdown(diff: Diff): string {
   );
   const all = [
     ...diff.errors.map((error) => `- error: ${oneLine(error)}`),
+    ...diff.warnings.map((warning) => `! warning: ${oneLine(warning)}`),
     ...remarks(diff),
     ...changes.flatMap(changeLines),
   ];
@@ -90,7 +93,7 @@ function remarks({ held, unseen, notes }: Diff): string[] {
   ].map((remark) => `# ${oneLine(remark)}`);
 }
 
-function summary({ changes, held, errors }: Diff): string {
+function summary({ changes, held, errors, isPartial }: Diff): string {
   const certain = changes.filter(({ isUncertain }) => !isUncertain);
   const counts: [number, string][] = [
     ...Object.keys(SYMBOLS).map((action): [number, string] => [
@@ -102,5 +105,6 @@ function summary({ changes, held, errors }: Diff): string {
     [errors.length, errors.length === 1 ? 'error' : 'errors'],
   ];
   const parts = counts.filter(([count]) => count > 0).map((pair) => pair.join(' '));
-  return parts.length > 0 ? `${parts.join(', ')}.` : 'No changes.';
+  if (isPartial) parts.push('changed manifests that were not compared');
+  return parts.length > 0 ? `${parts.join(', ').replace(/^c/, 'C')}.` : 'No changes.';
 }

@@ -14,7 +14,7 @@ function report({ changes = [], failures = [], files = [], values = {} }) {
     values: { secrets: [], lacksVariables: false, ...values },
     siblings: [],
     unread: [],
-    limits: [],
+    notes: [],
   });
 }
 

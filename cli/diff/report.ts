@@ -6,7 +6,8 @@ import type { PlannedChange } from '../../pkg/deploy/preview/describe.ts';
 import type { Preview } from '../../pkg/deploy/preview/preview.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
-import type { VisibleValues } from './values.ts';
+import { handOffsOf, strictly } from '../review/remarks.ts';
+import type { VisibleValues } from '../review/values.ts';
 
 /** What `diff` prints. Nothing in it is secret. */
 export interface Diff extends Pick<Preview, 'changes' | 'unseen'> {
@@ -18,6 +19,8 @@ export interface Diff extends Pick<Preview, 'changes' | 'unseen'> {
   notes: string[];
   warnings: string[];
   errors: string[];
+  /** The checkout changes a manifest that was not used, and a warning names it. */
+  isPartial?: boolean;
 }
 
 export interface Findings {
@@ -27,12 +30,15 @@ export interface Findings {
   values: Pick<VisibleValues, 'secrets' | 'lacksVariables'>;
   /** Those about the release's spec. */
   warnings?: string[];
+  /** Those about manifests that were not used. */
+  unapplied?: string[];
   /** The releases that a file may have moved to. */
   siblings: string[];
   /** The Secrets that could not be read. */
   unread: string[];
-  /** What else could not be. */
-  limits: string[];
+  /** What else could not be, and what was fetched. */
+  notes: string[];
+  strict?: boolean;
 }
 
 export function reportOf(findings: Findings): Diff {
@@ -42,6 +48,17 @@ export function reportOf(findings: Findings): Diff {
   ];
   const ofFiles = [...rendering.files.flatMap(({ failure }) => failure ?? []), ...preview.fileFailures];
   const failures = [...ofFiles, ...preview.pruneFailures];
+  const remarks = {
+    handOffs: shown(handOffsOf(rendering)),
+    warnings: shown([
+      ...rendering.warnings,
+      ...rendering.files.flatMap(({ warnings }) => warnings),
+      ...(findings.warnings ?? []),
+      ...(findings.unapplied ?? []),
+    ]),
+    errors: shown(failures.filter(({ kind }) => kind !== 'waiting').map(({ message }) => message)),
+  };
+  const { warnings, errors } = findings.strict ? strictly(remarks) : remarks;
   return {
     namespace: release.metadata.namespace,
     name: release.metadata.name,
@@ -52,22 +69,20 @@ export function reportOf(findings: Findings): Diff {
       ...(ofFiles.length > 0 ? ['nothing is deleted until every file deploys, so no delete is listed'] : []),
       ...notesOn(findings),
     ]),
-    warnings: shown([
-      ...rendering.warnings,
-      ...rendering.files.flatMap(({ warnings }) => warnings),
-      ...(findings.warnings ?? []),
-    ]),
-    errors: shown(failures.filter(({ kind }) => kind !== 'waiting').map(({ message }) => message)),
+    warnings,
+    errors,
+    ...(findings.unapplied?.[0] !== undefined && { isPartial: true }),
   };
 }
 
-function notesOn({ release: { spec }, preview, values, unread, limits }: Findings): string[] {
-  const notes = [...preview.drift.map((drift) => `drift that is left as it is: ${drift}`), ...limits];
+function notesOn({ release: { spec }, preview, values, unread, notes: others }: Findings): string[] {
+  const notes = [...preview.drift.map((drift) => `drift that is left as it is: ${drift}`), ...others];
   if (unread.length > 0)
     notes.push(
       `compared with Radius's records, because ${unread.length === 1 ? 'a Secret' : 'Secrets'} cannot be read (${unread.join(', ')}): changed secrets and drift in workloads may be missing`,
     );
-  if (values.lacksVariables) notes.push('the variables from those Secrets count as unset');
+  if (values.lacksVariables)
+    notes.push('those Secrets are taken to set only the variables that are secure or have no default');
   if (preview.changes.length === 0) return notes;
   if (spec.suspend) notes.push('the release is suspended: nothing changes until it is resumed');
   if (spec.rollbackTo !== undefined)

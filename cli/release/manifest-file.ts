@@ -3,7 +3,14 @@ import { ReleaseSpec } from '../../api/release-spec.ts';
 import { refuseMishaps } from '../../pkg/bicep/scan/mishaps.ts';
 import { buildFailed, type TextFile } from '../../pkg/bicep/text-file.ts';
 import { decodeFile, undecodedOffsets } from '../../pkg/base/text.ts';
-import { dig, digObject, isJsonObject, type Json, type JsonObject } from '../../pkg/base/json/json.ts';
+import {
+  dig,
+  digObject,
+  digString,
+  isJsonObject,
+  type Json,
+  type JsonObject,
+} from '../../pkg/base/json/json.ts';
 import { fromYaml, type YamlDocument, YamlError } from '../../pkg/base/json/yaml.ts';
 import type { ObjectMeta } from '../../pkg/kube/objects.ts';
 import { nearest } from '../../pkg/base/nearest.ts';
@@ -20,14 +27,20 @@ interface Schema {
   items?: Schema;
 }
 
-/** Reads a file that holds one release, however an editor saved it. Its spec may be incomplete. */
-export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
+/** Reads a YAML file, however an editor saved it. */
+export function parseYamlFile(label: string, bytes: Buffer): { file: TextFile; documents: YamlDocument[] } {
   const file = textFile(label, decodeFile(bytes).replace(/\r\n?/g, '\n'));
   refuseMishaps(file);
   const [undecoded] = undecodedOffsets(bytes, file.text);
   if (undecoded !== undefined)
     throw buildFailed(file, undecoded, 'this character is not UTF-8: save the file as UTF-8');
-  const [document, other] = documentsOf(file);
+  return { file, documents: documentsOf(file) };
+}
+
+/** Reads a file that holds one release. Its spec may be incomplete. */
+export function parseReleaseFile(label: string, bytes: Buffer): ReleaseFile {
+  const { file, documents } = parseYamlFile(label, bytes);
+  const [document, other] = documents;
   const { kind } = RADIUS_RELEASE;
   if (document === undefined) throw buildFailed(file, 0, `the file is empty: write a ${kind} in it`);
   if (other || dig(document.value, 'kind') !== kind)
@@ -60,7 +73,7 @@ function documentsOf(file: TextFile): YamlDocument[] {
 }
 
 /** The API server may drop a misspelt field without a word, and that could be `retain`. */
-function refuseUnknownFields(
+export function refuseUnknownFields(
   file: TextFile,
   document: YamlDocument,
   { properties, items }: Schema,
@@ -75,7 +88,8 @@ function refuseUnknownFields(
       const meant = nearest(key, Object.keys(properties ?? {}));
       const remedy =
         meant === undefined ? 'remove it, or correct its indentation' : `did you mean "${meant}"?`;
-      const message = `a release has no field ${JSON.stringify(key)} here: ${remedy}`;
+      const kind = digString(document.value, 'kind') ?? RADIUS_RELEASE.kind;
+      const message = `${kind === RADIUS_RELEASE.kind ? 'a release' : `the ${kind}`} has no field ${JSON.stringify(key)} here: ${remedy}`;
       throw buildFailed(file, document.offsetOf([...keys, key]), message);
     }
     refuseUnknownFields(file, document, schema, [...keys, key], member);

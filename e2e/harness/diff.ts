@@ -3,7 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { RADIUS_RELEASE } from '../../api/names.ts';
-import { compareUsing } from '../../cli/diff/compare.ts';
+import { compareUsing, type DiffOptions } from '../../cli/diff/compare.ts';
+import type { Diff } from '../../cli/diff/report.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
@@ -13,7 +14,7 @@ import { outputOf } from './program.ts';
 import type { Scenario } from './scenario.ts';
 
 export interface WarmDiff extends AsyncDisposable {
-  diff(name: string, path: string): ReturnType<typeof compareUsing>;
+  diff(name: string, path: string, more?: Partial<DiffOptions>): Promise<Diff>;
 }
 
 /** The kubeconfig of a new account with these rights. */
@@ -53,13 +54,18 @@ export async function warmDiff(s: Scenario, kubeconfig: string): Promise<WarmDif
   const user = {
     connection,
     kube: new KubeClient(connection, 'e2e'),
+    context: connection.context,
     namespace: s.name,
     kind: RADIUS_RELEASE,
     signal: cluster.signal,
   };
   return {
-    diff: (name, path) =>
-      compareUsing({ compiler, scratch }, user, name, { path, fluxNamespace: 'flux-system' }),
+    async diff(name, path, more) {
+      await using own = await createScratch('diff-run');
+      const options = { path, fluxNamespace: 'flux-system', ...more };
+      const choice = { name, defaultNamespace: s.name };
+      return (await compareUsing({ compiler, scratch: own.path }, user, choice, options)).diff;
+    },
     [Symbol.asyncDispose]: () => held.disposeAsync(),
   };
 }

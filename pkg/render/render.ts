@@ -7,7 +7,7 @@ import { Unknown } from '../arm/value.ts';
 import { foldId, isEnvironmentId } from '../radius/ids.ts';
 import { asFailure, Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS, type Limits } from '../base/limits.ts';
-import { describePlace, type Place, type Source } from '../base/source/tree.ts';
+import { describePlace, type Place, type Source, type SourceFile } from '../base/source/tree.ts';
 import {
   bind,
   checkReleaseValues,
@@ -25,6 +25,7 @@ import { type Declaration, disagreement } from './duplicates.ts';
 import type { EngineChoice } from './delegation.ts';
 import { ReleaseMemory } from './compile/release-memory.ts';
 import { concealDerivedSecrets } from './values/derived-secrets.ts';
+import { forgetHiddenVariables } from './values/hidden-variables.ts';
 import { declaredIds, deploymentName, type Seed, type Sketch, sketchOf } from './seed.ts';
 import { NameCheck } from './targets/refused-names.ts';
 import { type Evaluated, evaluateWithoutTargets, evaluateWithTargets } from './targets/target-parameters.ts';
@@ -60,6 +61,8 @@ export interface RenderedFile {
   /** Evaluates the file again, with another seed. */
   sketch?: (seed: Seed) => Sketch;
   callsNewGuid?: boolean;
+  /** The archives of the extensions that its template loads. */
+  extensions?: SourceFile[];
 }
 
 export interface Rendering {
@@ -96,6 +99,9 @@ export async function render(request: RenderRequest): Promise<Rendering> {
       if (result === undefined) continue;
       await refuseUnknownTypes(result, request.resourceTypes);
       file.warnings = result.warnings;
+      file.extensions = result.reached
+        .filter(({ name }) => name.endsWith('.tgz'))
+        .map(({ content }) => content);
       compiled.set(file, result);
     } catch (error) {
       request.signal.throwIfAborted();
@@ -123,6 +129,7 @@ export async function render(request: RenderRequest): Promise<Rendering> {
     async (work) => {
       work.bound = bind(work.compiled, request.values);
       concealDerivedSecrets(work.compiled, work.bound, request.secretVariables ?? new Set());
+      if (request.lacksVariables) forgetHiddenVariables(work.compiled, work.bound, request);
       refuseEmptyTargets(work.bound, request.named);
       evaluateWithoutTargets(work, request, () => evaluate(work, request, facts));
       work.file.warnings = [

@@ -22,7 +22,7 @@ export async function explainAbsence(places: Place[]): Promise<string> {
     const link = await source.tree.linkOn?.(path);
     if (link !== undefined)
       return `${source.describe(link)} is a symbolic link, which Flux leaves out of artifacts: commit a copy in its place`;
-    const hint = await caseHint({ source, path });
+    const hint = (await source.tree.whyLeftOut?.(path)) ?? (await caseHint({ source, path }));
     if (hint !== undefined) return hint;
   }
   if (places.some(({ path }) => IGNORED_BY_FLUX.test(path)))

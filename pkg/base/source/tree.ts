@@ -14,6 +14,8 @@ export interface FileTree {
   list(folder: string): Promise<string[]>;
   /** The symbolic link that is, or leads to, this path. An artifact has none left to tell of. */
   linkOn?(path: string): Promise<string | undefined>;
+  /** Why Flux would leave out this file or folder of a checkout, and the remedy. */
+  whyLeftOut?(path: string): Promise<string | undefined>;
   /** The symbolic links under the folder, at any depth. */
   links?(folder: string): Promise<Link[]>;
 }

@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import { digObject, digString, parseJson } from '../../base/json/json.ts';
+import { digObject, digString, type Json, parseJson } from '../../base/json/json.ts';
 import { MIB } from '../../base/limits.ts';
 import type { SourceFile } from '../../base/source/tree.ts';
 import { decodeFile } from '../../base/text.ts';
@@ -33,8 +33,13 @@ export async function contentsOf(archive: SourceFile): Promise<Contents> {
   return contents;
 }
 
+/** The index of an extension's archive, or a file of types that the index points to. */
+export async function readTypeFile(archive: Buffer, path: string): Promise<Json> {
+  return parseJson(decodeFile(await unpackOne(await unpackOne(archive, 'types.tgz'), posix.normalize(path))));
+}
+
 async function readIndex(archive: Buffer): Promise<Contents> {
-  const index = parseJson(decodeFile(await unpackOne(await unpackOne(archive, 'types.tgz'), 'index.json')));
+  const index = await readTypeFile(archive, 'index.json');
   return {
     provider: digString(index, 'settings', 'name'),
     types: Object.keys(digObject(index, 'resources')),

@@ -7,6 +7,8 @@ export interface Address {
   repository: string;
   /** A tag or a digest. */
   version: string;
+  /** Only for the registry of a Flux source that says `insecure`. */
+  isPlainHttp?: boolean;
 }
 
 /** What is wrong with a reference, and the remedy. */

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { createSecureContext, getCACertificates } from 'node:tls';
 import { LRUCache } from 'lru-cache';
 import fetch, { type RequestInit } from 'node-fetch';
-import { digString, type Json } from '../../base/json/json.ts';
+import { digArray, digString, type Json } from '../../base/json/json.ts';
 import { errorCode } from '../../base/thrown.ts';
 import { DeadlineExceeded, withDeadline } from '../../base/time.ts';
 import type { Address } from './address.ts';
@@ -31,11 +31,15 @@ interface Reply {
   body: Buffer;
   /** Only from the host that was asked. */
   challenge?: string;
+  /** The query for the next page of a list. */
+  next?: string;
 }
 
-const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
+const MANIFEST_TYPES =
+  'application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json';
 /** For a manifest, a token or an error. */
 const MAX_DOCUMENT_BYTES = 256 * 1024;
+const MAX_TAG_LIST_BYTES = 8 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
 const MANIFEST_TIMEOUT_MS = 15_000;
 const LAYER_TIMEOUT_MS = 120_000;
@@ -56,7 +60,7 @@ export class RegistryClient {
 
   async manifest(address: Address, credentials: Credential[], signal: AbortSignal): Promise<Json> {
     const { version } = address;
-    const body = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
+    const { body } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
       this.#get(address, `manifests/${version}`, MAX_DOCUMENT_BYTES, credentials, within),
     );
     return parseDocument(version.includes(':') ? verified(body, version) : body);
@@ -68,10 +72,24 @@ export class RegistryClient {
     credentials: Credential[],
     signal: AbortSignal,
   ): Promise<Buffer> {
-    const body = await bounded(LAYER_TIMEOUT_MS, signal, (within) =>
+    const { body } = await bounded(LAYER_TIMEOUT_MS, signal, (within) =>
       this.#get(address, `blobs/${digest}`, size, credentials, within),
     );
     return verified(body, digest);
+  }
+
+  async tags(address: Address, credentials: Credential[], signal: AbortSignal): Promise<string[]> {
+    const tags: Json[][] = [];
+    // A set visits what is added while it is being iterated, and each page once.
+    const queries = new Set(['']);
+    for (const query of queries) {
+      const { body, next } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
+        this.#get(address, `tags/list${query}`, MAX_TAG_LIST_BYTES, credentials, within),
+      );
+      tags.push(digArray(parseDocument(body), 'tags'));
+      if (next !== undefined) queries.add(next);
+    }
+    return tags.flat().filter((tag) => typeof tag === 'string');
   }
 
   close(): void {
@@ -84,11 +102,13 @@ export class RegistryClient {
     maxBytes: number,
     credentials: Credential[],
     signal: AbortSignal,
-  ): Promise<Buffer> {
-    const url = new URL(`https://${address.host}/v2/${address.repository}/${path}`);
+  ): Promise<Reply> {
+    const url = new URL(
+      `${address.isPlainHttp ? 'http' : 'https'}://${address.host}/v2/${address.repository}/${path}`,
+    );
     const key = accessKey(address, credentials);
     const ask = (authorization: string | undefined): Promise<Reply> =>
-      this.#send(url, { signal, headers: { accept: MANIFEST_TYPE } }, authorization, maxBytes);
+      this.#send(url, { signal, headers: { accept: MANIFEST_TYPES } }, authorization, maxBytes);
 
     let reply = await ask(this.#authorizations.get(key));
     let remedy = "check the address, and the credentials in the release's registrySecretRef";
@@ -99,8 +119,8 @@ export class RegistryClient {
       if (login.authorization !== undefined) reply = await ask(login.authorization);
     }
 
-    const { status, body } = reply;
-    if (status === 200) return body;
+    const { status } = reply;
+    if (status === 200) return reply;
     // Some registries answer an old token with 403, and then give no challenge.
     this.#authorizations.delete(key);
     if (status === 404)
@@ -168,13 +188,14 @@ export class RegistryClient {
       const response = await fetch(url, {
         ...request,
         headers: { ...request.headers, ...(isHome && authorization !== undefined && { authorization }) },
-        agent: this.#agent,
+        agent: url.protocol === 'http:' ? undefined : this.#agent,
         redirect: 'manual',
         compress: false,
         size: maxBytes,
       });
       const { status, headers } = response;
-      if (status === 200) return { status, body: Buffer.from(await response.arrayBuffer()) };
+      const next = /<[^?>]*(\?[^>]*)>; *rel="?next/.exec(headers.get('link') ?? '')?.[1];
+      if (status === 200) return { status, body: Buffer.from(await response.arrayBuffer()), next };
       (response.body as Readable | null)?.destroy();
       const location = status >= 300 && status < 400 && !request.body ? headers.get('location') : null;
       if (location === null) {
@@ -204,8 +225,8 @@ function environmentAgent(): Agent {
 async function bounded(
   ms: number,
   signal: AbortSignal,
-  work: (signal: AbortSignal) => Promise<Buffer>,
-): Promise<Buffer> {
+  work: (signal: AbortSignal) => Promise<Reply>,
+): Promise<Reply> {
   try {
     return await withDeadline(ms, signal, work);
   } catch (error) {

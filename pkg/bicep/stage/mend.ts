@@ -1,5 +1,6 @@
+import { Failure } from '../../base/failure.ts';
 import type { Document } from '../scan/document.ts';
-import { buildFailed, locate } from '../text-file.ts';
+import { locate } from '../text-file.ts';
 import { configParameter, enclosingObject } from '../scan/scan.ts';
 import { type Edit, type Span, stringLiteral } from '../text.ts';
 
@@ -76,22 +77,30 @@ export function answerVariableReads(document: Document, variables: ReadonlyMap<s
   return [...answers, ...excuseUnusedDefaults(document, variables)];
 }
 
+export class UnsetVariables extends Failure {
+  readonly names: string[];
+
+  constructor(names: string[], message: string) {
+    super('stalled', 'BuildFailed', message);
+    this.names = names;
+  }
+}
+
 /** Names all of them at once, at the first call that lacks its value. */
 export function refuseUnsetVariables(documents: Document[], variables: ReadonlyMap<string, string>): void {
   const unset = documents.flatMap((document) =>
     document.scan.variableReads
       .filter(({ name, hasDefault }) => !hasDefault && variables.get(name.value) === undefined)
-      .map(({ name, start }) => ({ document, start, name: JSON.stringify(name.value) })),
+      .map(({ name, start }) => ({ document, start, name: name.value })),
   );
   if (unset[0] === undefined) return;
   const names = [...new Set(unset.map(({ name }) => name))];
-  throw buildFailed(
-    unset[0].document,
-    unset[0].start,
+  const listed = names.map((name) => JSON.stringify(name)).join(', ');
+  const message =
     names.length === 1
-      ? `the variable ${unset[0].name} is not set: add it to the release's env or envFrom, or give the call a default`
-      : `the variables ${names.join(', ')} are not set: add them to the release's env or envFrom, or give each call a default`,
-  );
+      ? `the variable ${listed} is not set: add it to the release's env or envFrom, or give the call a default`
+      : `the variables ${listed} are not set: add them to the release's env or envFrom, or give each call a default`;
+  throw new UnsetVariables(names, `${locate(unset[0].document, unset[0].start)}: ${message}`);
 }
 
 /** An answer replaces the call's default too, so the linter would call a `var` unused that only the default uses. */

@@ -4,6 +4,7 @@ import type { Compiled, Compiler, CompileRequest } from '../../bicep/compiler.ts
 import type { Document } from '../../bicep/scan/document.ts';
 import { buildFailed, locate } from '../../bicep/text-file.ts';
 import { refuseEmptyTemplate } from '../../bicep/scan/mishaps.ts';
+import { UnsetVariables } from '../../bicep/stage/mend.ts';
 import { isParameterFile } from '../../bicep/stage/paths.ts';
 import { isRegistryReference } from '../../bicep/registry/address.ts';
 import { type FindShared, NO_TEMPLATE_SPECS, type StagedFile } from '../../bicep/stage/stage.ts';
@@ -20,6 +21,8 @@ export interface CompileOptions extends Omit<CompileRequest, 'document' | 'secre
   templateSources: TemplateSource[];
   /** The names of the variables that come from Secrets. */
   secretVariables?: ReadonlySet<string>;
+  /** There are more variables than these, which a preview may not read. */
+  lacksVariables?: boolean;
   signal: AbortSignal;
 }
 
@@ -87,7 +90,13 @@ export async function compileFile(
     parameters: secureParameters(template.template),
   };
   const findShared: FindShared = (from, reference) => findInSources(from, reference, templateSources);
-  const values = await compiler.compile({ ...options, document: selected, secrets, findShared }, signal);
+  const request = { ...options, document: selected, secrets, findShared };
+  const values = await compiler.compile(request, signal).catch((error: unknown) => {
+    if (!options.lacksVariables || !(error instanceof UnsetVariables)) throw error;
+    // Bicep needs some text, and this one also passes for a number and for JSON. What comes of it is made unknown.
+    const standIns = error.names.map((name) => [name, '0'] as const);
+    return compiler.compile({ ...request, variables: new Map([...options.variables, ...standIns]) }, signal);
+  });
   return {
     ...template,
     template: withExtensionConfigs(template.template, values),

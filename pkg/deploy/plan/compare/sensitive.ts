@@ -3,7 +3,10 @@ import { childPointer } from '../../../base/json/pointer.ts';
 import type { TypeSchema } from '../../../radius/resource-types/schema.ts';
 
 /** Marks the fields of a body that its schema calls sensitive, so that they are masked like secure values. */
-export function concealSensitive(body: ValueObject, schema: TypeSchema | undefined): ValueObject {
+export function concealSensitive(
+  body: ValueObject,
+  schema: Pick<TypeSchema, 'sensitivePointers'> | undefined,
+): ValueObject {
   const pointers = new Set(schema?.sensitivePointers(revealKnown(body)));
   const mark = (part: Value, pointer: string): Value => {
     if (pointers.has(pointer)) return conceal(part);

@@ -1,10 +1,10 @@
-import { download } from '../../pkg/flux/download.ts';
-import type { Artifact } from '../../pkg/flux/sources.ts';
-import { unpack } from '../../pkg/flux/unpack.ts';
-import type { Transport } from '../../pkg/http/transport.ts';
-import { LIMITS } from '../../pkg/base/limits.ts';
-import { errorMessage } from '../../pkg/base/thrown.ts';
-import type { FileTree } from '../../pkg/base/source/tree.ts';
+import { download } from '../../../pkg/flux/download.ts';
+import type { Artifact } from '../../../pkg/flux/sources.ts';
+import { unpack } from '../../../pkg/flux/unpack.ts';
+import type { Transport } from '../../../pkg/http/transport.ts';
+import { LIMITS } from '../../../pkg/base/limits.ts';
+import { errorMessage } from '../../../pkg/base/thrown.ts';
+import type { FileTree } from '../../../pkg/base/source/tree.ts';
 
 /** Fetches an artifact from outside the cluster, or else from inside it. Its files are kept in `store`. */
 export async function fetchArtifact(

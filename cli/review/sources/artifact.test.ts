@@ -4,9 +4,9 @@ import { buffer } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import tar from 'tar-stream';
-import { serve } from '../../pkg/http/testing/loopback-server.ts';
-import { plainTransport } from '../../pkg/http/transport.ts';
-import { createScratch } from '../../pkg/base/scratch.ts';
+import { serve } from '../../../pkg/http/testing/loopback-server.ts';
+import { plainTransport } from '../../../pkg/http/transport.ts';
+import { createScratch } from '../../../pkg/base/scratch.ts';
 import { fetchArtifact } from './artifact.ts';
 
 const pack = tar.pack();
