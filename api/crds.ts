@@ -10,6 +10,8 @@ interface Definition {
   description: string;
   spec: Type.TObject;
   status: TSchema;
+  /** The names that `kubectl get` also takes for it. */
+  aliases?: { categories: string[]; shortNames?: string[] };
   scope?: 'Namespaced' | 'Cluster';
   /** What `kubectl get -o wide` adds, by heading. */
   wideColumns?: Record<string, string>;
@@ -17,19 +19,26 @@ interface Definition {
 
 const ready = '.status.conditions[?(@.type=="Ready")]';
 
+/** Deleting a CRD deletes all objects of its kind, so Flux, the Flux Operator and Argo CD must never do that. */
+const NEVER_PRUNED = {
+  'kustomize.toolkit.fluxcd.io/prune': 'disabled',
+  'fluxcd.controlplane.io/prune': 'disabled',
+  'argocd.argoproj.io/sync-options': 'Prune=false,Delete=false',
+};
+
 // It has no `app.kubernetes.io/part-of: flux` label: `flux uninstall` would delete it, and every release.
 function crdOf(
   { kind, plural }: ResourceKind,
-  { description, spec, status, scope = 'Namespaced', wideColumns = {} }: Definition,
+  { description, spec, status, aliases, scope = 'Namespaced', wideColumns = {} }: Definition,
 ): object {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${API_GROUP}` },
+    metadata: { name: `${plural}.${API_GROUP}`, annotations: NEVER_PRUNED },
     spec: {
       group: API_GROUP,
       scope,
-      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), categories: ['fluxcd'] },
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), ...aliases },
       versions: [
         {
           name: API_VERSION,
@@ -74,17 +83,20 @@ export const CRDS = {
     description: 'Deploys the Bicep parameter files of a Flux source to Radius.',
     spec: ReleaseSpec,
     status: ReleaseStatus,
+    aliases: { categories: ['all', 'fluxcd', 'fluxcd-appliers'], shortNames: ['rr'] },
     wideColumns: { Source: '.spec.sourceRef.name', Revision: '.status.lastAppliedRevision' },
   }),
   [RADIUS_CREDENTIAL.plural]: crdOf(RADIUS_CREDENTIAL, {
     description: "Registers Radius's credential for Azure or AWS.",
     spec: CredentialSpec,
     status: CredentialStatus,
+    aliases: { categories: ['all', 'fluxcd'] },
   }),
   [RADIUS_POLICY.plural]: crdOf(RADIUS_POLICY, {
     description: 'Rules that hold for the releases that it selects, before anything is written to Radius.',
     spec: PolicySpec,
     status: PolicyStatus,
+    // It is in no category, since a command for one namespace would then list or delete it too.
     scope: 'Cluster',
   }),
 };

@@ -24,6 +24,8 @@ export const RADIUS_POLICY: ResourceKind = {
 export const CONTROLLER_NAME = 'flux-radius-controller';
 /** Selects the controller's Deployment and those of its shards. */
 export const CONTROLLER_SELECTOR = `app.kubernetes.io/name=${CONTROLLER_NAME}`;
+/** The name of the controller's Lease, and the start of a shard's. */
+export const LEASE_PREFIX = `${CONTROLLER_NAME}-leader-election`;
 export const DEFAULT_NAMESPACE = 'flux-system';
 
 /** Holds the key of the fingerprints, in the controller's namespace. */

@@ -23,6 +23,7 @@ import { rollbackCommand } from './commands/rollback.ts';
 import { suspendCommand } from './commands/suspend.ts';
 import { treeCommand } from './commands/tree.ts';
 import { typesCommand } from './commands/types.ts';
+import { uninstallCommand } from './commands/uninstall.ts';
 import { unlockCommand } from './commands/unlock.ts';
 import { versionCommand } from './commands/version.ts';
 import { commandNamedIn, fromGoSyntax } from './go-flags.ts';
@@ -56,6 +57,7 @@ export function createProgram(): Command {
     deleteCommand(),
     grantCommand(),
     installCommand(),
+    uninstallCommand(),
     checkCommand(),
     versionCommand(),
     completionCommand(),

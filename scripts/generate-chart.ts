@@ -7,9 +7,12 @@ import manifest from '../package.json' with { type: 'json' };
 
 const deploy = join(import.meta.dirname, '../deploy');
 const SHARED = [
+  'base/critical-pods.yaml',
   'base/rbac.yaml',
+  'base/view-role.yaml',
   'components/grafana-dashboard/flux-radius.json',
   'components/network-policy/network-policy.yaml',
+  'components/openshift/openshift.yaml',
   'components/pod-monitor/pod-monitor.yaml',
   'components/prometheus-rules/prometheus-rules.yaml',
 ];

@@ -48,7 +48,8 @@ jobs:
             '
       - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
-          node-version-file: package.json
+          # That of the image, which a test checks.
+          node-version: 24.16.0
       # The toolchain can install only an older Bicep.
       - name: Run the compiler's tests with the image's Bicep
         env:

@@ -18,13 +18,16 @@ jobs:
     permissions:
       contents: write
       packages: write
+      # Cosign signs with the workflow's identity, and needs no key.
+      id-token: write
     steps:
       - uses: actions/checkout@df4cb1c069e1874edd31b4311f1884172cec0e10 # v6.0.3
         with:
           persist-credentials: false
       - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
-          node-version-file: package.json
+          # That of the image, which a test checks.
+          node-version: 24.16.0
       - name: Name the release after this repository
         run: |
           version=$(node --print "require('./package.json').version")
@@ -51,14 +54,29 @@ jobs:
           registry: ghcr.io
           username: ${{ github.actor }}
           password: ${{ github.token }}
-      - name: Push the image
+      - uses: sigstore/cosign-installer@6f9f17788090df1f26f669e9d70d6ae9567deba6 # v4.1.2
+        with:
+          # Flux before 2.8 cannot verify what Cosign 3 signs.
+          cosign-release: v2.6.1
+      - name: Push and sign the image
         run: |
           docker buildx build --push --platform linux/amd64,linux/arm64 --sbom=true --provenance=true \
             --label "org.opencontainers.image.source=$HOME_URL" \
             --label "org.opencontainers.image.revision=$GITHUB_SHA" \
+            --metadata-file "$RUNNER_TEMP/image.json" \
             --tag "$PACKAGES/flux-radius-controller:$VERSION" .
-      - name: Push the chart
-        run: helm push "$RUNNER_TEMP/release/flux-radius-chart-$VERSION.tgz" "oci://$PACKAGES/charts"
+          digest=$(jq --exit-status --raw-output '."containerimage.digest"' "$RUNNER_TEMP/image.json")
+          cosign sign --yes "$PACKAGES/flux-radius-controller@$digest"
+      - name: Push and sign the chart
+        shell: bash
+        run: |
+          helm push "$RUNNER_TEMP/release/flux-radius-chart-$VERSION.tgz" "oci://$PACKAGES/charts" 2>&1 |
+            tee "$RUNNER_TEMP/chart.log"
+          digest=$(grep --only-matching --max-count=1 'sha256:[0-9a-f]\{64\}' "$RUNNER_TEMP/chart.log")
+          cosign sign --yes "$PACKAGES/charts/flux-radius@$digest"
+      - name: Sign the checksums
+        working-directory: ${{ runner.temp }}/release
+        run: cosign sign-blob --yes --output-certificate checksums.txt.pem --output-signature checksums.txt.sig checksums.txt
       - name: Publish the release
         env:
           GH_TOKEN: ${{ github.token }}

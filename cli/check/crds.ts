@@ -1,6 +1,6 @@
-import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from '../../api/names.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
-import { dig, type JsonObject } from '../../pkg/base/json/json.ts';
+import { dig, type Json, type JsonObject } from '../../pkg/base/json/json.ts';
 import { hasStatus } from '../../pkg/kube/client.ts';
 import { CRD, type KubeObject, type ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
@@ -8,7 +8,7 @@ import { notInstalled } from '../release/find.ts';
 import { type Finding, finding } from './finding.ts';
 
 /** Each has a list of objects whose kind must be one that its schema names. */
-const NOTIFICATION_KINDS = [
+export const NOTIFICATION_KINDS = [
   {
     apiVersion: 'notification.toolkit.fluxcd.io/v1beta3',
     kind: 'Alert',
@@ -23,7 +23,7 @@ const NOTIFICATION_KINDS = [
   },
 ];
 
-interface Crd extends KubeObject {
+export interface Crd extends KubeObject {
   spec: { versions: { name: string; served: boolean; schema: { openAPIV3Schema: JsonObject } }[] };
 }
 
@@ -52,9 +52,11 @@ export function checkSourceCrds(cluster: Cluster): Promise<Finding[]> {
 
 export function checkOwnCrds(cluster: Cluster): Promise<Finding[]> {
   return Promise.all(
-    [RADIUS_RELEASE, RADIUS_CREDENTIAL].map(async (kind) =>
-      (await servedSchema(cluster, kind)) ? served(kind) : finding('failure', notInstalled(kind)),
-    ),
+    [RADIUS_RELEASE, RADIUS_CREDENTIAL, RADIUS_POLICY].map(async (kind) => {
+      if (await servedSchema(cluster, kind)) return served(kind);
+      // Releases work without it, and an installation from before policies does not have it.
+      return finding(kind === RADIUS_POLICY ? 'warning' : 'failure', notInstalled(kind));
+    }),
   );
 }
 
@@ -70,10 +72,20 @@ export function judgePatch(
 ): Finding {
   if (schema === undefined)
     return finding('warning', `there are no ${kind}s without notification-controller`);
-  const kinds = dig(schema, 'properties', 'spec', 'properties', list, 'items', 'properties', 'kind', 'enum');
-  return !Array.isArray(kinds) || kinds.includes(RADIUS_RELEASE.kind)
+  const kinds = allowedKinds({ list }, schema);
+  return kinds === undefined || kinds.includes(RADIUS_RELEASE.kind)
     ? finding('success', `${kind}s can name a RadiusRelease`)
     : finding('warning', `${kind}s cannot name a RadiusRelease until their CRD has the patch in deploy/flux`);
+}
+
+export function kindEnumPath({ list }: { list: string }): string[] {
+  return ['properties', 'spec', 'properties', list, 'items', 'properties', 'kind', 'enum'];
+}
+
+/** Undefined if the schema allows any kind. */
+export function allowedKinds(kind: { list: string }, schema: JsonObject): Json[] | undefined {
+  const kinds = dig(schema, ...kindEnumPath(kind));
+  return Array.isArray(kinds) ? kinds : undefined;
 }
 
 async function servedSchema({ kube, signal }: Cluster, kind: ResourceKind): Promise<JsonObject | undefined> {

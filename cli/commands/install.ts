@@ -1,4 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_NAMESPACE } from '../../api/names.ts';
+import { isDnsLabel } from '../../pkg/kube/objects.ts';
 import { namespaceOf, withCluster } from '../cluster.ts';
 import { trustedNamespacesFlag } from '../flags.ts';
 import { type Component, COMPONENTS, type InstallOptions } from '../install/options.ts';
@@ -10,13 +12,25 @@ export function installCommand(): Command {
     .option('--image <reference>', "the controller's image; a released plugin knows its own", parseImage)
     .option('--image-pull-secret <name>', 'a Secret in the namespace, for a private registry')
     .option('--components-extra <list>', `any of ${COMPONENTS.join(', ')}`, collectComponents)
+    .option(
+      '--flux-namespace <name>',
+      "the namespace of Flux's controllers",
+      parseFluxNamespace,
+      DEFAULT_NAMESPACE,
+    )
+    .option('--cluster-domain <domain>', "the cluster's DNS domain", parseDomain, 'cluster.local')
     .option('--events-addr <url>', "where alerts are posted; '' for none (default: notification-controller)")
     .addOption(
-      new Option('--log-level <level>', "the controller's log level").choices(['debug', 'info', 'error']),
+      new Option('--log-level <level>', "the controller's log level").choices([
+        'trace',
+        'debug',
+        'info',
+        'error',
+      ]),
     )
     .addOption(trustedNamespacesFlag("the controller's flag of that name"))
     .option('--export', 'print the manifests and touch no cluster')
-    .option('--force', 'overwrite an installation that Helm or Flux manages')
+    .option('--force', 'overwrite an installation that Helm, Flux or Argo CD manages')
     .action(async (options: InstallOptions & { export?: boolean; force?: boolean }, command: Command) => {
       const { buildManifests } = await import('../install/manifests.ts');
       const manifests = buildManifests(await namespaceOf(command), options);
@@ -33,6 +47,17 @@ export function installCommand(): Command {
 function parseImage(text: string): string {
   if (/^[a-z0-9][\w.:@/-]*$/i.test(text) && !text.includes('//')) return text;
   throw new InvalidArgumentError('Write it like registry.example.com/flux-radius-controller:0.1.0.');
+}
+
+function parseFluxNamespace(text: string): string {
+  if (isDnsLabel(text)) return text;
+  throw new InvalidArgumentError('Give the name of one namespace.');
+}
+
+function parseDomain(text: string): string {
+  const domain = text.replace(/\.$/, '');
+  if (domain.split('.').every(isDnsLabel)) return domain;
+  throw new InvalidArgumentError('Write it like cluster.local.');
 }
 
 function collectComponents(list: string, earlier: Component[] = []): Component[] {

@@ -2,7 +2,7 @@ import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
-import type { Manifest } from './kustomization.ts';
+import { type Manifest, titleOf } from './kustomization.ts';
 import { refuseOtherInstallation, resolveKinds } from './preflight.ts';
 import { waitForRollout } from './rollout.ts';
 
@@ -12,11 +12,11 @@ export async function install(
   manifests: Manifest[],
   { force = false }: { force?: boolean },
 ): Promise<void> {
-  const { kube, namespace, signal } = cluster;
+  const { kube, context, namespace, signal } = cluster;
   await refuseOtherInstallation(cluster, force);
   const resolved = await resolveKinds(cluster, manifests);
 
-  log.action(`installing components in ${namespace} namespace`);
+  log.action(`installing components in ${namespace} namespace of the context ${context}`);
   // Not applied: the namespace may be Flux's or someone else's.
   if (!(await kube.get(NAMESPACE, { name: namespace }, signal))) {
     await kube.create(NAMESPACE, { metadata: { name: namespace } }, signal);
@@ -30,8 +30,7 @@ export async function install(
 }
 
 async function apply({ kube, signal }: Cluster, kind: ResourceKind, manifest: Manifest): Promise<void> {
-  const { namespace, name } = manifest.metadata;
-  const title = [manifest.kind, namespace, name].filter(Boolean).join('/');
+  const title = titleOf(manifest.kind, manifest);
   try {
     const before = await kube.get(kind, manifest.metadata, signal);
     const after = await kube.apply(kind, manifest, signal);

@@ -1,7 +1,7 @@
 // As much of Kustomize as deploy/ needs. A test compares the result with Kustomize's own.
 import { posix } from 'node:path';
 import { parse, parseAllDocuments } from 'yaml';
-import type { DataObject, KubeObject } from '../../pkg/kube/objects.ts';
+import type { DataObject, KubeObject, ObjectMeta } from '../../pkg/kube/objects.ts';
 import { deployFiles } from './embedded.ts';
 
 export interface Manifest extends KubeObject {
@@ -15,7 +15,7 @@ interface Kustomization {
     name: string;
     namespace: string;
     files: string[];
-    options: { labels: Record<string, string> };
+    options: Pick<ObjectMeta, 'annotations' | 'labels'>;
   }[];
 }
 
@@ -25,21 +25,29 @@ export function objectsOf(folder: string): Manifest[] {
     read(folder, 'kustomization.yaml'),
   ) as Kustomization;
   const listed = resources.flatMap((path) =>
-    path.endsWith('.yaml')
-      ? parseAllDocuments(read(folder, path)).map((document) => document.toJS() as Manifest)
-      : objectsOf(posix.join(folder, path)),
+    (path.endsWith('.yaml') ? objectsIn : objectsOf)(posix.join(folder, path)),
   );
   const generated = configMapGenerator.map(({ name, namespace, files, options }): Manifest & DataObject => ({
     apiVersion: 'v1',
     kind: 'ConfigMap',
-    metadata: { name, namespace, labels: options.labels },
+    metadata: { name, namespace, annotations: options.annotations, labels: options.labels },
     data: Object.fromEntries(files.map((file) => [file, read(folder, file)])),
   }));
   return [...listed, ...generated];
 }
 
-function read(folder: string, file: string): string {
-  const path = posix.join(folder, file);
+/** The objects in a file of deploy/. */
+export function objectsIn(file: string): Manifest[] {
+  return parseAllDocuments(read(file)).map((document) => document.toJS() as Manifest);
+}
+
+/** As the flux CLI names an object. */
+export function titleOf(kind: string, { metadata: { namespace, name } }: KubeObject): string {
+  return [kind, namespace, name].filter(Boolean).join('/');
+}
+
+function read(...segments: string[]): string {
+  const path = posix.join(...segments);
   const content = deployFiles[path];
   if (content === undefined) throw new Error(`deploy/${path} is missing`);
   return content;

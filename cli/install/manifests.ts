@@ -26,11 +26,11 @@ export function buildManifests(namespace: string, options: InstallOptions): Mani
   const components = COMPONENTS.filter((name) => options.componentsExtra?.includes(name));
   const manifests = ['base', ...components.map((name) => `components/${name}`)].flatMap(objectsOf);
   for (const manifest of manifests) {
-    if (manifest.kind === 'NetworkPolicy') admit(manifest as NetworkPolicy, namespace);
+    if (manifest.kind === 'NetworkPolicy') admit(manifest as NetworkPolicy, namespace, options.fluxNamespace);
     else moveTo(manifest, namespace);
-    if (manifest.kind === DEPLOYMENT.kind) configure(manifest as ControllerDeployment, options);
+    if (manifest.kind === DEPLOYMENT.kind) configure(manifest as ControllerDeployment, namespace, options);
   }
-  if (namespace !== DEFAULT_NAMESPACE && !components.includes('network-policy')) {
+  if (namespace !== options.fluxNamespace && !components.includes('network-policy')) {
     log.warning(
       `Flux's default NetworkPolicies keep artifacts and alerts from ${namespace}: if yours has them, add --components-extra network-policy`,
     );
@@ -43,11 +43,16 @@ function moveTo({ metadata, subjects = [] }: Binding, namespace: string): void {
 }
 
 /** The policy stays with Flux's pods. */
-function admit(policy: NetworkPolicy, namespace: string): void {
+function admit(policy: NetworkPolicy, namespace: string, fluxNamespace: string): void {
+  policy.metadata.namespace = fluxNamespace;
   policy.spec.ingress[0].from[0].namespaceSelector.matchLabels['kubernetes.io/metadata.name'] = namespace;
 }
 
-function configure({ metadata, spec }: ControllerDeployment, options: InstallOptions): void {
+function configure(
+  { metadata, spec }: ControllerDeployment,
+  namespace: string,
+  options: InstallOptions,
+): void {
   const image = options.image ?? releaseImage;
   if (image === undefined) {
     throw new Error(
@@ -57,10 +62,16 @@ function configure({ metadata, spec }: ControllerDeployment, options: InstallOpt
   const pod = spec.template.spec;
   const [container] = pod.containers;
   container.image = image;
-  container.args = withFlag(container.args, '--events-addr', options.eventsAddr);
+  const { fluxNamespace, clusterDomain } = options;
+  const eventsAddr =
+    options.eventsAddr ?? `http://notification-controller.${fluxNamespace}.svc.${clusterDomain}./`;
+  container.args = withFlag(container.args, '--events-addr', eventsAddr);
   container.args = withFlag(container.args, '--log-level', options.logLevel);
-  if (options.trustedNamespaces)
-    container.args.push(`--trusted-namespaces=${options.trustedNamespaces.join(',')}`);
+  // With Flux elsewhere, the controller's default would trust whoever creates a namespace called flux-system.
+  const trusted =
+    options.trustedNamespaces ??
+    (fluxNamespace === DEFAULT_NAMESPACE ? undefined : [...new Set([fluxNamespace, namespace])]);
+  if (trusted) container.args.push(`--trusted-namespaces=${trusted.join(',')}`);
   if (options.imagePullSecret) pod.imagePullSecrets = [{ name: options.imagePullSecret }];
   if (options.componentsExtra?.includes('flux-logs')) {
     metadata.labels = { ...metadata.labels, 'app.kubernetes.io/part-of': 'flux' };

@@ -3,6 +3,7 @@ export const COMPONENTS = [
   'flux-logs',
   'grafana-dashboard',
   'network-policy',
+  'openshift',
   'pod-monitor',
   'prometheus-rules',
 ] as const;
@@ -13,6 +14,8 @@ export interface InstallOptions {
   image?: string;
   imagePullSecret?: string;
   componentsExtra?: Component[];
+  fluxNamespace: string;
+  clusterDomain: string;
   eventsAddr?: string;
   logLevel?: string;
   trustedNamespaces?: string[];

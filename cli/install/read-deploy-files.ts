@@ -4,8 +4,11 @@ import { join, sep } from 'node:path';
 /** Contents by their path under deploy/, which has forward slashes. */
 export type DeployFiles = Record<string, string>;
 
-/** By default, the folders that `install` works from. */
-export function readDeployFiles(deploy: string, folders = ['base', 'components', 'crds']): DeployFiles {
+/** By default, the folders that `install` and `uninstall` work from. */
+export function readDeployFiles(
+  deploy: string,
+  folders = ['base', 'components', 'crds', 'flux'],
+): DeployFiles {
   const paths = folders
     .flatMap((folder) =>
       readdirSync(join(deploy, folder), { recursive: true, encoding: 'utf8' }).map((path) =>

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import { SourceLabel } from '../../api/names.ts';
 import { deletesItsResources, groupOf, isRelease, type RadiusRelease } from '../../api/release.ts';
@@ -10,6 +9,7 @@ import { redact } from '../../pkg/secrets/redact.ts';
 import { routeOf } from '../../release/remotes.ts';
 import { targetOf } from '../../release/world.ts';
 import { type Cluster, type GlobalOptions, withCluster } from '../cluster.ts';
+import { confirm } from '../confirm.ts';
 import { unlessForbidden } from '../diff/forbidden.ts';
 import { readClusterId } from '../diff/identity.ts';
 import { log } from '../output.ts';
@@ -107,14 +107,4 @@ export function consequenceOf(release: Managed): string {
   }
   if (spec.suspend) return `${resources} will stay, because it is suspended`;
   return `${resources} will stay, because ${spec.deletionPolicy === 'Orphan' ? 'deletionPolicy is Orphan' : 'prune is off'}`;
-}
-
-async function confirm(question: string): Promise<boolean> {
-  process.stderr.write(`${question} [y/N] `);
-  const lines = createInterface({ input: process.stdin });
-  const answer = await lines[Symbol.asyncIterator]().next();
-  lines.close();
-  process.stdin.destroy();
-  if (answer.done || !process.stdin.isTTY) process.stderr.write('\n');
-  return !answer.done && /^y(es)?$/i.test(answer.value.trim());
 }

@@ -1,6 +1,6 @@
 import { hash, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { CONTROLLER_NAME } from '../../api/names.ts';
+import { LEASE_PREFIX } from '../../api/names.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import { Election } from '../../pkg/runtime/lease.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
@@ -27,7 +27,7 @@ export function leadershipOf(
   const { text: selector } = options.watchLabelSelector;
   const shard = selector === '' ? '' : `-${hash('sha256', selector).slice(0, 8)}`;
   return new Election(kube, {
-    lease: { namespace: options.namespace, name: `${CONTROLLER_NAME}-leader-election${shard}` },
+    lease: { namespace: options.namespace, name: LEASE_PREFIX + shard },
     identity: `${hostname()}_${randomUUID()}`,
     annotations,
     durationMs: options.leaderElectionLeaseDuration,

@@ -15,11 +15,15 @@ spec:
     metadata:
       labels:
         app.kubernetes.io/name: flux-radius-controller
+        # A shard's pods have a name of their own and this label, which the components select.
+        app.kubernetes.io/component: flux-radius-controller
       annotations:
         prometheus.io/scrape: 'true'
         prometheus.io/port: '8080'
     spec:
       serviceAccountName: flux-radius-controller
+      # As for Flux's appliers: a full node must not evict what would deploy the fix.
+      priorityClassName: system-cluster-critical
       # Above --graceful-shutdown-timeout (45s) and the flush of events after it (5s).
       terminationGracePeriodSeconds: 60
       nodeSelector:
@@ -69,7 +73,8 @@ spec:
               memory: 512Mi
             limits:
               cpu: '2'
-              memory: 1280Mi
+              # docs/limits.md has the sums behind this and the size of tmp.
+              memory: 1536Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
@@ -81,4 +86,5 @@ spec:
       volumes:
         # Artifacts, staged copies and Bicep's launcher, which is executed from here.
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: 8Gi

@@ -3,4 +3,6 @@ kind: Kustomization
 resources:
   - ../crds
   - rbac.yaml
+  - view-role.yaml
+  - critical-pods.yaml
   - deployment.yaml

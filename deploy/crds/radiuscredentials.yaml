@@ -3,6 +3,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: radiuscredentials.radius.contrib.fluxcd.io
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    fluxcd.controlplane.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: radius.contrib.fluxcd.io
   scope: Namespaced
@@ -12,6 +16,7 @@ spec:
     plural: radiuscredentials
     singular: radiuscredential
     categories:
+      - all
       - fluxcd
   versions:
     - name: v1alpha1

@@ -8,9 +8,9 @@ metadata:
 spec:
   podSelector:
     matchExpressions:
+      # Each shard of source-controller has a value of its own.
       - key: app
-        operator: In
-        values: [source-controller, source-watcher, notification-controller]
+        operator: Exists
   policyTypes: [Ingress]
   ingress:
     - from:
@@ -19,7 +19,7 @@ spec:
               kubernetes.io/metadata.name: flux-system
           podSelector:
             matchLabels:
-              app.kubernetes.io/name: flux-radius-controller
+              app.kubernetes.io/component: flux-radius-controller
       ports:
         - protocol: TCP
           port: 9090

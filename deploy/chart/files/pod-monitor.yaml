@@ -9,7 +9,7 @@ metadata:
 spec:
   selector:
     matchLabels:
-      app.kubernetes.io/name: flux-radius-controller
+      app.kubernetes.io/component: flux-radius-controller
   podMetricsEndpoints:
     - port: http-prom
       # So that `namespace` stays the release's, and does not become the pod's.

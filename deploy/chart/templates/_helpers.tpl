@@ -16,3 +16,14 @@
 {{- $repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- end }}
 {{- end }}
+
+{{/* A list of maps as one, in which the later win. Values become strings, since --set makes numbers and booleans. */}}
+{{- define "flux-radius.strings" -}}
+{{- $merged := dict }}
+{{- range . }}
+{{- range $key, $value := . }}
+{{- $_ := set $merged $key (toString $value) }}
+{{- end }}
+{{- end }}
+{{- toYaml $merged }}
+{{- end }}

@@ -1,8 +1,13 @@
 {{- /* deploy/base/deployment.yaml gives the reasons, and a test holds the two together. */ -}}
+{{- $_ := required "the chart has new values: upgrade with --reset-then-reuse-values in place of --reuse-values" .Values.fluxNamespace }}
+{{- range $shard := prepend (toStrings .Values.shards) "" }}
+{{- $name := trimSuffix "-" (printf "flux-radius-controller-%s" $shard) }}
+{{- with $ }}
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  name: flux-radius-controller
+  name: {{ $name | quote }}
   namespace: {{ .Release.Namespace | quote }}
   labels:
     app.kubernetes.io/name: flux-radius-controller
@@ -13,14 +18,15 @@ spec:
   replicas: {{ .Values.replicas }}
   selector:
     matchLabels:
-      app.kubernetes.io/name: flux-radius-controller
+      app.kubernetes.io/name: {{ $name | quote }}
   template:
     metadata:
       labels:
-        app.kubernetes.io/name: flux-radius-controller
+        {{- $labels := dict "app.kubernetes.io/name" $name "app.kubernetes.io/component" "flux-radius-controller" }}
+        {{- include "flux-radius.strings" (list .Values.podLabels $labels) | nindent 8 }}
       annotations:
-        prometheus.io/scrape: 'true'
-        prometheus.io/port: '8080'
+        {{- $annotations := dict "prometheus.io/scrape" "true" "prometheus.io/port" "8080" }}
+        {{- include "flux-radius.strings" (list $annotations .Values.podAnnotations) | nindent 8 }}
     spec:
       serviceAccountName: flux-radius-controller
       terminationGracePeriodSeconds: {{ .Values.terminationGracePeriodSeconds }}
@@ -36,28 +42,33 @@ spec:
       {{- with .Values.affinity }}
       affinity: {{- toYaml . | nindent 8 }}
       {{- end }}
+      {{- with .Values.topologySpreadConstraints }}
+      topologySpreadConstraints: {{- toYaml . | nindent 8 }}
+      {{- end }}
       {{- with .Values.priorityClassName }}
       priorityClassName: {{- toYaml . | nindent 8 }}
       {{- end }}
-      securityContext:
-        runAsNonRoot: true
-        runAsUser: 65534
-        runAsGroup: 65534
-        fsGroup: 65534
-        seccompProfile:
-          type: RuntimeDefault
+      securityContext: {{- toYaml .Values.podSecurityContext | nindent 8 }}
       containers:
         - name: manager
           image: {{ include "flux-radius.image" . | quote }}
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             {{- with .Values.eventsAddr }}
-            - --events-addr={{ . }}
+            - --events-addr={{ tpl . $ }}
             {{- end }}
             - --log-level={{ .Values.logLevel }}
             - --enable-leader-election
-            {{- with .Values.trustedNamespaces }}
-            - {{ printf "--trusted-namespaces=%s" (join "," .) | quote }}
+            {{- if .Values.trustedNamespaces }}
+            - {{ printf "--trusted-namespaces=%s" (join "," .Values.trustedNamespaces) | quote }}
+            {{- else if ne .Values.fluxNamespace "flux-system" }}
+            {{- /* The controller's default would trust whoever creates a namespace called flux-system. */}}
+            - --trusted-namespaces={{ list .Values.fluxNamespace .Release.Namespace | uniq | join "," }}
+            {{- end }}
+            {{- if $shard }}
+            - --watch-label-selector=sharding.fluxcd.io/key={{ $shard }}
+            {{- else if .Values.shards }}
+            - --watch-label-selector=!sharding.fluxcd.io/key
             {{- end }}
             {{- with .Values.extraArgs }}
             {{- toYaml . | nindent 12 }}
@@ -88,11 +99,7 @@ spec:
             periodSeconds: 5
             timeoutSeconds: 5
           resources: {{- toYaml .Values.resources | nindent 12 }}
-          securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+          securityContext: {{- toYaml .Values.securityContext | nindent 12 }}
           volumeMounts:
             - name: tmp
               mountPath: /tmp
@@ -101,7 +108,10 @@ spec:
             {{- end }}
       volumes:
         - name: tmp
-          emptyDir: {}
+          emptyDir:
+            sizeLimit: {{ .Values.tmpSizeLimit }}
         {{- with .Values.extraVolumes }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
+{{- end }}
+{{- end }}

@@ -13,6 +13,8 @@ kind: ConfigMap
 metadata:
   name: flux-radius-dashboard
   namespace: {{ .Release.Namespace | quote }}
+  annotations:
+    kustomize.toolkit.fluxcd.io/substitute: disabled
   labels:
     grafana_dashboard: '1'
 data:

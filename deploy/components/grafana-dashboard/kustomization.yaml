@@ -7,6 +7,9 @@ configMapGenerator:
       - flux-radius.json
     options:
       disableNameSuffixHash: true
+      annotations:
+        # Flux would take the dashboard's variables for its own.
+        kustomize.toolkit.fluxcd.io/substitute: disabled
       labels:
         # Grafana's sidecar loads the ConfigMaps that have this label.
         grafana_dashboard: '1'

@@ -4,6 +4,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: radiuspolicies.radius.contrib.fluxcd.io
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    fluxcd.controlplane.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: radius.contrib.fluxcd.io
   scope: Cluster
@@ -12,8 +16,6 @@ spec:
     listKind: RadiusPolicyList
     plural: radiuspolicies
     singular: radiuspolicy
-    categories:
-      - fluxcd
   versions:
     - name: v1alpha1
       served: true

@@ -4,6 +4,10 @@ apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
   name: radiusreleases.radius.contrib.fluxcd.io
+  annotations:
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    fluxcd.controlplane.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
 spec:
   group: radius.contrib.fluxcd.io
   scope: Namespaced
@@ -13,7 +17,11 @@ spec:
     plural: radiusreleases
     singular: radiusrelease
     categories:
+      - all
       - fluxcd
+      - fluxcd-appliers
+    shortNames:
+      - rr
   versions:
     - name: v1alpha1
       served: true

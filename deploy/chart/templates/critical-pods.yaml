@@ -1,0 +1,3 @@
+{{- if hasPrefix "system-" (.Values.priorityClassName | default "") }}
+{{ include "flux-radius.file" (dict "root" . "path" "files/critical-pods.yaml") }}
+{{- end }}
