@@ -57,3 +57,9 @@ export const APPROVED_PLAN = `${API_GROUP}/approved-plan`;
 
 /** On a release: the `status.freeze.id` of the one revision that may go out during a freeze. */
 export const FREEZE_OVERRIDE = `${API_GROUP}/freeze-override`;
+
+/** On a suspended release: any new value asks for `rollbackTo` to be carried out all the same. */
+export const ROLLBACK_REQUEST = `${API_GROUP}/rollback-at`;
+
+/** On a suspended release or credential: why a person has suspended it. */
+export const SUSPEND_REASON = `${API_GROUP}/suspend-reason`;

@@ -1,6 +1,6 @@
 import Type, { type Static } from 'typebox';
 import { sourceFields } from './release-spec.ts';
-import { oneOf, optionalList } from './schema.ts';
+import { oneOf, optionalList, stringMap } from './schema.ts';
 
 const { Optional } = Type;
 
@@ -17,7 +17,9 @@ const Condition = Type.Object({
   lastTransitionTime: Type.String({ format: 'date-time' }),
 });
 
-const SourceStatus = Type.Object({ ...sourceFields, revision: Type.String(), digest: Type.String() });
+const SourceRevision = Type.Object({ ...sourceFields, revision: Type.String() });
+
+const SourceStatus = Type.Object({ ...SourceRevision.properties, digest: Type.String() });
 
 const DeploymentStatus = Type.Object({
   path: Type.String({ description: 'The parameter file, or the template that is deployed alone.' }),
@@ -113,12 +115,38 @@ const SeedStatus = Type.Object({
   ),
 });
 
+const attemptFields = {
+  previous: Optional(
+    Type.Integer({ minimum: 1, maximum: 2 ** 31, description: 'The version that ran before it.' }),
+  ),
+  sources: optionalList(SourceRevision, 'The revision of each source, sourceRef first.'),
+  causes: optionalList(Type.String(), 'The inputs that differ from those of the version that ran before.'),
+};
+
+/** What a version says of itself, unless an earlier controller has stored it or the status has no room. */
+export const VersionDetails = Type.Object({
+  ...attemptFields,
+  changes: optionalList(
+    Type.String(),
+    'The resources that differ from those of the version that ran before.',
+  ),
+});
+
+const FailedAttempt = Type.Object({
+  digest: Type.String({ description: 'A keyed hash of its inputs.' }),
+  failedAt: Type.String({ format: 'date-time', description: 'When it failed first.' }),
+  reason: Type.String(),
+  message: Type.String(),
+  ...attemptFields,
+});
+
 const HistoryEntry = Type.Object({
   version: Type.Integer(),
   revision: Type.String({ description: 'Of sourceRef.' }),
   digest: Type.String({ description: 'A keyed hash of its files and values.' }),
   deployedAt: Type.String({ format: 'date-time' }),
   secret: Optional(Type.String({ description: 'The name of the Secret that holds it.' })),
+  ...VersionDetails.properties,
 });
 
 export const ReleaseStatus = Type.Object(
@@ -131,7 +159,18 @@ export const ReleaseStatus = Type.Object(
       'Ready, Reconciling and Stalled, as kstatus reads them, and Healthy and Drifted.',
     ),
     lastHandledReconcileAt: optionalText('The last value of the reconcile.fluxcd.io/requestedAt annotation.'),
+    lastHandledForceAt: optionalText('The last value of the reconcile.fluxcd.io/forceAt annotation.'),
+    lastHandledRollbackAt: optionalText(
+      'The last value of the radius.contrib.fluxcd.io/rollback-at annotation.',
+    ),
     lastAppliedRevision: optionalText('The last revision of sourceRef that became ready.'),
+    lastAppliedOriginRevision: optionalText(
+      'The commit that this revision was built from, if its artifact says so.',
+    ),
+    lastAppliedSources: optionalList(SourceRevision, 'The revision of each source that became ready last.'),
+    lastAttemptedDigest: optionalText(
+      'A keyed hash of the files and values that were rendered last, as in history.',
+    ),
     lastAttemptedRevision: optionalText('The last revision of sourceRef that was tried.'),
     sources: optionalList(SourceStatus, 'The artifacts of the last attempt.'),
     environment: optionalText('The environment that the controller chose. It holds while it exists.'),
@@ -141,6 +180,7 @@ export const ReleaseStatus = Type.Object(
       'One for each parameter file, as far as the status has room.',
     ),
     warnings: optionalList(Type.String(), 'Warnings that concern no single file.'),
+    locations: Optional(stringMap('The file and line that declare each resource, if the status has room.')),
     inventory: Optional(InventoryStatus),
     pendingPlan: Optional(
       Type.Object(
@@ -173,6 +213,7 @@ export const ReleaseStatus = Type.Object(
     renderer: optionalText('The versions of the controller and of Bicep with which all was last deployed.'),
     keyDigest: optionalText('Identifies the key from which newGuid() was derived.'),
     history: optionalList(HistoryEntry, 'The versions that became ready, newest first.'),
+    failedAttempts: optionalList(FailedAttempt, 'The last inputs that did not become ready, newest first.'),
     runningVersion: Optional(
       Type.Integer({ description: 'The version that was healthy last. An automatic rollback goes to it.' }),
     ),
@@ -212,3 +253,5 @@ export type DeploymentStatus = Static<typeof DeploymentStatus>;
 export type InventoryStatus = Static<typeof InventoryStatus>;
 export type SeedStatus = Static<typeof SeedStatus>;
 export type HistoryEntry = Static<typeof HistoryEntry>;
+export type FailedAttempt = Static<typeof FailedAttempt>;
+export type SourceRevision = Static<typeof SourceRevision>;

@@ -2,7 +2,7 @@ import { FLUX_SOURCE_KINDS, type SourceKind } from '../pkg/flux/sources.ts';
 import type { KubeObject, ObjectMeta, OwnerReference } from '../pkg/kube/objects.ts';
 import { type Condition, findCondition } from '../pkg/runtime/conditions.ts';
 import type { RadiusCredential } from './credential.ts';
-import { RADIUS_RELEASE } from './names.ts';
+import { RADIUS_RELEASE, ROLLBACK_REQUEST } from './names.ts';
 import { ConditionType } from './reasons.ts';
 import type { ReleaseSpec, SourceReference } from './release-spec.ts';
 import type { ReleaseStatus } from './release-status.ts';
@@ -76,4 +76,14 @@ export function isRelease(object: RadiusRelease | RadiusCredential): object is R
 /** The version that was healthy last. A status that does not name it has it as the newest of its history. */
 export function runningVersion({ status }: RadiusRelease): number | undefined {
   return status?.runningVersion ?? status?.history?.[0]?.version;
+}
+
+/** Whether a person has asked for `rollbackTo` to be carried out even if the release is suspended, and it has yet to be. */
+export function awaitsRollback({ metadata, spec, status }: RadiusRelease): boolean {
+  const requestedAt = metadata.annotations?.[ROLLBACK_REQUEST];
+  return (
+    spec.rollbackTo !== undefined &&
+    requestedAt !== undefined &&
+    requestedAt !== status?.lastHandledRollbackAt
+  );
 }

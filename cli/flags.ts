@@ -5,12 +5,16 @@ import { parseTrustedNamespaces } from '../release/trust.ts';
 
 export type DataFormat = 'json' | 'yaml';
 
-export function outputFlag(): Option {
-  return new Option('-o, --output <format>', 'print data in this format').choices(['json', 'yaml']);
+export function outputFlag(...more: string[]): Option {
+  return new Option('-o, --output <format>', 'print data in this format').choices(['json', 'yaml', ...more]);
 }
 
 export function allNamespacesFlag(): Option {
   return new Option('-A, --all-namespaces', 'look in every namespace');
+}
+
+export function labelSelectorFlag(): Option {
+  return new Option('-l, --label-selector <selector>', 'only those with these labels, as in team=shop');
 }
 
 export function watchFlag(): Option {

@@ -25,7 +25,7 @@ test.each([
   ['create a --source=Git', { prefix: 'Git', from: 'sources' }],
   ['get -n ', { from: 'namespaces' }],
   ['--context ', { from: 'contexts' }],
-  ['get -o ', { from: ['json', 'yaml'] }],
+  ['get -o ', { from: ['json', 'yaml', 'wide'] }],
   ['completion ', { from: ['bash', 'zsh', 'fish'] }],
   ['build ', { from: 'files' }],
   ['build . --template-source ', { from: 'files' }],

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { allNamespacesFlag, kindFlag, outputFlag, watchFlag } from '../flags.ts';
+import { allNamespacesFlag, kindFlag, labelSelectorFlag, outputFlag, watchFlag } from '../flags.ts';
 import type { GetFlags } from '../release/get.ts';
 
 export function getCommand(): Command {
@@ -8,14 +8,14 @@ export function getCommand(): Command {
     .argument('[release]', 'only the one of this name')
     .addOption(allNamespacesFlag())
     .addOption(watchFlag())
-    .option('-l, --label-selector <selector>', 'only those with these labels, as in team=shop')
+    .addOption(labelSelectorFlag())
     .option(
       '--status-selector <selector>',
       'only those with this condition, as in ready=false or ready!=true',
     )
     .option('--show-source', 'add a column for the source')
     .option('--no-header', 'leave out the headings')
-    .addOption(outputFlag())
+    .addOption(outputFlag('wide'))
     .addOption(kindFlag())
     .action(async (name: string | undefined, flags: GetFlags, command: Command) => {
       const { getReleases } = await import('../release/get.ts');

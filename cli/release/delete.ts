@@ -24,9 +24,13 @@ const FORECAST_TIMEOUT_MS = 30_000;
 
 export async function deleteRelease(command: Command, name: string, silent: boolean): Promise<void> {
   const patience = Math.min(FORECAST_TIMEOUT_MS, command.optsWithGlobals<GlobalOptions>().timeout / 2);
-  const { release, consequences } = await withCluster(command, async (cluster) => {
+  const { release, consequences, context } = await withCluster(command, async (cluster) => {
     const found = await getObject(cluster, name);
-    return { release: found, consequences: await consequencesOf(cluster, found, patience) };
+    return {
+      release: found,
+      consequences: await consequencesOf(cluster, found, patience),
+      context: cluster.context,
+    };
   });
   const { metadata, kind = '' } = release;
   for (const consequence of consequences) log.warning(consequence);
@@ -39,7 +43,10 @@ export async function deleteRelease(command: Command, name: string, silent: bool
   if (source)
     log.warning(`it comes back while ${source.kind} ${source.name} has the label ${SourceLabel.release}`);
   // Outside withCluster: the time that a person takes does not count against --timeout.
-  if (!silent && !(await confirm(`Delete ${kind} ${name}?`)))
+  if (
+    !silent &&
+    !(await confirm(`Delete ${kind} ${name} in ${metadata.namespace} namespace of context ${context}?`))
+  )
     throw new Error('nothing was deleted: answer y, or pass --silent');
 
   await withCluster(command, async (cluster) => {
@@ -47,7 +54,7 @@ export async function deleteRelease(command: Command, name: string, silent: bool
     // Any edit of the spec, such as one to retain, may have changed what the person agreed to.
     if (now.metadata.uid !== metadata.uid || now.metadata.generation !== metadata.generation)
       throw new Error(`${kind} ${name} has changed meanwhile, so nothing was deleted: try again`);
-    log.action(`deleting ${kind} ${name} in ${metadata.namespace} namespace`);
+    log.action(`deleting ${kind} ${name} in ${metadata.namespace} namespace of context ${cluster.context}`);
     await cluster.kube.delete(cluster.kind, metadata, cluster.signal);
     log.success(`${kind} deleted`);
   });

@@ -1,5 +1,5 @@
-import { APPROVED_PLAN } from '../../api/names.ts';
-import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { APPROVED_PLAN, ROLLBACK_REQUEST } from '../../api/names.ts';
+import { FORCE_ANNOTATION, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { formatStream } from '../data.ts';
 import { print } from '../output.ts';
@@ -8,13 +8,15 @@ import { chooseObjects, type Managed } from './find.ts';
 /** What tools leave on an object. In Git, a reconcile request would undo every later one. */
 const TRACES = new Set([
   RECONCILE_ANNOTATION,
+  FORCE_ANNOTATION,
+  ROLLBACK_REQUEST,
   APPROVED_PLAN,
   'kubectl.kubernetes.io/last-applied-configuration',
   'argocd.argoproj.io/tracking-id',
 ]);
 
 export async function exportReleases(cluster: Cluster, names: string[], all?: boolean): Promise<void> {
-  print(formatStream((await chooseObjects(cluster, names, all)).map(asWritten), 'yaml'));
+  print(formatStream((await chooseObjects(cluster, names, { all })).map(asWritten), 'yaml'));
 }
 
 function asWritten({

@@ -1,5 +1,5 @@
 import type { RadiusCredential } from '../../api/credential.ts';
-import { RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_RELEASE, SUSPEND_REASON } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { hasStatus, type Selection } from '../../pkg/kube/client.ts';
 import type { ResourceKind } from '../../pkg/kube/objects.ts';
@@ -42,15 +42,12 @@ export function getRelease(cluster: Cluster, name: string): Promise<RadiusReleas
 
 /** For a command that needs the controller to act. */
 export function active<T extends Managed>(object: T): T {
-  if (object.spec.suspend)
-    throw new Error(
-      `${object.kind ?? ''} ${object.metadata.name} is suspended: flux radius resume lifts that`,
-    );
-  return object;
-}
-
-export async function getActiveRelease(cluster: Cluster, name: string): Promise<RadiusRelease> {
-  return active(await getRelease(cluster, name));
+  const { kind = '', metadata, spec } = object;
+  if (!spec.suspend) return object;
+  const reason = metadata.annotations?.[SUSPEND_REASON];
+  throw new Error(
+    `${kind} ${metadata.name} is suspended${reason ? ` (${reason})` : ''}: flux radius resume lifts that`,
+  );
 }
 
 export function notFound({ kind }: ResourceKind, namespace: string | undefined, name?: string): Error {
@@ -62,11 +59,26 @@ export function notFound({ kind }: ResourceKind, namespace: string | undefined, 
   );
 }
 
-/** The named objects, or with `--all` those of the namespace. One wrong name stops the command. */
-export async function chooseObjects(cluster: Cluster, names: string[], all = false): Promise<Managed[]> {
+export interface Choice {
+  all?: boolean;
+  allNamespaces?: boolean;
+  labelSelector?: string;
+}
+
+/** The named objects, or those that the flags select. One wrong name stops the command. */
+export async function chooseObjects(
+  cluster: Cluster,
+  names: string[],
+  { all, allNamespaces, labelSelector }: Choice,
+): Promise<Managed[]> {
+  const selects = allNamespaces === true || labelSelector !== undefined;
+  if (names.length > 0 && selects) throw new Error('give names, or select with -l and -A, but not both');
   if (names.length > 0) return Promise.all([...new Set(names)].map((name) => getObject(cluster, name)));
-  if (!all) throw new Error('name a release, or pass --all');
-  const objects = await listObjects(cluster, { namespace: cluster.namespace });
-  if (objects.length === 0) throw notFound(cluster.kind, cluster.namespace);
+  if (!all && !selects) throw new Error('name a release, or pass --all');
+  // A shell variable that is not set must not select everything.
+  if (labelSelector?.trim() === '') throw new Error('the label selector is empty: write it like team=shop');
+  const namespace = allNamespaces ? undefined : cluster.namespace;
+  const objects = await listObjects(cluster, { namespace, labelSelector });
+  if (objects.length === 0) throw notFound(cluster.kind, namespace);
   return objects;
 }

@@ -1,13 +1,18 @@
 import type { Command } from 'commander';
-import { isRelease, readyCondition, sourceKey, sourceName } from '../../api/release.ts';
+import { SUSPEND_REASON } from '../../api/names.ts';
+import { isRelease, readyCondition, runningVersion, sourceKey, sourceName } from '../../api/release.ts';
+import type { SourceRevision } from '../../api/release-status.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import { withCluster } from '../cluster.ts';
+import type { DataFormat } from '../flags.ts';
 import { type Columns, Listing, type ListingOptions, shortHashes } from '../listing.ts';
 import { log, print } from '../output.ts';
 import { watchChanges } from '../watch.ts';
 import { listObjects, type Managed, notFound } from './find.ts';
+import { appliedSources, namedRevisions } from './running.ts';
 
-export interface GetFlags extends ListingOptions {
+export interface GetFlags extends Omit<ListingOptions, 'output'> {
+  output?: DataFormat | 'wide';
   labelSelector?: string;
   statusSelector?: string;
   showSource?: boolean;
@@ -19,7 +24,12 @@ interface Summary {
   name: string;
   source?: string;
   revision?: string;
+  /** Those of what became ready last, `sourceRef` first. */
+  sources?: SourceRevision[];
+  version?: number;
+  rollbackTo?: number;
   suspended: boolean;
+  suspendReason?: string;
   ready: string;
   reason: string;
   message: string;
@@ -31,7 +41,8 @@ export async function getReleases(
   flags: GetFlags,
 ): Promise<void> {
   const isSelected = statusFilter(flags.statusSelector);
-  const listing = new Listing(columns(flags), flags);
+  const output = flags.output === 'wide' ? undefined : flags.output;
+  const listing = new Listing(columns(flags), { ...flags, output });
   const printed = new Map<string, string>();
   // Most writes to a status change nothing that is shown.
   const isNews = (summary: Summary): boolean => {
@@ -51,7 +62,7 @@ export async function getReleases(
       fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
     };
     const listed = await listObjects(cluster, selection);
-    const mayBeEmpty = flags.watch ?? (flags.output !== undefined && name === undefined);
+    const mayBeEmpty = flags.watch ?? (output !== undefined && name === undefined);
     if (listed.length === 0 && !mayBeEmpty) throw notFound(cluster.kind, selection.namespace, name);
     show(listed);
     if (!flags.watch) return;
@@ -89,21 +100,32 @@ function summarise(release: Managed): Summary {
     ...(isRelease(release) && {
       source: sourceKey(sourceName(release, release.spec.sourceRef)),
       revision: release.status?.lastAppliedRevision ?? '',
+      sources: appliedSources(release),
+      version: runningVersion(release),
+      rollbackTo: release.spec.rollbackTo,
     }),
     suspended: spec.suspend ?? false,
+    suspendReason: spec.suspend ? metadata.annotations?.[SUSPEND_REASON] : undefined,
     ready: ready?.status ?? 'False',
     reason: ready?.reason ?? '',
     message: ready?.message ?? 'waiting to be reconciled',
   };
 }
 
-function columns({ showSource, kind }: GetFlags): Columns<Summary> {
+function columns({ showSource, kind, output }: GetFlags): Columns<Summary> {
+  const isWide = output === 'wide' && kind !== 'credential';
   return {
     NAME: ({ name }) => name,
-    ...(showSource && { SOURCE: ({ source = '' }) => source }),
+    ...((showSource ?? isWide) && { SOURCE: ({ source = '' }) => source }),
     ...(kind !== 'credential' && { REVISION: ({ revision = '' }) => shortHashes(revision) }),
+    ...(isWide && {
+      TEMPLATES: ({ sources = [] }) => namedRevisions(sources.slice(1)),
+      VERSION: ({ version }) => String(version ?? ''),
+      HELD: ({ rollbackTo }) => (rollbackTo === undefined ? 'False' : 'True'),
+    }),
     SUSPENDED: ({ suspended }) => (suspended ? 'True' : 'False'),
     READY: ({ ready }) => ready,
-    MESSAGE: ({ message }) => shortHashes(message),
+    MESSAGE: ({ message, suspendReason }) =>
+      (suspendReason ? `Suspended: ${suspendReason}. ` : '') + shortHashes(message),
   };
 }

@@ -1,3 +1,4 @@
+import { ROLLBACK_REQUEST } from '../../api/names.ts';
 import { ConditionType } from '../../api/reasons.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { KubeObject } from '../../pkg/kube/objects.ts';
@@ -17,7 +18,9 @@ export interface Progress {
 
 /** Reads conditions as kstatus does, and believes none that answers an earlier spec or request. */
 export function progressOf({ metadata, spec, status }: Reconciled): Progress {
-  if (spec?.suspend) return { state: 'failed', message: 'it has been suspended' };
+  // The controller does answer a rollback of a suspended release.
+  if (spec?.suspend && metadata.annotations?.[ROLLBACK_REQUEST] === undefined)
+    return { state: 'failed', message: 'it has been suspended' };
   const holds = (type: string): boolean => findCondition(status?.conditions, type)?.status === 'True';
   const ready = findCondition(status?.conditions, ConditionType.Ready);
   if (ready === undefined || ready.observedGeneration !== metadata.generation)

@@ -1,16 +1,27 @@
 import { isRelease, type SourceName, sourcesOf } from '../../api/release.ts';
-import { type FluxSource, RECONCILE_ANNOTATION, SOURCE_KINDS } from '../../pkg/flux/sources.ts';
+import {
+  type FluxSource,
+  FORCE_ANNOTATION,
+  RECONCILE_ANNOTATION,
+  SOURCE_KINDS,
+} from '../../pkg/flux/sources.ts';
 import type { ObjectName, ResourceKind } from '../../pkg/kube/objects.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { active, getObject } from './find.ts';
 import { waitForRelease, waitUntilReady } from './wait.ts';
 
-export async function reconcile(cluster: Cluster, name: string, withSource: boolean): Promise<void> {
+export async function reconcile(
+  cluster: Cluster,
+  name: string,
+  { withSource, force }: { withSource?: boolean; force?: boolean },
+): Promise<void> {
   const release = active(await getObject(cluster, name));
+  if (force && !isRelease(release)) throw new Error('--force is only for a release');
   if (withSource && isRelease(release))
     for (const source of sourcesOf(release)) await fetchSource(cluster, source);
-  await requestReconcile(cluster, cluster.kind, release.metadata);
+  if (force) log.action(`deploying every resource of ${name} again in context ${cluster.context}`);
+  await requestReconcile(cluster, cluster.kind, release.metadata, force);
   await waitForRelease(cluster, release.metadata);
 }
 
@@ -33,9 +44,13 @@ export async function requestReconcile(
   { kube, signal }: Cluster,
   kind: ResourceKind,
   name: Required<ObjectName>,
+  force = false,
 ): Promise<void> {
   log.action(`annotating ${kind.kind} ${name.name} in ${name.namespace} namespace`);
-  const body = { metadata: { annotations: { [RECONCILE_ANNOTATION]: new Date().toISOString() } } };
+  const now = new Date().toISOString();
+  const body = {
+    metadata: { annotations: { [RECONCILE_ANNOTATION]: now, ...(force && { [FORCE_ANNOTATION]: now }) } },
+  };
   await kube.patch(kind, name, { type: 'merge', body }, signal);
   log.success(`${kind.kind} annotated`);
 }

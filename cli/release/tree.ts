@@ -3,6 +3,7 @@ import { type RadiusRelease, sourceKey, sourcesOf } from '../../api/release.ts';
 import { shortId } from '../../pkg/radius/ids.ts';
 import { shortHashes } from '../listing.ts';
 import { oneLine } from '../output.ts';
+import { describeHold, describeSource, sourceStates } from './running.ts';
 
 export interface TreeNode {
   role: 'release' | 'source' | 'deployment' | 'resource' | 'workload';
@@ -17,15 +18,16 @@ export interface TreeNode {
 /** `workloads` holds what Radius made for each resource, by ID. Without it, no resource is listed. */
 export function releaseTree(release: RadiusRelease, workloads?: Map<string, TreeNode[]>): TreeNode {
   const { metadata, status } = release;
-  const revisions = new Map(
-    status?.sources?.map(({ namespace = '', revision, ...rest }) => [
-      sourceKey({ ...rest, namespace }),
-      revision,
-    ]),
-  );
-  const sources = sourcesOf(release)
+  const states = sourceStates(release);
+  const unseen = sourcesOf(release)
     .map(sourceKey)
-    .map((name): TreeNode => ({ role: 'source', name, status: revisions.get(name), children: [] }));
+    .filter((key) => !states.some(({ name }) => name === key));
+  const sources = [...states, ...unseen.map((name) => ({ name }))].map((state): TreeNode => ({
+    role: 'source',
+    name: state.name,
+    status: describeSource(state) || undefined,
+    children: [],
+  }));
 
   const paths = new Set(status?.deployments?.map(({ path }) => path));
   const resources = (isDeclaredBy: (files: string[]) => boolean): TreeNode[] =>
@@ -47,6 +49,7 @@ export function releaseTree(release: RadiusRelease, workloads?: Map<string, Tree
   return {
     role: 'release',
     name: `${RADIUS_RELEASE.kind}/${metadata.namespace}/${metadata.name}`,
+    status: describeHold(release),
     children: [...sources, ...deployments, ...resources((files) => !files.some((file) => paths.has(file)))],
   };
 }

@@ -25,6 +25,7 @@ export async function unlock(cluster: Cluster, name: string): Promise<void> {
       `no resource of ${name} is in an operation. If Radius keeps its records in PostgreSQL, ${BY_HAND}`,
     );
 
+  log.action(`unlocking the resources of ${name} in context ${cluster.context}`);
   for (const resource of unfinished) {
     const subject = `${shortId(resource.id)} is ${resource.state}`;
     if (resource.isQueued) log.warning(`${subject}, and Radius still has that operation`);

@@ -2,7 +2,7 @@ import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from '@pro
 import type { RadiusCredential } from '../../api/credential.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import { ConditionType } from '../../api/reasons.ts';
-import { type RadiusRelease, readyCondition } from '../../api/release.ts';
+import { isRelease, type RadiusRelease, readyCondition } from '../../api/release.ts';
 import type { ObjectName } from '../../pkg/kube/objects.ts';
 import type { Change } from '../../pkg/deploy/inventory/journal.ts';
 
@@ -71,6 +71,15 @@ export class Metrics {
       for (const { metadata, spec, kind } of gauges.objects())
         gauge.set(labelsOf(metadata, kind), spec.suspend ? 1 : 0);
     });
+    this.#gauge(
+      'flux_radius_held_version',
+      'The version that rollbackTo holds, or 0.',
+      OBJECT_LABELS,
+      (gauge) => {
+        for (const object of gauges.objects())
+          if (isRelease(object)) gauge.set(labelsOf(object.metadata), object.spec.rollbackTo ?? 0);
+      },
+    );
     this.#gauge(
       'gotk_reconcile_condition',
       'The Ready condition.',

@@ -5,6 +5,7 @@ import { type Change, Journal } from '../../pkg/deploy/inventory/journal.ts';
 import type { Targets } from '../../pkg/render/targets/targets.ts';
 import type { Condition } from '../../pkg/runtime/conditions.ts';
 import type { Failure } from '../../pkg/base/failure.ts';
+import type { Recorder } from './history/snapshot.ts';
 
 export interface FileOutcome {
   path: string;
@@ -26,6 +27,9 @@ export interface Health extends Pick<Condition, 'status' | 'message'> {
 export interface Outcome extends Pick<
   ReleaseStatus,
   | 'history'
+  | 'failedAttempts'
+  | 'locations'
+  | 'lastHandledForceAt'
   | 'runningVersion'
   | 'seeds'
   | 'keyDigest'
@@ -46,6 +50,10 @@ export interface Outcome extends Pick<
   unsettled?: string[];
   /** The version that `rollbackTo` names. */
   heldAt?: { version: number; revision: string };
+  /** The artifacts that this version was made from. `artifacts` has those that wait meanwhile. */
+  heldArtifacts?: SourceArtifact[];
+  /** The present inputs, once they have rendered. */
+  rendered?: { digest: string; recorder: Recorder };
 
   /** Since when all has been healthy, and how many writes the run had made by then. */
   steady?: { since: string; writes: number };
@@ -65,6 +73,9 @@ export function initialOutcome({ status }: RadiusRelease, save: () => Promise<vo
   const journal = new Journal(status?.inventory, save);
   return {
     history: status?.history,
+    failedAttempts: status?.failedAttempts,
+    locations: status?.locations,
+    lastHandledForceAt: status?.lastHandledForceAt,
     runningVersion: status?.runningVersion,
     seeds: status?.seeds,
     keyDigest: status?.keyDigest,

@@ -3,7 +3,13 @@ import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
 import { ownerReferenceTo, type RadiusRelease } from '../../api/release.ts';
 import { hasSecret, hasUnknown, reveal } from '../../pkg/arm/value.ts';
 import { stringifyJson } from '../../pkg/base/json/json.ts';
-import { CONFIG_MAP, type DataObject, type ResourceKind, SECRET } from '../../pkg/kube/objects.ts';
+import {
+  CONFIG_MAP,
+  type DataObject,
+  type ObjectName,
+  type ResourceKind,
+  SECRET,
+} from '../../pkg/kube/objects.ts';
 import type { Resolver } from '../../pkg/deploy/graph/resolver.ts';
 import type { Deployment } from '../../pkg/render/deployment.ts';
 import { stalled, waiting } from '../../pkg/base/failure.ts';
@@ -24,6 +30,17 @@ interface Destination {
   kind: ResourceKind;
   name: string;
   outputs: [string, Output][];
+}
+
+/** The ConfigMap and the Secret that a release writes its outputs to. */
+export function outputObjectsOf({
+  metadata: { namespace },
+  spec,
+}: RadiusRelease): (Required<ObjectName> & { kind: string })[] {
+  const { configMapName, secretName } = spec.writeOutputsTo ?? {};
+  return Object.entries({ [CONFIG_MAP.kind]: configMapName, [SECRET.kind]: secretName }).flatMap(
+    ([kind, name]) => (name === undefined ? [] : { kind, namespace, name }),
+  );
 }
 
 export async function writeOutputs(run: Run, deployments: Deployment[], resolver: Resolver): Promise<void> {

@@ -23,6 +23,7 @@ import { writeOutputs } from './outputs.ts';
 import { startProbation } from './remediation.ts';
 import { rendererOf } from './renderer.ts';
 import type { Run } from './run.ts';
+import { noteLocations } from './status/locations.ts';
 import { renderedInputs, renderVersion, type Version } from './version.ts';
 
 export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
@@ -142,7 +143,10 @@ class Pipeline {
       deploy({
         planner: this.#planner,
         writer: { ...writer, seedMarkOf: (path) => this.#generated.markOf(path) },
-        permit: (each) => this.#issuer.permitFor(each),
+        permit: (each) => {
+          noteLocations(run, each);
+          return this.#issuer.permitFor(each);
+        },
         inputs: desired.isRollback ? undefined : renderedInputs(run, recorder.inputs.sources),
         allowsHeadStart,
       }),

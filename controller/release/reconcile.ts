@@ -1,6 +1,7 @@
 import { targetOf } from '../../release/world.ts';
 import { RADIUS_RELEASE } from '../../api/names.ts';
 import {
+  awaitsRollback,
   DEFAULT_TIMEOUT,
   deletesItsResources,
   type RadiusRelease,
@@ -30,6 +31,7 @@ import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
 import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './status/report.ts';
 import { baselineRefusal } from './status/status-size.ts';
+import { takeForceRequest } from './requests.ts';
 import type { Run } from './run.ts';
 import { nextRun } from './schedule.ts';
 import { converge, finalize } from './stages.ts';
@@ -75,7 +77,8 @@ export async function reconcileRelease(
   if ((status?.inventory?.version ?? INVENTORY_VERSION) > INVENTORY_VERSION) {
     throw new Error('its inventory was written by a newer controller: upgrade this one');
   }
-  if (spec.suspend) {
+  // The hold that such a run carries out reads no source, so nothing that has waited is deployed.
+  if (spec.suspend && !awaitsRollback(release)) {
     await new StatusWriter(services.kube, RADIUS_RELEASE, release).write(suspendedStatus(release));
     return DONE;
   }
@@ -106,6 +109,7 @@ async function runOnce(
     await writer.write(progressStatus(release, writer.latest, outcome, new Date()));
   };
   const outcome = initialOutcome(release, save);
+  takeForceRequest(release, outcome);
   // The announcement only tells watchers, and any later write repeats it, so its failure does no harm.
   const onStart = (): void => {
     if (hasNewInput(release, outcome))

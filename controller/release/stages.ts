@@ -8,6 +8,7 @@ import { prunePolicy } from '../../release/prune.ts';
 import type { Inputs } from '../../release/render.ts';
 import { readValues } from '../../release/values.ts';
 import { openConnection } from './connection.ts';
+import { notingFailure } from './history/attempts.ts';
 import { inputsOfVersion } from './history/history.ts';
 import type { FoundArtifact } from './inputs/config-map-source.ts';
 import { unmetDependency } from './inputs/dependencies.ts';
@@ -43,7 +44,7 @@ export async function converge(run: Run): Promise<void> {
   const inputs = await readInputs(run, artifacts, leases);
   const remediation = new Remediation(run, inputs);
   if (remediation.isExhausted) await publishDeclarations(run, 'claim');
-  else remediation.count(await deployInputs(run, inputs, 'present'));
+  else remediation.count(await notingFailure(run, inputs, () => deployInputs(run, inputs, 'present')));
   if (remediation.isExhausted) await giveUp(run, remediation);
 }
 
@@ -86,7 +87,9 @@ async function holdAtVersion(run: Run, version: number): Promise<void> {
   const revision = release.status?.history?.find((entry) => entry.version === version)?.revision;
   outcome.heldAt = revision === undefined ? undefined : { version, revision };
   run.onStart();
-  await deployInputs(run, await inputsOfVersion(run, version), 'requested rollback');
+  const inputs = await inputsOfVersion(run, version);
+  outcome.heldArtifacts = inputs.sources;
+  await deployInputs(run, inputs, 'requested rollback');
   await publishDeclarations(run, 'claim');
 }
 

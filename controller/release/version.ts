@@ -32,10 +32,12 @@ export async function renderVersion(
     renderRelease(recorder.inputs, context.observer, services, { tree }),
   );
   run.outcome.seeds = seeds;
+  const digest = recorder.finish(services.identity.key);
+  if (!isRollback) run.outcome.rendered = { digest, recorder };
   return {
     desired: { rendering, types, isRollback },
     recorder,
-    digest: recorder.finish(services.identity.key),
+    digest,
   };
 }
 

@@ -3,7 +3,7 @@ import { isRolloutReport } from '../../api/config-map-source.ts';
 import { meaningOf } from '../../api/reasons.ts';
 import { isUntried } from '../../release/neighbours.ts';
 import { dataReadBy } from '../../release/values.ts';
-import { APPROVED_PLAN, SourceLabel } from '../../api/names.ts';
+import { APPROVED_PLAN, ROLLBACK_REQUEST, SourceLabel } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
@@ -13,6 +13,7 @@ import { rolloutGap } from '../../pkg/workloads/rollout.ts';
 import type { Workload } from '../../pkg/workloads/workload.ts';
 import { asksForRelease } from '../labelled-source/desired.ts';
 import { servesDependents } from '../release/inputs/dependencies.ts';
+import { outputObjectsOf } from '../release/outputs.ts';
 import type { Readers } from './readers.ts';
 import type { Watches } from './watches.ts';
 
@@ -108,7 +109,10 @@ export function connectTriggers(
 }
 
 function inputsOf(release: RadiusRelease): string[] {
-  const data = dataReadBy(release).map((name) => `${name.kind}/${objectKey(name)}`);
+  // An output that is deleted or edited has to come back at once.
+  const data = [...dataReadBy(release), ...outputObjectsOf(release)].map(
+    (name) => `${name.kind}/${objectKey(name)}`,
+  );
   return [...sourcesOf(release).map(sourceKey), ...data];
 }
 
@@ -145,6 +149,7 @@ export function requestOf(object: KubeObject | undefined): unknown[] {
     deletionTimestamp,
     annotations?.[RECONCILE_ANNOTATION],
     annotations?.[APPROVED_PLAN],
+    annotations?.[ROLLBACK_REQUEST],
   ];
 }
 

@@ -560,9 +560,52 @@ spec:
                 lastHandledReconcileAt:
                   type: string
                   description: The last value of the reconcile.fluxcd.io/requestedAt annotation.
+                lastHandledForceAt:
+                  type: string
+                  description: The last value of the reconcile.fluxcd.io/forceAt annotation.
+                lastHandledRollbackAt:
+                  type: string
+                  description: The last value of the radius.contrib.fluxcd.io/rollback-at annotation.
                 lastAppliedRevision:
                   type: string
                   description: The last revision of sourceRef that became ready.
+                lastAppliedOriginRevision:
+                  type: string
+                  description: The commit that this revision was built from, if its artifact says so.
+                lastAppliedSources:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - kind
+                      - name
+                      - revision
+                    properties:
+                      kind:
+                        type: string
+                        enum:
+                          - GitRepository
+                          - OCIRepository
+                          - Bucket
+                          - ExternalArtifact
+                          - ConfigMap
+                        description: The kind of the source.
+                      name:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: The name of the source.
+                      namespace:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                        description: The namespace of the source. Defaults to the release's.
+                      revision:
+                        type: string
+                  description: The revision of each source that became ready last.
+                lastAttemptedDigest:
+                  type: string
+                  description: A keyed hash of the files and values that were rendered last, as in history.
                 lastAttemptedRevision:
                   type: string
                   description: The last revision of sourceRef that was tried.
@@ -654,6 +697,11 @@ spec:
                   items:
                     type: string
                   description: Warnings that concern no single file.
+                locations:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: The file and line that declare each resource, if the status has room.
                 inventory:
                   type: object
                   required:
@@ -891,7 +939,116 @@ spec:
                       secret:
                         type: string
                         description: The name of the Secret that holds it.
+                      previous:
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483648
+                        description: The version that ran before it.
+                      sources:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - kind
+                            - name
+                            - revision
+                          properties:
+                            kind:
+                              type: string
+                              enum:
+                                - GitRepository
+                                - OCIRepository
+                                - Bucket
+                                - ExternalArtifact
+                                - ConfigMap
+                              description: The kind of the source.
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The name of the source.
+                            namespace:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The namespace of the source. Defaults to the release's.
+                            revision:
+                              type: string
+                        description: The revision of each source, sourceRef first.
+                      causes:
+                        type: array
+                        items:
+                          type: string
+                        description: The inputs that differ from those of the version that ran before.
+                      changes:
+                        type: array
+                        items:
+                          type: string
+                        description: The resources that differ from those of the version that ran before.
                   description: The versions that became ready, newest first.
+                failedAttempts:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - digest
+                      - failedAt
+                      - reason
+                      - message
+                    properties:
+                      digest:
+                        type: string
+                        description: A keyed hash of its inputs.
+                      failedAt:
+                        type: string
+                        format: date-time
+                        description: When it failed first.
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      previous:
+                        type: integer
+                        minimum: 1
+                        maximum: 2147483648
+                        description: The version that ran before it.
+                      sources:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - kind
+                            - name
+                            - revision
+                          properties:
+                            kind:
+                              type: string
+                              enum:
+                                - GitRepository
+                                - OCIRepository
+                                - Bucket
+                                - ExternalArtifact
+                                - ConfigMap
+                              description: The kind of the source.
+                            name:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The name of the source.
+                            namespace:
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                              description: The namespace of the source. Defaults to the release's.
+                            revision:
+                              type: string
+                        description: The revision of each source, sourceRef first.
+                      causes:
+                        type: array
+                        items:
+                          type: string
+                        description: The inputs that differ from those of the version that ran before.
+                  description: The last inputs that did not become ready, newest first.
                 runningVersion:
                   type: integer
                   description: The version that was healthy last. An automatic rollback goes to it.

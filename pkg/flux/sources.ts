@@ -38,4 +38,10 @@ export interface FluxSource extends KubeObject {
 /** Any new value asks for a reconcile, and comes back in `status.lastHandledReconcileAt`. */
 export const RECONCILE_ANNOTATION = 'reconcile.fluxcd.io/requestedAt';
 
+/** With the same value as the reconcile request, it asks to deploy even what has not changed. */
+export const FORCE_ANNOTATION = 'reconcile.fluxcd.io/forceAt';
+
+/** The key in an artifact's metadata under which `flux push artifact` records the commit that it was built from. */
+export const ORIGIN_REVISION = 'org.opencontainers.image.revision';
+
 export const FINALIZER = 'finalizers.fluxcd.io';

@@ -1,14 +1,16 @@
 // The Secrets that hold a release's versions. A restore from a backup gives the release a new UID and strips
 // the Secrets' owners, and may lose the status too. So each Secret says whose it is and which version it holds.
 import { hash } from 'node:crypto';
+import { Check } from 'typebox/value';
 import { API_GROUP } from '../../../api/names.ts';
 import { ownerReferenceTo, type RadiusRelease } from '../../../api/release.ts';
-import type { HistoryEntry } from '../../../api/release-status.ts';
+import { type HistoryEntry, VersionDetails } from '../../../api/release-status.ts';
 import { dig, digString, type Json } from '../../../pkg/base/json/json.ts';
 import { timestamp } from '../../../pkg/base/time.ts';
 import type { KubeClient } from '../../../pkg/kube/client.ts';
-import { type DataObject, type KubeObject, type ObjectMeta, SECRET } from '../../../pkg/kube/objects.ts';
-import { decompress, digestOf, type Snapshot } from './snapshot.ts';
+import { type KubeObject, type ObjectMeta, SECRET } from '../../../pkg/kube/objects.ts';
+import { nameOfPart, readSnapshot, type Snapshot } from '../../../release/history/snapshot.ts';
+import { digestOf } from './snapshot.ts';
 
 export const KEPT_VERSIONS = 10;
 
@@ -18,7 +20,7 @@ const TYPE = `${API_GROUP}/history`;
 const RELEASE_LABEL = `${API_GROUP}/history-of`;
 const ENTRY_ANNOTATION = `${API_GROUP}/history-entry`;
 
-export type StoredEntry = Required<HistoryEntry>;
+export type StoredEntry = HistoryEntry & { secret: string };
 
 export class HistorySecrets {
   readonly #release: RadiusRelease;
@@ -80,17 +82,8 @@ export class HistorySecrets {
   }
 
   /** Undefined if a part is missing or damaged. */
-  async read(name: string): Promise<Snapshot | undefined> {
-    const { namespace } = this.#release.metadata;
-    const pieces: Buffer[] = [];
-    for (let part = 1, parts = 1; part <= parts; part++) {
-      const address = { namespace, name: nameOfPart(name, part) };
-      const data = (await this.#kube.get<DataObject>(SECRET, address, this.#signal))?.data;
-      if (data?.snapshot === undefined) return undefined;
-      if (data.parts !== undefined) parts = Number(atob(data.parts));
-      pieces.push(Buffer.from(data.snapshot, 'base64'));
-    }
-    return decompress(Buffer.concat(pieces)).catch(() => undefined);
+  read(name: string): Promise<Snapshot | undefined> {
+    return readSnapshot(this.#kube, { namespace: this.#release.metadata.namespace, name }, this.#signal);
   }
 
   /** Earlier controllers stored a version with no label. After a restore, only its content shows whose it is. */
@@ -154,10 +147,6 @@ function slotOf(version: number): string {
   return String(version % (KEPT_VERSIONS + 1));
 }
 
-function nameOfPart(first: string, part: number): string {
-  return part === 1 ? first : `${first}.part${part}`;
-}
-
 function isOrphan({ metadata }: KubeObject): boolean {
   return !metadata.ownerReferences?.length;
 }
@@ -171,7 +160,8 @@ function entryOf({ metadata: { name, annotations } }: KubeObject): StoredEntry |
     );
     const version = Number(dig(entry, 'version'));
     if (!Number.isSafeInteger(version) || !name.endsWith(`.${slotOf(version)}`)) return undefined;
-    return { version, revision, digest, deployedAt: timestamp(new Date(time)), secret: name };
+    const details = Check(VersionDetails, entry) ? entry : {};
+    return { ...details, version, revision, digest, deployedAt: timestamp(new Date(time)), secret: name };
   } catch {
     return undefined;
   }

@@ -1,17 +1,12 @@
-// What a version of the history holds: the files that a rendering reached, and the values that it was given.
-import { promisify } from 'node:util';
-import { gunzip, gzip } from 'node:zlib';
+// Turns the inputs of a rendering into a snapshot, and a snapshot back into inputs.
 import { describer, type Inputs, type OpenSource } from '../../../release/render.ts';
-import type { Values } from '../../../release/values.ts';
-import type { SourceArtifact } from '../../../release/world.ts';
+import { type Snapshot, SNAPSHOT_FORMAT } from '../../../release/history/snapshot.ts';
 import type { ReleaseSpec } from '../../../api/release-spec.ts';
 import { type Json, parseJson, stringifyJson } from '../../../pkg/base/json/json.ts';
 import { keyedDigest } from '../../../pkg/deploy/inventory/digest.ts';
 import { memoryFile, memoryTree } from '../../../pkg/base/source/memory-tree.ts';
 import { recordingTree } from '../../../pkg/base/source/recording-tree.ts';
 import { joinPath, type SourceFile } from '../../../pkg/base/source/tree.ts';
-
-export const SNAPSHOT_FORMAT = 1;
 
 /** The fields that decide what is rendered. The others, such as `interval`, always come from the present spec. */
 const RENDERED_FIELDS: (keyof ReleaseSpec)[] = [
@@ -28,18 +23,6 @@ const RENDERED_FIELDS: (keyof ReleaseSpec)[] = [
   'envFrom',
   'resourceTypes',
 ];
-
-/** It holds no value from a Secret, only the references to them. */
-export interface Snapshot {
-  format: number;
-  version: number;
-  spec: Partial<ReleaseSpec>;
-  configMaps: Values['configMaps'];
-  /** Each with its files in base64, by path. */
-  sources: (SourceArtifact & { files: Record<string, string> })[];
-  /** Those from registries in base64, by address, since a tag may move. */
-  modules?: Record<string, string>;
-}
 
 /** Inputs that note which files are read through them. */
 export class Recorder {
@@ -141,14 +124,6 @@ export function restoreSources({ sources, spec }: Snapshot): OpenSource[] {
       source: { tree: memoryTree(Object.fromEntries(contents)), describe: describer(each, index) },
     };
   });
-}
-
-export async function compress(snapshot: Snapshot): Promise<Buffer> {
-  return promisify(gzip)(stringifyJson(snapshot));
-}
-
-export async function decompress(bytes: Buffer): Promise<Snapshot> {
-  return parseJson((await promisify(gunzip)(bytes)).toString()) as unknown as Snapshot;
 }
 
 /** Without the members that are undefined. */

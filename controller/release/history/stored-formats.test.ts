@@ -1,8 +1,9 @@
 // Data as format 1 stores it. Every later version has to keep opening these very texts.
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
+import { decompress } from '../../../release/history/snapshot.ts';
 import { initialOutcome, inventoryStatus } from '../outcome.ts';
-import { decompress, restoreSources, restoreSpec } from './snapshot.ts';
+import { restoreSources, restoreSpec } from './snapshot.ts';
 
 const INVENTORY = `{"version": 1, "claims": ["/planes/radius/local/resourceGroups/g/providers/A.B/things/two"],
   "rendered": {"generation": 3, "digests": ["sha256:00"]},

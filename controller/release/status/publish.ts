@@ -2,14 +2,11 @@ import { hash } from 'node:crypto';
 import { RADIUS_RELEASE } from '../../../api/names.ts';
 import { generatingSource, type RadiusRelease } from '../../../api/release.ts';
 import type { Notification } from '../../../pkg/flux/notifier.ts';
-import { SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
+import { ORIGIN_REVISION, SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { referenceTo } from '../../../pkg/runtime/event-recorder.ts';
 import type { Services } from '../../manager/services.ts';
 import type { ReleaseEvent } from './events.ts';
 import type { Outcome } from '../outcome.ts';
-
-/** Where `flux push artifact` records the commit that an OCI artifact was built from. */
-const ORIGIN_REVISION = 'org.opencontainers.image.revision';
 
 /** Records events in Kubernetes and posts them to Flux. It waits for neither. */
 export function publish(
@@ -47,10 +44,10 @@ export function publish(
 
 function metadataOf(
   { metadata, status }: RadiusRelease,
-  { artifacts = [], heldAt }: Outcome,
+  { artifacts = [], heldAt, heldArtifacts }: Outcome,
   { verdict }: ReleaseEvent,
 ): Notification['metadata'] {
-  const [main, ...templates] = artifacts;
+  const [main, ...templates] = heldAt ? (heldArtifacts ?? []) : artifacts;
   // Flux drops an event that equals a recent one. That is right for a failure with the same inputs,
   // but a success that follows one must get through, or the commit would stay red.
   const occasion =
@@ -62,7 +59,7 @@ function metadataOf(
       heldAt?.revision ??
       main?.artifact.revision ??
       (metadata.deletionTimestamp && status?.lastAppliedRevision),
-    originRevision: heldAt ? undefined : main?.artifact.metadata?.[ORIGIN_REVISION],
+    originRevision: main?.artifact.metadata?.[ORIGIN_REVISION],
     templateRevisions:
       templates.map(({ kind, name, artifact }) => `${kind}/${name} ${artifact.revision}`).join(', ') ||
       undefined,

@@ -4,12 +4,14 @@ import { ConditionType, Reason } from '../../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import type { DeploymentStatus, ReleaseStatus, SourceStatus } from '../../../api/release-status.ts';
 import { BriefHold } from '../../../pkg/deploy/prune/plan-prune.ts';
-import { RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
+import { ORIGIN_REVISION, RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
 import { shortId } from '../../../pkg/radius/ids.ts';
 import { redactor } from '../../../pkg/secrets/redact.ts';
 import { type ConditionState, nextConditions } from '../../../pkg/runtime/conditions.ts';
 import { bySeverity, type Failure } from '../../../pkg/base/failure.ts';
 import { timestamp } from '../../../pkg/base/time.ts';
+import { sourceRevisions } from '../../../release/history/compare.ts';
+import { handledRollback } from '../requests.ts';
 import { failureConditions } from '../../conditions.ts';
 import { listing } from './listing.ts';
 import { allFailures, type FileOutcome, healthySince, inventoryStatus, type Outcome } from '../outcome.ts';
@@ -116,7 +118,13 @@ export function finalStatus(
   // kstatus only believes Stalled for the generation that has been observed.
   if (isReady || summary.some(({ type }) => type === ConditionType.Stalled))
     status.observedGeneration = generation;
-  if (isReady) status.lastAppliedRevision = status.lastAttemptedRevision;
+  if (isReady) {
+    const applied = outcome.heldArtifacts ?? outcome.artifacts ?? [];
+    status.lastAppliedRevision = status.lastAttemptedRevision;
+    status.lastAppliedOriginRevision = applied[0]?.artifact.metadata?.[ORIGIN_REVISION];
+    status.lastAppliedSources = nonEmpty(sourceRevisions(applied));
+  }
+  status.lastHandledRollbackAt = handledRollback(release, summary);
   return withConditions(
     release,
     status,
@@ -204,7 +212,14 @@ function progressOf(
       lastAttemptedRevision: heldAt?.revision ?? artifacts[0]?.artifact.revision,
     }),
     ...(chosen && { environment: chosen.environment, application: chosen.application }),
+    // New inputs that have not rendered may hold any change.
+    lastAttemptedDigest:
+      outcome.rendered?.digest ??
+      (release && hasNewInput(release, outcome) ? undefined : latest.lastAttemptedDigest),
+    lastHandledForceAt: outcome.lastHandledForceAt,
+    locations: outcome.locations,
     history,
+    failedAttempts: outcome.failedAttempts,
     runningVersion,
     probation: outcome.probation,
     healthySince: healthySince(outcome),

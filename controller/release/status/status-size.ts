@@ -98,7 +98,12 @@ export function withoutGrowth(
 }
 
 /** Leaves out as little as it must, and never what deleting a resource needs. */
-export function fitStatus(status: ReleaseStatus, room: number): ReleaseStatus {
+export function fitStatus(whole: ReleaseStatus, room: number): ReleaseStatus {
+  let status = whole;
+  for (const shrink of [withoutLocations, withShortHistory]) {
+    if (storedBytes(status) <= room) return status;
+    status = shrink(status);
+  }
   if (storedBytes(status) <= room) return status;
   const { deployments = [], ...rest } = status;
   const excess = (candidate: ReleaseStatus): number =>
@@ -119,6 +124,15 @@ export function baselineRefusal(fitted: ReleaseStatus, whole: Inventory): Failur
   const lost = fitted.inventory?.entries.find(({ id, record }) => !record && whole.get(id)?.record);
   const message = `${TOO_LARGE}, which has no room to note what ${shortId(lost?.id ?? '')} runs: split the release`;
   return lost && stalled('LimitExceeded', message);
+}
+
+function withoutLocations({ locations, ...status }: ReleaseStatus): ReleaseStatus {
+  return status;
+}
+
+/** A rollback needs none of what this leaves out, and `history --diff` reads it from the Secrets. */
+function withShortHistory({ failedAttempts, ...status }: ReleaseStatus): ReleaseStatus {
+  return { ...status, history: status.history?.map(({ sources, causes, changes, ...entry }) => entry) };
 }
 
 /** Without `rendered`, other releases know that the entries are not all that this one declares. */

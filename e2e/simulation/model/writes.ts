@@ -65,7 +65,7 @@ export function missingWritePermit(
   past: Past,
 ): string | undefined {
   const { world } = past;
-  if (!isActive(release)) return 'it is suspended or being deleted';
+  if (!isActive(release) && !isAskedToRollBack(release)) return 'it is suspended or being deleted';
   const isGroup = !id.includes('/providers/');
   const asksForIt = (commit: Commit | undefined): boolean => {
     const declaration = declarationIn(release, commit, id);
@@ -79,6 +79,16 @@ export function missingWritePermit(
   if (hasGivenUp(release) && asksForIt(fallbackCommit(release, world))) return undefined;
   if (!asksForIt(wantedCommit(release, world))) return 'its newest inputs do not ask for that';
   return unreadyDependency(release, past) ?? missingApproval(release, 'PUT', id, past);
+}
+
+/** A person can ask a suspended release for the version that `rollbackTo` names, once. */
+function isAskedToRollBack({ metadata, spec, status }: RadiusRelease): boolean {
+  const request = metadata.annotations?.['radius.contrib.fluxcd.io/rollback-at'];
+  return (
+    metadata.deletionTimestamp === undefined &&
+    spec.rollbackTo !== undefined &&
+    ![undefined, status?.lastHandledRollbackAt].includes(request)
+  );
 }
 
 function hasGivenUp({ spec, status }: RadiusRelease): boolean {

@@ -233,7 +233,7 @@ test(
     const [table, data, versions] = await Promise.all(
       ['history shop', 'history shop -o json', '__complete rollback shop '].map((line) => cli.ok(line)),
     );
-    expect(table.stdout).toMatch(/^VERSION\tREVISION.*\n2 *\tmain@sha1:\w{8}\t.*False\n1 .*True\n$/);
+    expect(table.stdout).toMatch(/^VERSION\tREVISION.*\n2 *\tmain@sha1:\w{8}\t.*False.*\n1 .*True.*\n$/);
     expect(JSON.parse(data.stdout)).toMatchObject([
       { version: 2, held: false },
       { version: 1, held: true },

@@ -61,6 +61,9 @@ export interface StoredInventory {
 /** A write or delete may have happened since the last success, so no fingerprint can be trusted. */
 export const UNCERTAIN = 'uncertain';
 
+/** A person has asked for it to be deployed again, so no fingerprint matches. Unlike `UNCERTAIN`, its last write did succeed. */
+export const FORCED = 'forced';
+
 /** The resources that a release may have created, and so must one day delete or orphan. Only a `Journal` changes it. */
 export class Inventory {
   protected readonly byId: Map<string, InventoryEntry>;

@@ -3,6 +3,7 @@ import type { Address } from '../../radius/api.ts';
 import { foldId, parseResourceId } from '../../radius/ids.ts';
 import {
   type Baseline,
+  FORCED,
   Inventory,
   type InventoryEntry,
   type RenderedInputs,
@@ -99,6 +100,13 @@ export class Journal extends Inventory {
   declareNothing(): void {
     for (const { id } of this.entries()) this.#update(id, { departing: true });
     this.#declared = [];
+  }
+
+  /** Makes all that is deployed due again. */
+  force(): void {
+    for (const { id, fingerprint = UNCERTAIN } of this.entries())
+      if (fingerprint !== UNCERTAIN) this.#update(id, { fingerprint: FORCED });
+    for (const [path, record] of this.byPath) this.byPath.set(path, { ...record, fingerprint: undefined });
   }
 
   /** Enters a group or a resource type, which has no fingerprint. */
