@@ -1,5 +1,8 @@
 # syntax=docker/dockerfile:1
+# With these three, a build takes its base and its downloads from images of yours. See docs/install.md.
 ARG NODE_IMAGE=node:24.16.0-trixie-slim
+ARG BICEP_IMAGE=bicep
+ARG RADIUS_TYPES_IMAGE=radius-types
 
 # The recordings in pkg/bicep/testing/recorded are of this version: after a change, run make record-bicep.
 FROM scratch AS bicep-amd64
@@ -10,14 +13,18 @@ FROM scratch AS bicep-arm64
 ADD --chmod=755 --checksum=sha256:4406214cc274cfac7c821552aec2178b80aec637d91ed8b244282964c1cf24e3 \
     https://github.com/Azure/bicep/releases/download/v0.47.16/bicep-linux-arm64 /bicep
 
-FROM bicep-${BUILDARCH} AS bicep-build
-FROM bicep-${TARGETARCH} AS bicep-target
+FROM scratch AS radius-types
+# The commit of Radius v0.60.0.
+ADD https://github.com/radius-project/radius.git#694528df87202b3f092ad0a9e81adaebd4e49a8b:hack/bicep-types-radius/generated /types
+
+FROM ${BICEP_IMAGE}-${BUILDARCH} AS bicep-build
+FROM ${BICEP_IMAGE}-${TARGETARCH} AS bicep-target
+FROM ${RADIUS_TYPES_IMAGE} AS types-source
 
 # The types and the bundles are the same for every platform, and .NET does not run under emulation.
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS types
 COPY --from=bicep-build /bicep /usr/local/bin/bicep
-# The commit of Radius v0.60.0.
-ADD https://github.com/radius-project/radius.git#694528df87202b3f092ad0a9e81adaebd4e49a8b:hack/bicep-types-radius/generated /types
+COPY --from=types-source /types /types
 RUN DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 bicep publish-extension /types/index.json --target /radius.tgz
 
 FROM --platform=$BUILDPLATFORM ${NODE_IMAGE} AS bundles

@@ -7,7 +7,7 @@ BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e e2e-cluster up down demo bench chaos soak fuzz record-bicep build generate format $(CHECKS)
+.PHONY: help tools test e2e e2e-node e2e-cluster up down demo bench chaos soak fuzz record-bicep build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -15,8 +15,9 @@ help: ## List these commands
 demo: ## Play the story from commit to pods on a local stack, then clean up
 	@$(STACK) node e2e/demo.ts
 
-up: ## Start Kubernetes, Flux, Radius and the controller in the background
-	@$(STACK) node e2e/stack/main.ts up
+# npm sets NODE too, to the path of Node.js.
+up: ## Start Kubernetes, Flux, Radius and the controller in the background; with NODE=real, pods run
+	@$(STACK) node e2e/stack/main.ts up $(addprefix --node=,$(filter-out /%,$(NODE)))
 
 down: ## Stop what `make up` started
 	@$(BASE) node e2e/stack/main.ts down
@@ -27,6 +28,9 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 
 e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
+
+e2e-node: ## Run the tests of real pods, with the controller in its image; needs root; ARGS goes to jest
+	@$(STACK) node e2e/on-node.ts $(ARGS) --selectProjects pods
 
 # Testcontainers' reaper would listen on every interface, so the run removes its container itself.
 e2e-cluster: ## Run end-to-end tests on k3s, with our image and Radius's real engine; needs Docker

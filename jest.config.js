@@ -22,9 +22,11 @@ export default {
     {
       ...typescript,
       displayName: 'e2e',
-      testMatch: ['<rootDir>/e2e/tests/**/*.test.ts'],
+      testMatch: ['<rootDir>/e2e/tests/!(pods)/**/*.test.ts'],
       globalSetup: '<rootDir>/e2e/harness/global-setup.ts',
       globalTeardown: '<rootDir>/e2e/harness/global-teardown.ts',
     },
+    // These need a cluster where containers run, which `make e2e-node` or `make e2e-cluster` starts.
+    { ...typescript, displayName: 'pods', testMatch: ['<rootDir>/e2e/tests/pods/*.test.ts'] },
   ],
 };

@@ -2,20 +2,25 @@
 import { spawnSync } from 'node:child_process';
 import { chmod, copyFile, realpath, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { build } from 'esbuild';
 import { createScratch } from '../../pkg/base/scratch.ts';
-import { jsoncParser } from '../../scripts/bundle/plugins.ts';
-import { installDebian, repository } from '../stack/toolchain.ts';
+import { installDebian } from '../stack/toolchain.ts';
 import { outputOf } from './program.ts';
+import { asSingleFile } from './single-file.ts';
 
 /** The number of landlock_create_ruleset, which is the same on every architecture. */
 const CREATE_RULESET = 444;
+
+const HAS_LANDLOCK = `perl -e 'exit(syscall(${CREATE_RULESET}, 0, 0, 1) < 1)'`;
+
+export function kernelHasLandlock(): boolean {
+  return spawnSync('sh', ['-c', HAS_LANDLOCK]).status === 0;
+}
 
 const NEEDS: [lack: string, test: string][] = [
   ['the tests do not run as root', '[ "$(id -u)" = 0 ]'],
   ['this machine has no apt-get', 'command -v apt-get'],
   ['this machine allows no mounts', 'unshare --mount mount -t tmpfs none /mnt'],
-  ['this kernel has no Landlock', `perl -e 'exit(syscall(${CREATE_RULESET}, 0, 0, 1) < 1)'`],
+  ['this kernel has no Landlock', HAS_LANDLOCK],
 ];
 
 /** Why this machine cannot run a program in the root under Landlock, if it cannot. */
@@ -66,15 +71,7 @@ export async function runInDebianRoot(
 
   await using files = await createScratch('debian-root');
   const at = (name: string): string => join(files.path, name);
-  await build({
-    entryPoints: [join(repository, program)],
-    outfile: at('program.mjs'),
-    bundle: true,
-    platform: 'node',
-    format: 'esm',
-    plugins: [jsoncParser],
-    banner: { js: "const require = process.getBuiltinModule('module').createRequire(import.meta.url);" },
-  });
+  await writeFile(at('program.mjs'), await asSingleFile(program));
   await writeFile(at('bicep'), BICEP);
   await writeFile(at('filter'), filterWithoutLandlock());
   await copyFile(process.env.FLUX_RADIUS_TYPES ?? '', at('radius.tgz'));

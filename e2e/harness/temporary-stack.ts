@@ -9,6 +9,8 @@ export interface TemporaryStack extends AsyncDisposable {
 
 /** Tests make releases in namespaces of their own, with no account. Those of the defaults pass `controllerFlags: []`. */
 export const TEST_CONTROLLER_FLAGS = ['--trusted-namespaces=*'];
+/** The same, for the chart. */
+export const TEST_CHART_VALUES = { trustedNamespaces: ['*'] };
 
 const removers = new Set<() => Promise<void>>();
 
@@ -17,7 +19,12 @@ function interrupt(): void {
 }
 
 /** A stack on free ports that leaves nothing behind, even after Ctrl-C. */
-export async function startTemporaryStack(options: Omit<StackOptions, 'dir'> = {}): Promise<TemporaryStack> {
+export function startTemporaryStack(options: Omit<StackOptions, 'dir'> = {}): Promise<TemporaryStack> {
+  return inTemporaryFolder((dir) => startStack({ controllerFlags: TEST_CONTROLLER_FLAGS, ...options, dir }));
+}
+
+/** Likewise, for a stack that `start` starts. */
+export async function inTemporaryFolder(start: (dir: string) => Promise<Stack>): Promise<TemporaryStack> {
   const dir = await mkdtemp(join(tmpdir(), 'flux-radius-stack-'));
   async function remove(): Promise<void> {
     if (hasStack(dir)) await openStack(dir).down();
@@ -29,8 +36,7 @@ export async function startTemporaryStack(options: Omit<StackOptions, 'dir'> = {
   removers.add(remove);
 
   try {
-    const stack = await startStack({ controllerFlags: TEST_CONTROLLER_FLAGS, ...options, dir });
-    return { stack, [Symbol.asyncDispose]: remove };
+    return { stack: await start(dir), [Symbol.asyncDispose]: remove };
   } catch (error) {
     await remove();
     throw error;

@@ -33,7 +33,7 @@ export class Daemon {
   }
 
   isRunning(): boolean {
-    return this.#runningPid() !== undefined;
+    return this.runningPid() !== undefined;
   }
 
   /** The process inherits no variable but PATH, so it cannot find the user's clusters or clouds. */
@@ -58,7 +58,7 @@ export class Daemon {
 
   /** Returns once the process has exited. One that outlasts the grace period is killed. */
   async stop(signal: NodeJS.Signals): Promise<void> {
-    const pid = this.#runningPid();
+    const pid = this.runningPid();
     if (pid !== undefined) {
       signalIfAlive(pid, signal);
       const deadline = performance.now() + gracePeriodMs;
@@ -78,7 +78,7 @@ export class Daemon {
     return new Error(`${this.#name} ${problem}\nThe end of ${this.logFile}:\n${tail}`);
   }
 
-  #runningPid(): number | undefined {
+  runningPid(): number | undefined {
     if (!existsSync(this.#pidFile) || !existsSync(this.#identityFile)) return undefined;
     const pid = Number(readFileSync(this.#pidFile, 'utf8'));
     return pid > 1 && identityOf(pid) === readFileSync(this.#identityFile, 'utf8') ? pid : undefined;

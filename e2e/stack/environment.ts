@@ -59,6 +59,6 @@ export function writeEnvironment(state: StackState): void {
   writeFileSync(join(state.dir, 'env'), `${lines.join('\n')}\n`, { mode: 0o600 });
 }
 
-function quote(word: string): string {
+export function quote(word: string): string {
   return `'${word.replaceAll("'", `'\\''`)}'`;
 }

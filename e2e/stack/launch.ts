@@ -1,7 +1,9 @@
+import { join } from 'node:path';
 import { Daemon } from './daemon.ts';
+import { isInNodeNetwork } from './node/namespaces.ts';
 import { poll } from './poll.ts';
 import type { ProcessName } from './processes/definition.ts';
-import { processes, processNames } from './processes/index.ts';
+import { notWithRealNode, processes, processNames } from './processes/index.ts';
 import type { StackState } from './state.ts';
 
 export type Log = (line: string) => void;
@@ -31,6 +33,7 @@ export async function launch(
   names: Set<ProcessName>,
   options: LaunchOptions,
 ): Promise<void> {
+  checkPlace(state, names);
   const launches = new Map<ProcessName, Promise<void>>();
   const failure = new AbortController();
 
@@ -51,7 +54,25 @@ export async function launch(
   failure.signal.throwIfAborted();
 }
 
-async function bringUp(
+/** A process that began in the wrong network could reach no other, and the node's must never begin in the machine's. */
+function checkPlace(state: StackState, names: Set<ProcessName>): void {
+  if (state.hasRealNode && !isInNodeNetwork(state)) {
+    throw new Error(
+      `this stack has a real node: use \`make up NODE=real\`, or run this under ${join(state.dir, 'enter')}`,
+    );
+  }
+  const misplaced = (state.hasRealNode ? notWithRealNode : ['namespaces' as const]).filter((name) =>
+    names.has(name),
+  );
+  if (misplaced.length === 0) return;
+  throw new Error(
+    state.hasRealNode
+      ? `a stack with a real node has no process ${misplaced.join(' or ')}`
+      : 'this stack has no real node: run `make down`, and then `make up NODE=real`',
+  );
+}
+
+export async function bringUp(
   state: StackState,
   name: ProcessName,
   { extraArgs, extraEnv, log }: LaunchOptions,

@@ -1,6 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
+import { importImage } from './node/images.ts';
+import { startNodeStack } from './node/start.ts';
 import { hasStack, openStack, startStack, type ProcessName } from './stack.ts';
 import { repository } from './toolchain.ts';
 
@@ -15,11 +17,29 @@ program
   .description('start the processes that are not running')
   .option('--only <names...>', 'start these and what they need')
   .option('--except <names...>', 'leave these out')
-  .action(async (selection: { only?: ProcessName[]; except?: ProcessName[] }) => {
+  .addOption(
+    new Option('--node <kind>', 'with real, pods run, and the controller is one')
+      .choices(['real'])
+      .conflicts('only'),
+  )
+  .action(async ({ node, ...selection }: { node?: 'real'; only?: ProcessName[]; except?: ProcessName[] }) => {
     const { dir } = program.opts<{ dir: string }>();
-    await startStack({ dir, ...selection, log: console.log });
-    console.log(`\nThe stack is up. To use it in this shell:\n\n  source ${join(dir, 'env')}\n`);
+    if (node) {
+      await startNodeStack({ dir, ...selection, log: console.log });
+      console.log(
+        `\nThe stack is up, in a network of its own. For a shell there:\n\n  ${join(dir, 'enter')}\n`,
+      );
+    } else {
+      await startStack({ dir, ...selection, log: console.log });
+      console.log(`\nThe stack is up. To use it in this shell:\n\n  source ${join(dir, 'env')}\n`);
+    }
   });
+
+program
+  .command('import')
+  .description('give the real node an image, since it can pull none')
+  .argument('<archive>', 'a file as `docker save` writes it')
+  .action((archive: string) => importImage(program.opts<{ dir: string }>().dir, archive));
 
 program
   .command('down')

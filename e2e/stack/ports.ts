@@ -38,6 +38,7 @@ const portNames = [
   'image-automationMetrics',
   'contourHealth',
   'postgres',
+  'servicesHealth',
 ] as const;
 
 export type PortName = (typeof portNames)[number];

@@ -5,7 +5,7 @@ import { environmentOf, writeEnvironment, type StackEnvironment } from './enviro
 import { launch, withNeeds, type LaunchOptions } from './launch.ts';
 import type { ProcessName } from './processes/definition.ts';
 import { userFolders } from './processes/fixtures.ts';
-import { defaultProcessNames, processes, processNames } from './processes/index.ts';
+import { defaultProcessNames, processes, processNames, realNodeProcessNames } from './processes/index.ts';
 import { StackState } from './state.ts';
 import { installToolchain } from './toolchain.ts';
 
@@ -40,12 +40,14 @@ export interface Stack {
 /** Starts what is not running yet. After a failure the rest keeps running, for a retry or a `down`. */
 export async function startStack({
   dir,
-  only = defaultProcessNames,
+  only,
   except = [],
   controllerFlags,
   ...options
 }: StackOptions): Promise<Stack> {
-  const names = withNeeds(only.filter((name) => !except.includes(name)));
+  const hasRealNode = hasStack(dir) && StackState.read(resolve(dir)).hasRealNode;
+  const wanted = only ?? (hasRealNode ? realNodeProcessNames : defaultProcessNames);
+  const names = withNeeds(wanted.filter((name) => !except.includes(name)));
   const needed = except.filter((name) => names.has(name));
   if (needed.length > 0) throw new Error(`cannot leave out what other processes need: ${needed.join(', ')}`);
 
@@ -105,7 +107,7 @@ async function down(state: StackState): Promise<void> {
     }),
   );
   state.remove();
-  for (const file of ['env', 'audit.log']) rmSync(join(state.dir, file), { force: true });
+  for (const file of ['env', 'enter', 'audit.log']) rmSync(join(state.dir, file), { force: true });
   for (const folder of [...userFolders.map((name) => join(state.dir, name)), state.dir]) {
     if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   }

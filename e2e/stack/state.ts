@@ -10,6 +10,8 @@ interface Settings {
 
 const privateFolder = 'state';
 const controllerFlagsFile = 'controller-flags.json';
+/** Leads to the folder of the real node. */
+export const nodeLink = 'node';
 
 function settingsFile(dir: string): string {
   return join(dir, privateFolder, 'stack.json');
@@ -55,6 +57,11 @@ export class StackState {
 
   set controllerFlags(flags: string[]) {
     this.write(controllerFlagsFile, JSON.stringify(flags));
+  }
+
+  /** Whether it runs in namespaces of its own, with a real node. */
+  get hasRealNode(): boolean {
+    return existsSync(this.path(nodeLink));
   }
 
   /** A PATH that begins with the stack's programs. */

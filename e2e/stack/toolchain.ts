@@ -48,6 +48,12 @@ export async function installDebian(): Promise<{ root: string; bicep: string }> 
   return { root: variables.DEBIAN_ROOT, bicep: variables.BICEP_FOLDER };
 }
 
+/** The folder of containerd and its helpers, and that of the images, which holds `bin/buildah` and `archives`. */
+export async function installImages(): Promise<{ containerd: string; images: string }> {
+  const variables = await install('images', ['CONTAINERD_PROGRAMS', 'IMAGES_FOLDER']);
+  return { containerd: variables.CONTAINERD_PROGRAMS, images: variables.IMAGES_FOLDER };
+}
+
 /** Installs what is missing, with progress on stderr, and returns these of the level's variables. */
 async function install<Name extends string>(level: string, names: Name[]): Promise<Record<Name, string>> {
   const script = spawn(

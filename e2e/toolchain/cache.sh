@@ -32,7 +32,8 @@ parts_of() {
     e2e) echo "$(parts_of stack)" old-node old-flux lua sops crds flux-extras ;;
     bench) echo "$(parts_of stack)" peer ;;
     debian) echo "$(parts_of base)" debian ;;
-    *) fail "unknown level '$1': use base, stack, e2e, bench or debian" ;;
+    images) echo "$(parts_of debian)" buildah containerd images ;;
+    *) fail "unknown level '$1': use base, stack, e2e, bench, debian or images" ;;
   esac
 }
 

@@ -25,7 +25,12 @@ export type ProcessName =
   | 'registry'
   | 's3'
   | 'alerts'
-  | 'controller';
+  | 'controller'
+  | 'namespaces'
+  | 'containerd'
+  | 'real-kubelet'
+  | 'kube-scheduler'
+  | 'services';
 
 export type ReadinessStep = (state: StackState) => Promise<unknown>;
 

@@ -28,6 +28,8 @@ async function prepareFlux(
       ...outboundEnvironment(),
       KUBECONFIG: state.path(adminKubeconfig),
       RUNTIME_NAMESPACE: 'flux-system',
+      // Only pods can resolve the name under which a stack with a real node serves artifacts.
+      ...(state.hasRealNode && { SOURCE_CONTROLLER_LOCALHOST: state.address('sourceStorage') }),
     },
   };
 }
@@ -51,7 +53,7 @@ export const sourceController: ProcessDefinition = {
       `--events-addr=${state.url('events', '/')}`,
       `--storage-path=${state.folder('artifacts')}`,
       `--storage-addr=${state.address('sourceStorage')}`,
-      `--storage-adv-addr=${state.address('sourceStorage')}`,
+      `--storage-adv-addr=${state.hasRealNode ? 'source-controller.flux-system.svc.cluster.local.' : state.address('sourceStorage')}`,
     ]),
   ready: [answers('sourceHealth', '/readyz'), answers('sourceStorage', '/')],
 };

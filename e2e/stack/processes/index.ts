@@ -1,3 +1,5 @@
+import { namespaces } from '../node/namespaces.ts';
+import { containerd, realKubelet, scheduler, services } from '../node/processes.ts';
 import { contour } from './contour.ts';
 import { controller } from './controller.ts';
 import type { ProcessDefinition, ProcessName } from './definition.ts';
@@ -37,8 +39,21 @@ export const processes: Record<ProcessName, ProcessDefinition> = {
   s3,
   alerts,
   controller,
+  namespaces,
+  containerd,
+  'real-kubelet': realKubelet,
+  'kube-scheduler': scheduler,
+  services,
 };
 
 export const processNames = Object.keys(processes) as ProcessName[];
 
 export const defaultProcessNames = processNames.filter((name) => !processes[name].isOptional);
+
+/** With a real node, the kubelet needs no stand-in, and the controller is a pod. */
+export const notWithRealNode: ProcessName[] = ['kubelet', 'controller'];
+
+export const realNodeProcessNames: ProcessName[] = [
+  ...defaultProcessNames.filter((name) => !notWithRealNode.includes(name)),
+  'real-kubelet',
+];

@@ -21,6 +21,16 @@ const workloadControllers = [
   'clusterrole-aggregation-controller',
 ];
 
+/** What real pods need too: the cluster's certificate, the addresses of Services, and a node without taints. */
+const realNodeControllers = [
+  'root-ca-certificate-publisher-controller',
+  'endpoints-controller',
+  'endpointslice-controller',
+  'node-lifecycle-controller',
+  'statefulset-controller',
+  'job-controller',
+];
+
 export const etcd: ProcessDefinition = {
   prepare: (state) => ({
     program: 'etcd',
@@ -42,7 +52,12 @@ export const etcd: ProcessDefinition = {
 export const apiServer: ProcessDefinition = {
   needs: ['etcd'],
   async prepare(state) {
-    const serving = await ensureKeyPair(state, 'kube-apiserver', ['IP:127.0.0.1', 'DNS:localhost']);
+    const serving = await ensureKeyPair(state, 'kube-apiserver', [
+      'IP:127.0.0.1',
+      'DNS:localhost',
+      'IP:10.96.0.1',
+      'DNS:kubernetes.default.svc',
+    ]);
     const token = adminToken(state);
     state.write(adminKubeconfig, kubeconfig(state, token));
     return {
@@ -61,7 +76,9 @@ export const apiServer: ProcessDefinition = {
         '--service-cluster-ip-range=10.96.0.0/16',
         `--token-auth-file=${state.write('tokens.csv', `${token},admin,admin,system:masters\n`)}`,
         '--authorization-mode=RBAC',
-        '--disable-admission-plugins=ServiceAccount',
+        state.hasRealNode
+          ? '--kubelet-preferred-address-types=Hostname'
+          : '--disable-admission-plugins=ServiceAccount',
         `--audit-policy-file=${state.write('audit-policy.json', JSON.stringify(auditPolicy))}`,
         `--audit-log-path=${join(state.dir, 'audit.log')}`,
         // Without this, open watches hold up a shutdown for a minute.
@@ -82,7 +99,7 @@ export const controllerManager: ProcessDefinition = {
     program: 'kube-controller-manager',
     args: [
       `--kubeconfig=${state.path(adminKubeconfig)}`,
-      `--controllers=${workloadControllers.join(',')}`,
+      `--controllers=${[...workloadControllers, ...(state.hasRealNode ? realNodeControllers : [])].join(',')}`,
       '--leader-elect=false',
       '--secure-port=0',
       '--kube-api-qps=200',
