@@ -14,12 +14,28 @@ export const targetFields = {
   kubeConfig: Optional(
     Type.Object(
       {
-        secretRef: Type.Object({
-          name: objectName('The name of a Secret in this namespace.'),
-          key: Optional(text('The key that holds the kubeconfig. Defaults to value, then value.yaml.', 253)),
+        secretRef: Optional(
+          Type.Object({
+            name: objectName('The name of a Secret in this namespace.'),
+            key: Optional(
+              text('The key that holds the kubeconfig. Defaults to value, then value.yaml.', 253),
+            ),
+          }),
+        ),
+        configMapRef: Optional(
+          Type.Object({
+            name: objectName(
+              'A ConfigMap in this namespace with provider: generic and address, and optionally ca.crt, audiences and serviceAccountName.',
+            ),
+          }),
+        ),
+      },
+      {
+        description: 'Another cluster, which has Radius and its workloads. Immutable.',
+        ...rules({
+          'has(self.secretRef) != has(self.configMapRef)': 'needs exactly one of secretRef and configMapRef',
         }),
       },
-      { description: 'Another cluster, which has Radius and its workloads. Immutable.' },
     ),
   ),
   radius: Optional(
@@ -58,7 +74,7 @@ function isUnchanged(field: string): string {
 export const targetRules = {
   ...immutable(
     'kubeConfig',
-    'change the content of its Secret, or create another object for another cluster',
+    'change the content of its Secret or ConfigMap, or create another object for another cluster',
   ),
   [`has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || (self.radius.url == oldSelf.radius.url && ${isUnchanged('radius.secretRef')}))`]:
     'radius is immutable, except for insecure: change the content of its Secret, or create another object for another Radius',

@@ -3,25 +3,34 @@ import { stalled } from '../pkg/base/failure.ts';
 import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeconfigPolicy } from '../pkg/kube/inline-kubeconfig.ts';
+import { CONFIG_MAP, type ObjectName, SECRET } from '../pkg/kube/objects.ts';
 import type { RadiusApi } from '../pkg/radius/api.ts';
 import { RadiusClient, type RadiusClientOptions } from '../pkg/radius/client/client.ts';
 import { AGGREGATED_PATH } from '../pkg/radius/paths.ts';
 import { connectToCluster, connectToUrl, serverOf } from '../pkg/radius/remote/connect.ts';
-import { type SecretReader, SecretTransport } from '../pkg/radius/remote/secret-transport.ts';
+import { type DataReader, DataTransport } from '../pkg/radius/remote/data-transport.ts';
+import { connectAsAccount } from '../pkg/radius/remote/workload-identity.ts';
 import type { RadiusCredential } from '../api/credential.ts';
 import { CONTROLLER_NAME } from '../api/names.ts';
 import type { Targeting } from '../api/target.ts';
+import { DEFAULT_ACCOUNT, type Trust } from './trust.ts';
 
 /** A Radius other than the controller's own. */
 export interface Remote {
   radius: RadiusApi;
   /** Where its workloads run, if the object says. */
   cluster: KubeClient | undefined;
-  /** Throws unless its credentials can be used. `server` is the same for any credentials to one Radius. */
-  open(signal: AbortSignal): Promise<{ server: string; secrets: string[] }>;
+  /** Throws unless its credentials can be used. */
+  open(signal: AbortSignal): Promise<{ secrets: string[] }>;
 }
 
-export type RemotesOptions = SecretReader &
+interface Route extends Remote {
+  /** The address of its kubeConfig's cluster, which is the same for any credentials. */
+  clusterServer(signal: AbortSignal): Promise<string | undefined>;
+}
+
+export type RemotesOptions = DataReader &
+  Pick<Trust, 'defaultServiceAccount'> &
   KubeconfigPolicy &
   Pick<RadiusClientOptions, 'onRequest'> & { mayWrite?: () => boolean };
 
@@ -29,12 +38,25 @@ export type RemotesOptions = SecretReader &
 export function routeOf({ metadata, spec: { kubeConfig, radius } }: Targeting): string {
   if (!kubeConfig && !radius) return '';
   const { name, key } = kubeConfig?.secretRef ?? {};
-  return JSON.stringify([metadata.namespace, name, key, radius?.url, radius?.secretRef?.name]);
+  return JSON.stringify([
+    metadata.namespace,
+    name,
+    key,
+    radius?.url,
+    radius?.secretRef?.name,
+    kubeConfig?.configMapRef?.name,
+  ]);
 }
 
-/** The names of the Secrets that lead to an object's Radius. */
-export function routeSecrets({ spec }: Targeting): string[] {
-  return [spec.kubeConfig?.secretRef.name ?? [], spec.radius?.secretRef?.name ?? []].flat();
+/** The Secrets and ConfigMaps that lead to an object's Radius. */
+export function routeData({ spec: { kubeConfig, radius } }: Targeting): { kind: string; name: string }[] {
+  const named = (kind: string, reference?: { name: string }): { kind: string; name: string }[] =>
+    reference ? [{ kind, name: reference.name }] : [];
+  return [
+    ...named(SECRET.kind, kubeConfig?.secretRef),
+    ...named(CONFIG_MAP.kind, kubeConfig?.configMapRef),
+    ...named(SECRET.kind, radius?.secretRef),
+  ];
 }
 
 /** Whether a token, or the cloud's key that a RadiusCredential registers, would be sent unencrypted without consent. */
@@ -50,56 +72,71 @@ function refuse(): Promise<never> {
   return Promise.reject(stalled('AccessDenied', message));
 }
 
-const REFUSED: Remote = {
+const REFUSED: Route = {
   radius: new RadiusClient({ transport: { send: refuse, close: () => undefined }, pathPrefix: '' }),
   cluster: undefined,
   open: refuse,
+  clusterServer: refuse,
 };
 
 /** One set of connections for each route. Each has its own limit on requests, so none waits for another. */
 export class Remotes {
   readonly #options: RemotesOptions;
-  readonly #routes = new LRUCache<string, Remote>({ max: 2000 });
+  readonly #routes = new LRUCache<string, Route>({ max: 2000 });
 
   constructor(options: RemotesOptions) {
     this.#options = options;
   }
 
   of(object: Targeting): Remote | undefined {
-    const route = routeOf(object);
-    if (route === '') return undefined;
-    if (exposesCredentials(object)) return REFUSED;
-    const remote = this.#routes.get(route) ?? this.#connect(object);
-    this.#routes.set(route, remote);
-    return remote;
+    return this.#route(object);
   }
 
-  /** Those of `others` that write to the same Radius as `object`, by whichever Secret. */
+  /** Those of `others` that write to the same Radius as `object`, by whichever credentials. */
   async sharing<T extends Targeting>(object: Targeting, others: T[], signal: AbortSignal): Promise<T[]> {
     const servers = new Map<string, string>();
     for (const each of [object, ...others]) {
       const route = routeOf(each);
       if (servers.has(route)) continue;
-      const opened = await this.of(each)
-        ?.open(signal)
-        .catch(() => undefined);
-      servers.set(route, opened?.server ?? (each.spec.radius ? serverOf(each.spec.radius.url) : route));
+      const server = each.spec.radius
+        ? serverOf(each.spec.radius.url)
+        : await this.#route(each)
+            ?.clusterServer(signal)
+            .catch(() => undefined);
+      servers.set(route, server ?? route);
     }
     signal.throwIfAborted();
     return others.filter((other) => servers.get(routeOf(other)) === servers.get(routeOf(object)));
   }
 
-  #connect({ metadata: { namespace }, spec: { kubeConfig, radius } }: Targeting): Remote {
+  #route(object: Targeting): Route | undefined {
+    if (routeOf(object) === '') return undefined;
+    if (exposesCredentials(object)) return REFUSED;
+    // A token that one account was allowed to create must not serve an object of another.
+    const key =
+      routeOf(object) + (object.spec.kubeConfig?.configMapRef ? this.#requesterOf(object).name : '');
+    const route = this.#routes.get(key) ?? this.#connect(object);
+    this.#routes.set(key, route);
+    return route;
+  }
+
+  /** Even in a trusted namespace it is an account: the controller's rights must not choose a token for a ConfigMap's address. */
+  #requesterOf({ metadata: { namespace }, spec }: Targeting): Required<ObjectName> {
+    const name = [spec.serviceAccountName, this.#options.defaultServiceAccount].find(Boolean);
+    return { namespace, name: name ?? DEFAULT_ACCOUNT };
+  }
+
+  #connect(object: Targeting): Route {
     const options = this.#options;
-    const cluster =
-      kubeConfig &&
-      new SecretTransport({ namespace, name: kubeConfig.secretRef.name }, options, (secret) =>
-        connectToCluster(secret, kubeConfig.secretRef.key, options),
-      );
+    const { radius } = object.spec;
+    const cluster = this.#clusterOf(object);
     const guarded =
       radius?.secretRef &&
-      new SecretTransport({ namespace, ...radius.secretRef }, options, (secret) =>
-        connectToUrl(radius.url, secret),
+      new DataTransport(
+        SECRET,
+        { namespace: object.metadata.namespace, ...radius.secretRef },
+        options,
+        (secret) => connectToUrl(radius.url, secret),
       );
     const transport = radius ? (guarded ?? plainTransport(radius.url)) : cluster;
     if (transport === undefined) throw new Error('a remote Radius needs kubeConfig or radius');
@@ -112,12 +149,28 @@ export class Remotes {
       }),
       cluster: cluster && new KubeClient(fenced(cluster, options.mayWrite), CONTROLLER_NAME),
       async open(signal) {
-        const opened = [await cluster?.connection(signal), await guarded?.connection(signal)];
-        return {
-          server: radius ? serverOf(radius.url) : (opened[0]?.server ?? ''),
-          secrets: opened.flatMap((each) => each?.secrets ?? []),
-        };
+        const secrets: string[] = [];
+        for (const each of [cluster, guarded])
+          if (each) secrets.push(...(await (await each.connection(signal)).secrets(signal)));
+        return { secrets };
       },
+      clusterServer: async (signal) => (await cluster?.connection(signal))?.server,
     };
+  }
+
+  #clusterOf(object: Targeting): DataTransport | undefined {
+    const options = this.#options;
+    const { namespace } = object.metadata;
+    const { secretRef, configMapRef } = object.spec.kubeConfig ?? {};
+    if (secretRef)
+      return new DataTransport(SECRET, { namespace, name: secretRef.name }, options, (secret) =>
+        connectToCluster(secret, secretRef.key, options),
+      );
+    return (
+      configMapRef &&
+      new DataTransport(CONFIG_MAP, { namespace, name: configMapRef.name }, options, (configMap) =>
+        connectAsAccount(configMap, options.kube, this.#requesterOf(object)),
+      )
+    );
   }
 }

@@ -7,7 +7,7 @@ import { CONFIG_MAP, type DataObject, objectKey, type ObjectName, SECRET } from 
 import type { ReleaseValue } from '../pkg/render/values/bind.ts';
 import { stalled, waiting } from '../pkg/base/failure.ts';
 import { errorMessage } from '../pkg/base/thrown.ts';
-import { routeSecrets } from './remotes.ts';
+import { routeData } from './remotes.ts';
 
 const DOCKER_CONFIG_KEY = '.dockerconfigjson';
 
@@ -27,14 +27,14 @@ export interface Values {
 /** The Secrets and ConfigMaps that a release reads, apart from its sources. */
 export function dataReadBy(release: RadiusRelease): { kind: string; namespace: string; name: string }[] {
   const { metadata, spec } = release;
-  const secrets = [spec.registrySecretRef?.name ?? [], routeSecrets(release)]
-    .flat()
-    .map((name) => ({ kind: 'Secret', name }));
-  return [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...secrets].map(({ kind, name }) => ({
-    kind,
-    namespace: metadata.namespace,
-    name,
-  }));
+  const registry = spec.registrySecretRef ? [{ kind: 'Secret', name: spec.registrySecretRef.name }] : [];
+  return [...(spec.parametersFrom ?? []), ...(spec.envFrom ?? []), ...registry, ...routeData(release)].map(
+    ({ kind, name }) => ({
+      kind,
+      namespace: metadata.namespace,
+      name,
+    }),
+  );
 }
 
 /** With `kept`, ConfigMaps come from there instead of the cluster. Secrets are always the present ones. */

@@ -39,7 +39,7 @@ export function targetOf(object: Targeting, world: Pick<World, 'kube' | 'radius'
     remote ?? {
       radius: world.radius,
       cluster: world.kube,
-      open: () => Promise.resolve({ server: '', secrets: [] }),
+      open: () => Promise.resolve({ secrets: [] }),
     }
   );
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { routeSecrets } from '../../release/remotes.ts';
+import { routeData } from '../../release/remotes.ts';
 import { objectKey, SECRET } from '../../pkg/kube/objects.ts';
 import { requestOf } from '../watch/triggers.ts';
 import type { Watches } from '../watch/watches.ts';
@@ -15,11 +15,14 @@ export function connectCredentialTriggers(watches: Watches, enqueue: (key: strin
     for (const { metadata } of [changed, ...(after ? [] : watches.credentials.values())])
       enqueue(objectKey(metadata));
   });
-  watches.data.get(SECRET.kind)?.onChange((before, after) => {
-    const { namespace, name = '' } = (after ?? before)?.metadata ?? {};
-    for (const credential of watches.credentials.values()) {
-      const isRead = [secretOf(credential), ...routeSecrets(credential)].includes(name);
-      if (isRead && credential.metadata.namespace === namespace) enqueue(objectKey(credential.metadata));
-    }
-  });
+  for (const [kind, informer] of watches.data) {
+    informer.onChange((before, after) => {
+      const { namespace, name } = (after ?? before)?.metadata ?? {};
+      for (const credential of watches.credentials.values()) {
+        const read = [{ kind: SECRET.kind, name: secretOf(credential) }, ...routeData(credential)];
+        const isRead = read.some((each) => each.kind === kind && each.name === name);
+        if (isRead && credential.metadata.namespace === namespace) enqueue(objectKey(credential.metadata));
+      }
+    });
+  }
 }

@@ -11,7 +11,7 @@ import { Notifier } from '../../pkg/flux/notifier.ts';
 import { fenced, plainTransport } from '../../pkg/http/transport.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
-import { type ObjectName, parseObjectKey, SECRET } from '../../pkg/kube/objects.ts';
+import { type ObjectName, parseObjectKey } from '../../pkg/kube/objects.ts';
 import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { AGGREGATED_PATH } from '../../pkg/radius/paths.ts';
 import { EventRecorder } from '../../pkg/runtime/event-recorder.ts';
@@ -150,7 +150,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       kube,
       mayWrite,
       onRequest,
-      versionOf: (secret) => watches.data.get(SECRET.kind)?.get(secret)?.metadata.resourceVersion,
+      versionOf: ({ kind }, name) => watches.data.get(kind)?.get(name)?.metadata.resourceVersion,
     }),
     radius: new RadiusClient({
       transport: fenced(direct ?? connection, mayWrite),

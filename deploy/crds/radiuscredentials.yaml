@@ -138,8 +138,6 @@ spec:
                   description: The service account, in this namespace, whose permissions apply. Defaults to the controller's --default-service-account, else to default unless the controller trusts this namespace.
                 kubeConfig:
                   type: object
-                  required:
-                    - secretRef
                   properties:
                     secretRef:
                       type: object
@@ -156,7 +154,20 @@ spec:
                           minLength: 1
                           maxLength: 253
                           description: The key that holds the kubeconfig. Defaults to value, then value.yaml.
+                    configMapRef:
+                      type: object
+                      required:
+                        - name
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                          description: "A ConfigMap in this namespace with provider: generic and address, and optionally ca.crt, audiences and serviceAccountName."
                   description: Another cluster, which has Radius and its workloads. Immutable.
+                  x-kubernetes-validations:
+                    - rule: has(self.secretRef) != has(self.configMapRef)
+                      message: needs exactly one of secretRef and configMapRef
                 radius:
                   type: object
                   required:
@@ -190,7 +201,7 @@ spec:
                 - rule: has(self.aws) == has(oldSelf.aws)
                   message: "the cloud is immutable: create another RadiusCredential"
                 - rule: has(self.kubeConfig) == has(oldSelf.kubeConfig) && (!has(self.kubeConfig) || self.kubeConfig == oldSelf.kubeConfig)
-                  message: "kubeConfig is immutable: change the content of its Secret, or create another object for another cluster"
+                  message: "kubeConfig is immutable: change the content of its Secret or ConfigMap, or create another object for another cluster"
                 - rule: has(self.radius) == has(oldSelf.radius) && (!has(self.radius) || (self.radius.url == oldSelf.radius.url && has(self.radius.secretRef) == has(oldSelf.radius.secretRef) && (!has(self.radius.secretRef) || self.radius.secretRef == oldSelf.radius.secretRef)))
                   message: "radius is immutable, except for insecure: change the content of its Secret, or create another object for another Radius"
             status:

@@ -8,7 +8,7 @@ import type { DataObject } from '../../kube/objects.ts';
 import { inlineKubeconfig, type KubeconfigPolicy } from '../../kube/inline-kubeconfig.ts';
 import { AGGREGATED_PATH } from '../paths.ts';
 import { errorMessage } from '../../base/thrown.ts';
-import type { Connection } from './secret-transport.ts';
+import type { Connection } from './data-transport.ts';
 
 /** Without `key`, the kubeconfig is taken from the keys that Flux reads. */
 export function connectToCluster(
@@ -24,7 +24,11 @@ export function connectToCluster(
     throw new Error(`has no key "${key ?? 'value'}": put the kubeconfig there, or set secretRef.key`);
   try {
     const { inline, server, secrets } = inlineKubeconfig(kubeconfig, policy);
-    return { transport: new KubeConnection({ inline }), server: server + AGGREGATED_PATH, secrets };
+    return {
+      transport: new KubeConnection({ inline }),
+      server: server + AGGREGATED_PATH,
+      secrets: () => Promise.resolve(secrets),
+    };
   } catch (error) {
     throw new Error(`holds a kubeconfig that ${errorMessage(error)}`, { cause: error });
   }
@@ -52,7 +56,7 @@ export function connectToUrl(url: string, secret: DataObject): Connection {
   return {
     transport: plainTransport(url, { headers, ca, cert, key }),
     server: serverOf(url),
-    secrets: [token ?? [], key ?? []].flat(),
+    secrets: () => Promise.resolve([token ?? [], key ?? []].flat()),
   };
 }
 

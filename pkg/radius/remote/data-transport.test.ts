@@ -1,13 +1,15 @@
 import { expect, test } from '@jest/globals';
 import { failureOf } from '../../base/testing/failure-of.ts';
+import { SECRET } from '../../kube/objects.ts';
 import { connectToCluster, connectToUrl } from './connect.ts';
-import { SecretTransport } from './secret-transport.ts';
+import { DataTransport } from './data-transport.ts';
 
 const NOT_TEXT = Buffer.from('\ufeffapiVersion: v1', 'utf16le').toString('base64');
 const toUrl = (secret) => connectToUrl('https://127.0.0.1:1', secret);
 
 const open = (data, connect) =>
-  new SecretTransport(
+  new DataTransport(
+    SECRET,
     { namespace: 'shop', name: 'prod' },
     { kube: { get: async () => ({ data }) } },
     connect,
@@ -25,5 +27,5 @@ test.each([
 
 test('a key store beside the credentials does no harm', async () => {
   const { secrets } = await open({ token: btoa('sesame'), 'keystore.p12': NOT_TEXT }, toUrl);
-  expect(secrets).toEqual(['sesame']);
+  expect(await secrets()).toEqual(['sesame']);
 });
