@@ -4,13 +4,17 @@ import { errorMessage } from '../../pkg/base/thrown.ts';
 const PATIENCE_MS = 90_000;
 
 /** Repeats `check` until it stops throwing. If it never does, its last error is the one that is thrown. */
-export async function eventually<T>(check: () => T | Promise<T>, everyMs = 50): Promise<T> {
-  for (const deadline = Date.now() + PATIENCE_MS; ;) {
+export async function eventually<T>(
+  check: () => T | Promise<T>,
+  everyMs = 50,
+  patienceMs = PATIENCE_MS,
+): Promise<T> {
+  for (const deadline = Date.now() + patienceMs; ;) {
     try {
       return await check();
     } catch (error) {
       if (Date.now() > deadline)
-        throw new Error(`after ${PATIENCE_MS / 1000} s: ${errorMessage(error)}`, { cause: error });
+        throw new Error(`after ${patienceMs / 1000} s: ${errorMessage(error)}`, { cause: error });
     }
     await setTimeout(everyMs);
   }
