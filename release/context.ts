@@ -13,12 +13,14 @@ import { Workloads } from '../pkg/workloads/workloads.ts';
 import { authorityOf, type Setting } from './authority.ts';
 import { denyIfAny, howToGrant, type Need, notingAuthority } from './denial.ts';
 import { ownershipOf } from './neighbours.ts';
+import type { Policies } from './policy/policies.ts';
 import { accountOf } from './trust.ts';
 import { targetOf, type World } from './world.ts';
 
 export interface ConnectOptions {
   inventory: Inventory;
   signal: AbortSignal;
+  policies?: Policies;
   /** Is called with the ID of each Radius resource that is read, and the key of each workload in the own cluster. */
   onRead?: (id: string) => void;
 }
@@ -27,7 +29,7 @@ export interface ConnectOptions {
 export function connect(
   release: RadiusRelease,
   world: World,
-  { inventory, signal, onRead }: ConnectOptions,
+  { inventory, signal, policies, onRead }: ConnectOptions,
 ): { context: Context; clients: Omit<Writer, 'journal'> } {
   const target = targetOf(release, world);
   const { cluster } = target;
@@ -41,6 +43,7 @@ export function connect(
       observer: new Observer(radius, signal, onRead),
       workloads,
       authority: authorityOf(release, world, signal, { group, objects }),
+      admission: policies?.validator,
       secrets: new Set(),
       inventory,
       ownership: ownershipOf(release, world, signal),

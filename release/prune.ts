@@ -13,6 +13,7 @@ import { authorityOf } from './authority.ts';
 import { mayHideObjects } from '../pkg/render/delegated-objects.ts';
 import { nearMissFailures } from './near-misses.ts';
 import { isOnItsWay, newcomerHold, siblingHold } from './neighbours.ts';
+import type { Policies } from './policy/policies.ts';
 import { type Inputs, sourceFor } from './render.ts';
 import { retains } from './retain.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
@@ -20,6 +21,7 @@ import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 export interface PruneScope {
   /** A sibling that has not rendered these holds the deletes. */
   artifacts: SourceArtifact[];
+  policies?: Policies;
   /**
    * The source, the files that it has selected now, and those of them that may hide Kubernetes objects from all but
    * Radius's engine. Absent when the release itself is being deleted.
@@ -50,7 +52,7 @@ export function idsOf({ declarations }: Plan, inventory: Inventory): string[] {
 /** Each answer rests on the other releases as they are at that moment. */
 export function prunePolicy(
   release: RadiusRelease,
-  { artifacts, selection }: PruneScope,
+  { artifacts, policies, selection }: PruneScope,
   world: World,
   signal: AbortSignal,
 ): PrunePolicy {
@@ -61,6 +63,8 @@ export function prunePolicy(
     async spare({ id, files = [], formerOwner }) {
       if (selection && !release.spec.prune) return 'prune is off';
       if (isRetained(id)) return 'retain keeps it';
+      const retainer = policies?.retainerOf(id);
+      if (retainer !== undefined) return `the policy ${retainer} retains it`;
       if (isFinalizing && formerOwner !== undefined && !(await mayChange(id, release, world, signal)))
         return "it has another owner's tag, and the service account may not change it";
       for (const path of files) {

@@ -22,6 +22,8 @@ import { unlessAborted, withDeadline } from '../../pkg/base/time.ts';
 import { bundleRolloutQueue } from '../bundle-rollout.ts';
 import { reconcileCredential } from '../credential/reconcile.ts';
 import { connectCredentialTriggers } from '../credential/triggers.ts';
+import { reconcilePolicy } from '../policy/reconcile.ts';
+import { connectPolicyTriggers } from '../policy/triggers.ts';
 import { bicepNotes, logConfinement } from './confinement.ts';
 import { serve } from './endpoints.ts';
 import { leadershipOf } from './leadership.ts';
@@ -84,7 +86,17 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
   const readers = new Readers((key, cause) => queue.add(key, cause));
   connectTriggers(watches, queue, readers);
   connectCredentialTriggers(watches, (key) => credentialQueue.add(key));
-  const queues = [queue, credentialQueue, bundleRolloutQueue(watches, kube, log)];
+  const policyQueue = new WorkQueue({
+    concurrency: 1,
+    backoff: { minMs: options.minRetryDelay, maxMs: options.maxRetryDelay },
+    run: (name, signal) => reconcilePolicy(name, services, signal),
+    onError: (name, error) => log.error({ name, error: errorMessage(error) }, 'Reconciler error'),
+  });
+  connectPolicyTriggers(watches, {
+    release: (key, cause) => queue.add(key, cause),
+    policy: (name) => policyQueue.add(name),
+  });
+  const queues = [queue, credentialQueue, policyQueue, bundleRolloutQueue(watches, kube, log)];
   const stopQueues = (graceMs: number): Promise<unknown> =>
     Promise.all(queues.map((each) => each.stop(graceMs)));
 

@@ -1,16 +1,19 @@
 import { connect } from '../../release/context.ts';
+import { Policies } from '../../release/policy/policies.ts';
 import { targetOf } from '../../release/world.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import { secretsSeen } from '../../pkg/deploy/plan/secrets-seen.ts';
 import type { Writer } from '../../pkg/deploy/writer.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
+import { policiesOfNamespace } from '../policy/selection.ts';
 import { allFailures } from './outcome.ts';
 import type { Run } from './run.ts';
 
 export interface Connection extends AsyncDisposable {
   context: Context;
   writer: Writer;
+  policies: Policies;
 }
 
 /** A run's way to its Radius. Disposing of it tells the outcome which secrets the run's messages may quote. */
@@ -18,7 +21,11 @@ export async function openConnection({ release, services, outcome, signal }: Run
   outcome.secrets.push(...(await targetOf(release, services).open(signal)).secrets);
   const { journal } = outcome;
   const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
-  const { context, clients } = connect(release, services, { inventory: journal, signal, onRead });
+  const policies = new Policies(
+    release,
+    await policiesOfNamespace(release.metadata.namespace, services, signal),
+  );
+  const { context, clients } = connect(release, services, { inventory: journal, signal, policies, onRead });
   for (const secret of outcome.secrets) context.secrets.add(secret);
   const onWait: Writer['onWait'] = async (id, message) => {
     if (message === undefined) outcome.waits.delete(id);
@@ -31,6 +38,7 @@ export async function openConnection({ release, services, outcome, signal }: Run
   return {
     context,
     writer: { ...clients, journal, onWait },
+    policies,
     async [Symbol.asyncDispose]() {
       // Finding the secrets of other releases costs requests, which are saved if no message can quote Radius.
       const isQuiet =

@@ -1,12 +1,11 @@
 import { ConditionType } from '../../api/reasons.ts';
 import { DEFAULT_TIMEOUT } from '../../api/release.ts';
 import type { UnhealthyWorkload } from '../../pkg/deploy/verify/verify.ts';
-import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
 import { failed } from '../../pkg/base/failure.ts';
 import { hasNewInput } from './status/report.ts';
-import { healthySince, type Outcome, writeCount } from './outcome.ts';
+import { healthySince, writeCount } from './outcome.ts';
 import type { Run } from './run.ts';
 
 const MESSAGES_IN_CONDITION = 5;
@@ -61,13 +60,4 @@ function judgeTroubles({ release, outcome }: Run, unhealthy: UnhealthyWorkload[]
     isRecovering,
     recheckMs: isRecovering ? Math.max(...recoveries) : undefined,
   };
-}
-
-/** No watch tells that a pod has stayed up for long enough, so the next run comes no later than that. */
-export function withRecheck(next: NextRun, { health }: Outcome): NextRun {
-  const ms = health?.recheckMs;
-  if (ms === undefined || next.kind === 'none') return next;
-  return next.kind === 'after'
-    ? { kind: 'after', ms: Math.min(next.ms, ms) }
-    : { kind: 'backoff', maxMs: Math.min(next.maxMs ?? ms, ms) };
 }

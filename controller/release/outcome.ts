@@ -26,6 +26,8 @@ export interface Health extends Pick<Condition, 'status' | 'message'> {
 /** What a reconcile has found and done so far. Stages fill it in; only the report turns it into a status. */
 export interface Outcome extends Pick<
   ReleaseStatus,
+  | 'freeze'
+  | 'violatedPolicies'
   | 'history'
   | 'failedAttempts'
   | 'locations'
@@ -72,6 +74,9 @@ export interface Outcome extends Pick<
 export function initialOutcome({ status }: RadiusRelease, save: () => Promise<void>): Outcome {
   const journal = new Journal(status?.inventory, save);
   return {
+    // A freeze that is over must not linger in a run that fails before it meets the policies.
+    freeze: Date.parse(status?.freeze?.until ?? '') <= Date.now() ? undefined : status?.freeze,
+    violatedPolicies: status?.violatedPolicies,
     history: status?.history,
     failedAttempts: status?.failedAttempts,
     locations: status?.locations,

@@ -6,14 +6,15 @@ import { deploy } from '../../pkg/deploy/deploy.ts';
 import type { FileFailures } from '../../pkg/deploy/plan/failures.ts';
 import type { Plan } from '../../pkg/deploy/plan/plan.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
-import { planPrune, type PrunePolicy } from '../../pkg/deploy/prune/plan-prune.ts';
+import { planPrune, type PrunePlan, type PrunePolicy } from '../../pkg/deploy/prune/plan-prune.ts';
 import { prune } from '../../pkg/deploy/prune/prune.ts';
 import { verify } from '../../pkg/deploy/verify/verify.ts';
 import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
 import type { Inputs } from '../../release/render.ts';
 import { retainWarnings } from '../../release/retain.ts';
 import { type Connection, openConnection } from './connection.ts';
-import { PermitIssuer } from './permit.ts';
+import { Freeze } from './permit/freeze.ts';
+import { PermitIssuer } from './permit/issuer.ts';
 import { GeneratedValues } from './generated-values.ts';
 import { judgeHealth } from './health.ts';
 import { recordVersion } from './history/history.ts';
@@ -22,17 +23,22 @@ import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
 import { startProbation } from './remediation.ts';
 import { rendererOf } from './renderer.ts';
+import { repairRunningVersion } from './repair.ts';
 import type { Run } from './run.ts';
 import { noteLocations } from './status/locations.ts';
-import { renderedInputs, renderVersion, type Version } from './version.ts';
-
-export type Purpose = 'present' | 'requested rollback' | 'automatic rollback';
+import { type Purpose, renderedInputs, renderVersion, type Version } from './version.ts';
 
 /** Returns the digest of the files and values. */
 export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): Promise<string> {
   const { outcome } = run;
   outcome.secrets.push(...inputs.secrets);
   await using connection = await openConnection(run);
+  outcome.freeze = undefined;
+  const heedsFreeze = purpose === 'present' || purpose === 'repair';
+  const freeze = heedsFreeze ? new Freeze(run, connection.policies, inputs) : undefined;
+  if (purpose === 'present' && freeze?.check())
+    await repairRunningVersion(run, (repair, running) => deployInputs(repair, running, 'repair'));
+
   const version = await renderVersion(run, inputs, connection.context, purpose !== 'present');
   const { rendering, types } = version.desired;
   outcome.chosen = rendering.chosen;
@@ -40,7 +46,7 @@ export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): 
   outcome.warnings = [...(hasOnlyTypes ? [] : rendering.warnings), ...(await rivalWarnings(inputs.sources))];
 
   run.startWaiting();
-  await new Pipeline(run, connection, version, purpose).run();
+  await new Pipeline(run, connection, version, { purpose, freeze }).run();
   return version.digest;
 }
 
@@ -49,12 +55,13 @@ export async function pruneDeparted(
   { services, outcome }: Run,
   { context, writer }: Connection,
   policy: PrunePolicy,
-  permit: Permit,
+  permitFor: (plan: PrunePlan) => Permit,
 ): Promise<void> {
   const failures = await services.metrics.stage('prune', async () => {
     const departing = context.inventory.entries().filter((entry) => entry.departing);
     if (departing.length === 0) return [];
-    return prune(await planPrune(departing, policy, context), permit, { context, writer, policy });
+    const plan = await planPrune(departing, policy, context);
+    return prune(plan, permitFor(plan), { context, writer, policy });
   });
   outcome.failures.push(...failures);
 }
@@ -64,25 +71,35 @@ class Pipeline {
   readonly #connection: Connection;
   readonly #version: Version;
   readonly #purpose: Purpose;
+  readonly #freeze: Freeze | undefined;
   readonly #planner: Planner;
   readonly #policy: PrunePolicy;
   readonly #generated: GeneratedValues;
   readonly #issuer: PermitIssuer;
 
-  constructor(run: Run, connection: Connection, version: Version, purpose: Purpose) {
+  constructor(
+    run: Run,
+    connection: Connection,
+    version: Version,
+    { purpose, freeze }: { purpose: Purpose; freeze: Freeze | undefined },
+  ) {
+    const { policies } = connection;
     this.#run = run;
     this.#connection = connection;
     this.#version = version;
     this.#purpose = purpose;
+    this.#freeze = freeze;
     this.#planner = new Planner(version.desired, connection.context);
     const scope = pruneScope(version.recorder.inputs, version.desired);
-    this.#policy = prunePolicy(run.release, scope, run.services, run.signal);
+    this.#policy = prunePolicy(run.release, { ...scope, policies }, run.services, run.signal);
     this.#generated = new GeneratedValues(run, version.desired.rendering.files);
     this.#issuer = new PermitIssuer(run, version, {
       round: this.#planner.round,
       policy: this.#policy,
       generated: this.#generated,
-      heedsSpec: purpose !== 'automatic rollback',
+      policies,
+      freeze,
+      purpose,
     });
   }
 
@@ -94,7 +111,8 @@ class Pipeline {
     if (context.inventory.size === 0) outcome.renderer = rendererOf(this.#run);
 
     // Nothing is pruned unless all is healthy, since a broken file may still declare a resource that seems to have left.
-    if (!(await this.#deployAndVerify({ allowsHeadStart: !this.#issuer.needsApproval }))) return;
+    if (!(await this.#deployAndVerify({ allowsHeadStart: this.#issuer.allowsHeadStart }))) return;
+    if (this.#purpose === 'present' && this.#waitsToPrune()) return;
     await writeOutputs(this.#run, desired.rendering.deployments, this.#planner.round.resolver);
 
     if (this.#purpose === 'requested rollback') outcome.runningVersion = release.spec.rollbackTo;
@@ -110,12 +128,24 @@ class Pipeline {
     if (this.#purpose === 'present') outcome.renderer = rendererOf(this.#run);
   }
 
+  /** A version whose deletes are frozen is not yet the one that runs, so it gets no outputs and no place in the history. */
+  #waitsToPrune(): boolean {
+    const { outcome } = this.#run;
+    const frozen = this.#freeze?.check();
+    if (!this.#freeze || !frozen || !outcome.journal.entries().some(({ departing }) => departing))
+      return false;
+    outcome.failures.push(this.#freeze.refuse(frozen));
+    return true;
+  }
+
   /** Returns whether the run may go on. It ends, since it prunes again only after the inventory has shrunk. */
   async #prune(): Promise<boolean> {
     const { outcome, signal } = this.#run;
     const { context } = this.#connection;
     const [size, failuresBefore] = [context.inventory.size, outcome.failures.length];
-    await pruneDeparted(this.#run, this.#connection, this.#policy, this.#issuer.permit);
+    await pruneDeparted(this.#run, this.#connection, this.#policy, (plan) =>
+      this.#issuer.permitDeletes(plan),
+    );
     if (signal.aborted && outcome.failures.length > 0) return false;
     if (context.inventory.size >= size) return true;
 
@@ -145,7 +175,7 @@ class Pipeline {
         writer: { ...writer, seedMarkOf: (path) => this.#generated.markOf(path) },
         permit: (each) => {
           noteLocations(run, each);
-          return this.#issuer.permitFor(each);
+          return this.#issuer.permitWrites(each);
         },
         inputs: desired.isRollback ? undefined : renderedInputs(run, recorder.inputs.sources),
         allowsHeadStart,
@@ -153,9 +183,9 @@ class Pipeline {
     );
     // What a shutdown has cut short has not failed.
     if (!(signal.reason instanceof DeadlineExceeded)) signal.throwIfAborted();
-    if (this.#issuer.failure) outcome.failures.push(this.#issuer.failure);
+    outcome.failures.push(...this.#issuer.refusals);
     this.#noteFiles(failures);
-    this.#warnOfRetain(plan);
+    this.#noteWarnings(plan);
     if (signal.aborted && failures.size > 0) return false;
 
     outcome.drift = drift;
@@ -169,9 +199,14 @@ class Pipeline {
     );
   }
 
-  #warnOfRetain(plan: Plan): void {
+  #noteWarnings(plan: Plan): void {
     const { outcome, release } = this.#run;
-    const warnings = retainWarnings(release.spec.retain, idsOf(plan, outcome.journal));
+    const { validator } = this.#connection.policies;
+    const warnings = [
+      ...retainWarnings(release.spec.retain, idsOf(plan, outcome.journal)),
+      ...validator.warnings,
+    ];
+    outcome.violatedPolicies = [...validator.violated].sort();
     outcome.warnings = [...new Set([...(outcome.warnings ?? []), ...warnings])];
   }
 

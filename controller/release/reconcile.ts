@@ -25,7 +25,6 @@ import type { Services } from '../manager/services.ts';
 import { goesWithUninstall } from '../uninstall/cause.ts';
 import { changeEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
-import { withRecheck } from './health.ts';
 import { followInputs } from './inputs/input-watch.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
@@ -33,7 +32,7 @@ import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './s
 import { baselineRefusal } from './status/status-size.ts';
 import { takeForceRequest } from './requests.ts';
 import type { Run } from './run.ts';
-import { nextRun } from './schedule.ts';
+import { nextRun, withRecheck } from './schedule.ts';
 import { converge, finalize } from './stages.ts';
 
 /** Its signal aborts at a shutdown. */

@@ -5,6 +5,7 @@ import type { Failure } from '../../pkg/base/failure.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { jitter } from '../../pkg/base/time.ts';
 import type { Options } from '../manager/options.ts';
+import type { Outcome } from './outcome.ts';
 
 const ROLLOUT_CHECK_MS = 5000;
 
@@ -35,4 +36,17 @@ export function nextRun(
   return retryInterval === undefined
     ? { kind: 'backoff', maxMs: interval }
     : { kind: 'after', ms: retryInterval };
+}
+
+/** Brings the next run forward to when time alone changes the verdict: workloads have stayed up, or a freeze ends. */
+export function withRecheck(next: NextRun, { health, freeze }: Outcome): NextRun {
+  const thaw = freeze?.overridden ? undefined : freeze?.until;
+  const ms = Math.min(
+    health?.recheckMs ?? Infinity,
+    thaw === undefined ? Infinity : Math.max(Date.parse(thaw) - Date.now(), 0),
+  );
+  if (ms === Infinity || next.kind === 'none') return next;
+  return next.kind === 'after'
+    ? { kind: 'after', ms: Math.min(next.ms, ms) }
+    : { kind: 'backoff', maxMs: Math.min(next.maxMs ?? ms, ms) };
 }

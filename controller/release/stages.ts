@@ -19,6 +19,8 @@ import {
   refuseExternalArtifacts,
   refuseOtherNamespaces,
 } from './inputs/sources.ts';
+import { permitDeletes } from './permit/deletes.ts';
+import { Freeze } from './permit/freeze.ts';
 import { deployInputs, pruneDeparted } from './pipeline.ts';
 import { Remediation } from './remediation.ts';
 import type { Run } from './run.ts';
@@ -120,6 +122,13 @@ export async function finalize(run: Run): Promise<void> {
   run.startWaiting();
   const artifacts = await availableArtifacts(release, services, signal);
   await closeDelegations([], connection.context, journal, inputWatch.signal);
-  const policy = prunePolicy(release, { artifacts }, services, signal);
-  await pruneDeparted(run, connection, policy, { allows: (kind) => kind === 'delete', inputWatch });
+  const { policies } = connection;
+  const policy = prunePolicy(release, { artifacts, policies }, services, signal);
+  outcome.freeze = undefined;
+  const gates = {
+    policies,
+    freeze: new Freeze(run, policies, undefined),
+    inputs: { digest: 'deletion', secrets: [] },
+  };
+  await pruneDeparted(run, connection, policy, (plan) => permitDeletes(run, plan, gates));
 }

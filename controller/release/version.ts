@@ -8,6 +8,9 @@ import { Recorder } from './history/snapshot.ts';
 import { readAhead } from './read-ahead.ts';
 import type { Run } from './run.ts';
 
+/** Why a version is deployed. A repair puts back what the running version has lost, while a freeze holds the present one. */
+export type Purpose = 'present' | 'requested rollback' | 'automatic rollback' | 'repair';
+
 /** One set of inputs, rendered. */
 export interface Version {
   desired: Desired;

@@ -3,7 +3,7 @@ import { isRolloutReport } from '../../api/config-map-source.ts';
 import { meaningOf } from '../../api/reasons.ts';
 import { isUntried } from '../../release/neighbours.ts';
 import { dataReadBy } from '../../release/values.ts';
-import { APPROVED_PLAN, ROLLBACK_REQUEST, SourceLabel } from '../../api/names.ts';
+import { APPROVED_PLAN, FREEZE_OVERRIDE, ROLLBACK_REQUEST, SourceLabel } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
 import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
@@ -150,6 +150,7 @@ export function requestOf(object: KubeObject | undefined): unknown[] {
     annotations?.[RECONCILE_ANNOTATION],
     annotations?.[APPROVED_PLAN],
     annotations?.[ROLLBACK_REQUEST],
+    annotations?.[FREEZE_OVERRIDE],
   ];
 }
 

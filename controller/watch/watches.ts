@@ -1,11 +1,19 @@
 import { BundleAnnotation } from '../../api/config-map-source.ts';
 import type { RadiusCredential } from '../../api/credential.ts';
-import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from '../../api/names.ts';
+import type { RadiusPolicy } from '../../api/policy.ts';
 import type { RadiusRelease, SourceName } from '../../api/release.ts';
 import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import type { LabelSelector } from '../../pkg/kube/label-selector.ts';
-import { CONFIG_MAP, type KubeObject, objectKey, type ResourceKind, SECRET } from '../../pkg/kube/objects.ts';
+import {
+  CONFIG_MAP,
+  type KubeObject,
+  NAMESPACE,
+  objectKey,
+  type ResourceKind,
+  SECRET,
+} from '../../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../../pkg/runtime/informer.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
 import { Rollouts } from '../../pkg/workloads/rollouts.ts';
@@ -23,6 +31,9 @@ export class Watches {
   /** Those of every shard, since one may wait for another or take over its resources. */
   readonly releases: Informer<RadiusRelease>;
   readonly credentials: Informer<RadiusCredential>;
+  readonly policies: Informer<RadiusPolicy>;
+  /** Names and labels only. */
+  readonly namespaces: Informer<KubeObject>;
   readonly sources = new Map<SourceKind, Informer<FluxSource>>();
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
@@ -49,6 +60,8 @@ export class Watches {
       });
     this.releases = watch(RADIUS_RELEASE);
     this.credentials = watch(RADIUS_CREDENTIAL);
+    this.policies = watch(RADIUS_POLICY, { namespace: undefined });
+    this.namespaces = watch(NAMESPACE, { namespace: undefined, metadataOnly: true, trim: labelsOnly });
     for (const kind of Object.values(FLUX_SOURCE_KINDS))
       this.sources.set(kind.kind as SourceKind, watch(kind));
     for (const kind of WORKLOAD_KINDS) {
@@ -78,7 +91,13 @@ export class Watches {
 
   /** Follows the cluster until the signal aborts. Resolves when the caches that a reconcile reads are filled. */
   async start(signal: AbortSignal): Promise<void> {
-    const inputs = [this.credentials, ...this.sources.values(), ...this.data.values()];
+    const inputs = [
+      this.credentials,
+      this.policies,
+      this.namespaces,
+      ...this.sources.values(),
+      ...this.data.values(),
+    ];
     // Workloads only trigger, so a controller that may not watch them still works, by its intervals.
     const workloads = [...this.workloads.values()];
     for (const informer of [...inputs, ...workloads]) void informer.run(signal);
@@ -92,6 +111,10 @@ export class Watches {
 /** `kubectl apply` copies a Secret's content into an annotation. */
 function versionOnly({ metadata: { namespace, name, uid, resourceVersion } }: KubeObject): KubeObject {
   return { metadata: { namespace, name, uid, resourceVersion } };
+}
+
+function labelsOnly(object: KubeObject): KubeObject {
+  return { metadata: { ...versionOnly(object).metadata, labels: object.metadata.labels } };
 }
 
 function withBundleAnnotations(object: KubeObject): KubeObject {

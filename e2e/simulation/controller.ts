@@ -1,5 +1,6 @@
 import type { RadiusRelease } from '../../api/release.ts';
 import type { Services } from '../../controller/manager/services.ts';
+import { connectPolicyTriggers } from '../../controller/policy/triggers.ts';
 import { reconcileRelease } from '../../controller/release/reconcile.ts';
 import { Readers } from '../../controller/watch/readers.ts';
 import { connectTriggers } from '../../controller/watch/triggers.ts';
@@ -77,6 +78,7 @@ export class Controller {
     const { watches, start } = watchesOf(this.#world, shutdown.signal);
     const readers = new Readers(add);
     connectTriggers(watches, { add, addRoutine: add, cancel: () => undefined }, readers);
+    connectPolicyTriggers(watches, { release: add, policy: () => undefined });
     return { death, shutdown, start, services: servicesOf(this.#world, death.signal, { watches, readers }) };
   }
 

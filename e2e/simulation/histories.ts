@@ -1,6 +1,7 @@
 // Random histories. A step is plain data, so that fast-check can shrink a history that breaks a rule.
 import * as fc from 'fast-check';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
+import { POLICY_PARTS } from './model/policy.ts';
 import { FAULTS, type Fault, type Server } from './stand-ins/network.ts';
 import type { Declaration } from './stand-ins/repository.ts';
 
@@ -16,7 +17,10 @@ export type Change =
   | { change: 'recipe'; version: string }
   | { change: 'mend' | 'revert' };
 
+type PolicyPart = keyof typeof POLICY_PARTS;
+
 export type Action =
+  | { action: 'policy'; parts: PolicyPart[] }
   | { action: 'commit'; changes: Change[] }
   | { action: 'edit'; release: string; fields: Partial<ReleaseSpec> }
   | { action: 'approve' | 'request' | 'delete' | 'roll back'; release: string }
@@ -40,6 +44,8 @@ export interface History {
   hasPlatform: boolean;
   /** The release `a` has more than ten resources. */
   isLarge: boolean;
+  /** The policy that is made once the releases run. Without parts there is none. */
+  policy: PolicyPart[];
   releases: Record<string, Partial<ReleaseSpec>>;
   first: { file: string; declaration: Declaration }[];
   steps: Step[];
@@ -137,8 +143,10 @@ const commit = record({
   action: constant('commit'),
   changes: fc.array(change, { minLength: 1, maxLength: 3 }),
 });
+const parts = fc.array(constantFrom(...(Object.keys(POLICY_PARTS) as PolicyPart[])), { maxLength: 2 });
 const action = weighted<Action>(
   [12, commit],
+  [2, record({ action: constant('policy'), parts })],
   [4, record({ action: constant('edit'), release, fields: constantFrom(...SETTINGS, ...UNDOINGS) })],
   [5, record({ action: constantFrom('approve', 'approve', 'request', 'delete', 'roll back'), release })],
   [2, record({ action: constantFrom('put by hand', 'delete by hand', 'touch'), target })],
@@ -180,6 +188,7 @@ export const histories: fc.Arbitrary<History> = fc.noBias(
     latency: fc.nat(1000),
     hasPlatform: oneIn(3),
     isLarge: oneIn(12),
+    policy: weighted([2, constant([])], [1, parts]),
     releases: weighted<History['releases']>(
       [3, record({ a: settings })],
       [6, record({ a: settings, b: dependent('a') })],

@@ -1,6 +1,7 @@
 // Plays a random history in a simulation.
 import { type Action, type CALLS, type Change, type History, type Step, VERSIONS } from './histories.ts';
 import { cannotWork } from './model/declared.ts';
+import { POLICY_PARTS } from './model/policy.ts';
 import { Simulation } from './simulation.ts';
 import type { Call } from './stand-ins/network.ts';
 import { type Declaration, idOf, type Tree } from './stand-ins/repository.ts';
@@ -67,6 +68,7 @@ class Player {
     }
     for (const [name, { approvePlan }] of Object.entries(releases))
       if (approvePlan) simulation.edit(name, { approvePlan });
+    this.#setPolicy(this.#history.policy);
   }
 
   async take({ after, calls, action }: Step): Promise<void> {
@@ -83,6 +85,7 @@ class Player {
     const simulation = this.#simulation;
     await simulation.untilIdle();
     simulation.commit(mended(simulation.world.head.tree));
+    this.#setPolicy([]);
     for (const name of this.#names) {
       const { spec } = simulation.world.release(name) ?? {};
       if (spec?.suspend || spec?.rollbackTo)
@@ -106,6 +109,8 @@ class Player {
       }
       case 'edit':
         return simulation.edit(name, action.fields);
+      case 'policy':
+        return this.#setPolicy(action.parts);
       case 'approve':
         for (const each of this.#names) simulation.approve(each);
         return;
@@ -136,6 +141,11 @@ class Player {
       default:
         return this.#meddle(action.action, action.target);
     }
+  }
+
+  #setPolicy(parts: History['policy']): void {
+    const spec = parts.reduce((all, part) => ({ ...all, ...POLICY_PARTS[part] }), {});
+    this.#simulation.setPolicy(parts.length > 0 ? spec : undefined);
   }
 
   /** What people and pods do behind the releases' backs. */

@@ -1,11 +1,12 @@
 import { APPROVED_PLAN } from '../../api/names.ts';
+import type { PolicySpec } from '../../api/policy.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { Controller } from './controller.ts';
 import { needsApproval, readyOf } from './model/declared.ts';
 import { Referee } from './model/referee.ts';
-import { RELEASES } from './stand-ins/api-server.ts';
+import { POLICIES, RELEASES } from './stand-ins/api-server.ts';
 import { Clock } from './stand-ins/clock.ts';
 import type { Call } from './stand-ins/network.ts';
 import {
@@ -95,6 +96,16 @@ export class Simulation implements AsyncDisposable {
     this.transcript.note(`edit ${name} ${JSON.stringify(fields, (_key, value: unknown) => value ?? null)}`);
     const metadata = { ...release.metadata, generation: (release.metadata.generation ?? 0) + 1 };
     this.world.api.store(RELEASES, { ...release, metadata, spec });
+  }
+
+  /** Replaces the one policy, or deletes it. */
+  setPolicy(spec: PolicySpec | undefined): void {
+    const { api } = this.world;
+    const generation = (api.get(POLICIES, { name: 'rules' })?.metadata.generation ?? 0) + 1;
+    if (spec === undefined && generation === 1) return;
+    this.transcript.note(`set the policy to ${JSON.stringify(spec ?? null)}`);
+    if (spec === undefined) api.delete(POLICIES, { name: 'rules' });
+    else api.store(POLICIES, { metadata: { name: 'rules', generation }, spec });
   }
 
   approve(name: string): void {

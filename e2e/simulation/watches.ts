@@ -1,7 +1,7 @@
 // The controller's caches, which here are never behind the cluster.
 import type { Watches } from '../../controller/watch/watches.ts';
 import type { KubeObject, ObjectName } from '../../pkg/kube/objects.ts';
-import { RELEASES } from './stand-ins/api-server.ts';
+import { POLICIES, RELEASES } from './stand-ins/api-server.ts';
 import { objectsOf } from './stand-ins/deployments.ts';
 import type { World } from './world.ts';
 
@@ -37,6 +37,8 @@ export function watchesOf(world: World, end: AbortSignal): { watches: Watches; s
   const watches = {
     releases: informer(RELEASES),
     credentials: informer('radiuscredentials'),
+    policies: informer(POLICIES),
+    namespaces: informer('namespaces'),
     sources: new Map([['GitRepository', informer('gitrepositories')]]),
     data: new Map([
       ['Secret', informer('secrets')],

@@ -62,7 +62,8 @@ export class EventRecorder {
     { type, reason, ...event }: ObjectEvent,
     now: string,
   ): Promise<void> {
-    const { namespace, uid } = involvedObject;
+    // Kubernetes keeps the events of cluster-scoped objects in this namespace.
+    const { namespace = 'default', uid } = involvedObject;
     const message = shorten(event.message, MAX_MESSAGE_LENGTH);
     const key = JSON.stringify([uid, type, reason, message]);
     const earlier = this.#recent.get(key);

@@ -3,6 +3,8 @@ import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.t
 import { type InputWatch, Superseded } from '../../../pkg/deploy/access/permit.ts';
 import { objectKey } from '../../../pkg/kube/objects.ts';
 import { dataReadBy } from '../../../release/values.ts';
+import { labelsOf, policiesByLabels } from '../../policy/selection.ts';
+import { editionOf } from '../../policy/triggers.ts';
 import type { Watches } from '../../watch/watches.ts';
 
 /** How soon a run that is waiting for Radius notices that its inputs have changed. */
@@ -16,6 +18,7 @@ export function followInputs(release: RadiusRelease, watches: Watches): InputWat
   const isDeleted = release.metadata.deletionTimestamp !== undefined;
   const tests = [
     specTest(release, watches),
+    policyTest(release, watches),
     // These matter to a release that is being deleted too, since a commit may give its files to a sibling.
     ...sourceTests(release, watches),
     ...(isDeleted ? [] : dataTests(release, watches)),
@@ -50,6 +53,13 @@ function specTest({ metadata }: RadiusRelease, watches: Watches): ChangeTest {
   };
   test();
   return test;
+}
+
+function policyTest({ metadata }: RadiusRelease, watches: Watches): ChangeTest {
+  const editionsNow = (): string =>
+    policiesByLabels(labelsOf(metadata.namespace, watches), watches).flatMap(editionOf).join();
+  const editions = editionsNow();
+  return () => (editionsNow() === editions ? undefined : 'a policy');
 }
 
 function sourceTests(release: RadiusRelease, watches: Watches): ChangeTest[] {

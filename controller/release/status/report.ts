@@ -224,6 +224,8 @@ function progressOf(
     probation: outcome.probation,
     healthySince: healthySince(outcome),
     seeds: nonEmpty(outcome.seeds ?? []),
+    freeze: outcome.freeze,
+    violatedPolicies: nonEmpty(outcome.violatedPolicies ?? []),
     keyDigest: outcome.keyDigest,
     renderer: outcome.renderer,
     pendingPlan: pendingPlan && {

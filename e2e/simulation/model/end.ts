@@ -22,6 +22,7 @@ import {
   wantedCommit,
 } from './declared.ts';
 import type { Past } from './past.ts';
+import { isForbidden, isFrozen, isRetainedBy, policyOf } from './policy.ts';
 
 export function isDone(release: RadiusRelease, world: World): boolean {
   const ready = readyOf(release);
@@ -38,7 +39,8 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
   if (waiting.includes(metadata.name)) return false;
   if (spec.suspend) return true;
   if (isDone(release, world)) return false;
-  const plan = needsApproval(release) ? status?.pendingPlan?.id : undefined;
+  const policy = policyOf(world);
+  const plan = needsApproval(release) || policy.requireApproval ? status?.pendingPlan?.id : undefined;
   if (plan !== undefined && plan !== spec.approvePlan && readyOf(release)?.message.includes(plan))
     return true;
   const isHeld = (other: RadiusRelease): boolean => isHeldByInput(other, world, [...waiting, metadata.name]);
@@ -49,6 +51,10 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
   switch (readyOf(release)?.reason) {
     case 'BuildFailed':
       return filesOf(release, commit).some(({ isBroken }) => isBroken);
+    case 'PolicyViolation':
+      return declarations.some((each) => isForbidden(policy, propertiesOf(each, '')));
+    case 'Frozen':
+      return isFrozen(policy);
     case 'VersionNotFound':
       return commit === undefined;
     case 'RetriesExceeded':
@@ -209,6 +215,7 @@ export function mayStay(owner: string, id: string, past: Past): boolean {
   const isGone = world.release(owner) === undefined;
   return (
     states.some(keeps) ||
+    past.policies.some((policy) => isRetainedBy(policy, id)) ||
     world.api
       .releases()
       .some(

@@ -1,12 +1,14 @@
 // What the rules need to know of the past: every state of every resource, and what each run has done.
+import type { PolicySpec } from '../../../api/policy.ts';
 import type { RadiusRelease } from '../../../api/release.ts';
 import type { JsonObject } from '../../../pkg/base/json/json.ts';
-import { RELEASES } from '../stand-ins/api-server.ts';
+import { POLICIES, RELEASES } from '../stand-ins/api-server.ts';
 import type { Deployment } from '../stand-ins/deployments.ts';
 import type { Resource } from '../stand-ins/radius.ts';
 import type { Commit } from '../stand-ins/repository.ts';
 import type { Happening, World } from '../world.ts';
 import { ownerOf } from './declared.ts';
+import { policyOf } from './policy.ts';
 
 export interface ResourceState {
   resource: Resource | undefined;
@@ -71,6 +73,7 @@ export class Past {
   readonly releases = new Timelines<RadiusRelease | undefined>(undefined);
   /** The plans that a status has shown, by ID. */
   readonly plans = new Map<string, Plan>();
+  readonly policies: PolicySpec[] = [];
   readonly world: World;
   readonly #runs = new Map<string, Run>();
   readonly #requests = new Map<string, Omit<ResourceState, 'resource'>>();
@@ -146,6 +149,7 @@ export class Past {
         this.workloads.add(happening.key, now, world.deployments.get(happening.key));
         break;
       case 'object':
+        if (happening.plural === POLICIES) this.policies.push(policyOf(world));
         if (happening.plural === RELEASES)
           this.#noteRelease(
             (happening.after ?? happening.before)?.metadata.name ?? '',

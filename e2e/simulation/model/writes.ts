@@ -1,4 +1,6 @@
 // Rules 2, 3 and 4. A request is judged when it is sent, since the controller cannot know what happens after that.
+import { isDeepStrictEqual } from 'node:util';
+import { APPROVED_PLAN } from '../../../api/names.ts';
 import type { RadiusRelease } from '../../../api/release.ts';
 import type { JsonObject } from '../../../pkg/base/json/json.ts';
 import type { Commit } from '../stand-ins/repository.ts';
@@ -17,6 +19,7 @@ import {
   wantedCommit,
 } from './declared.ts';
 import type { Past } from './past.ts';
+import { asksApproval, isForbidden, isFrozen, isRetainedBy, policyOf, runningCommit } from './policy.ts';
 import { isBodyOf, unmetDeclaration } from './ready.ts';
 
 /** Rule 2: why the resource must not be deleted, if it must not. */
@@ -32,6 +35,8 @@ export function protection(release: RadiusRelease, id: string, past: Past): stri
     world.commits.some((commit) => declarationIn(release, commit, id));
   if (!owners.includes(metadata.name) && !owners.some(isInherited)) return 'it is not its own';
   if (isRetained(release, id)) return 'retain keeps it';
+  if (isRetainedBy(policyOf(world), id)) return 'the policy retains it';
+  if (isFrozen(policyOf(world))) return 'the policy freezes it';
   if (metadata.deletionTimestamp ? !deletesOnDeletion(release) : !spec.prune || spec.suspend)
     return 'the spec keeps it';
 
@@ -75,8 +80,13 @@ export function missingWritePermit(
   };
   const conflict = isGroup ? undefined : ownershipConflict(release, id, past);
   if (conflict) return conflict;
+  if (isForbidden(policyOf(world), properties)) return 'the policy forbids it';
   // An automatic rollback needs no approval, and rule 5 judges whether it is deserved.
   if (hasGivenUp(release) && asksForIt(fallbackCommit(release, world))) return undefined;
+  const isHeld = isFrozen(policyOf(world)) && release.spec.rollbackTo === undefined;
+  if (isHeld && asksForIt(runningCommit(release, world))) return missingApproval(release, 'PUT', id, past);
+  if (isHeld && !isDeepStrictEqual(past.resources.since(id, past.now)[0]?.lastSent, properties))
+    return 'the policy freezes it';
   if (!asksForIt(wantedCommit(release, world))) return 'its newest inputs do not ask for that';
   return unreadyDependency(release, past) ?? missingApproval(release, 'PUT', id, past);
 }
@@ -135,14 +145,20 @@ export function missingApproval(
   id: string,
   past: Past,
 ): string | undefined {
-  if (!needsApproval(release) || release.metadata.deletionTimestamp) return undefined;
-  const plan = past.plans.get(release.spec.approvePlan ?? '');
+  const { metadata, spec, status } = release;
+  const isManual = needsApproval(release) && !metadata.deletionTimestamp;
+  if (!isManual && !asksApproval(policyOf(past.world), method, id)) return undefined;
+  const approvals = [spec.approvePlan, metadata.annotations?.[APPROVED_PLAN]];
+  const plan = past.plans.get(
+    approvals.find((each) => each === status?.pendingPlan?.id) ?? spec.approvePlan ?? '',
+  );
   if (plan === undefined) return 'no plan is approved';
   const isListed = plan.summary
     .split('\n')
     .some((line) => nameOf(line) === nameOf(id) && line.includes('delete ') === (method === 'DELETE'));
   if (!isListed && id.includes('/providers/')) return 'the approved plan does not list it';
 
+  if (metadata.deletionTimestamp) return undefined;
   const resolve = (commit: Commit | undefined): string =>
     JSON.stringify(declarationIn(release, commit, id) ?? null);
   const wanted = resolve(wantedCommit(release, past.world));

@@ -6,6 +6,7 @@ import { type Deployments, objectsOf } from './deployments.ts';
 import type { Call, Reply } from './network.ts';
 
 export const RELEASES = 'radiusreleases';
+export const POLICIES = 'radiuspolicies';
 
 /** One mebibyte, in base64. */
 const MOST_SECRET_BYTES = (2 ** 20 * 4) / 3;

@@ -167,7 +167,7 @@ export const compiler = {
   compile({ document }: CompileRequest): Promise<unknown> {
     const json = document.path.endsWith('.bicepparam') ? '{}' : /^\/\/ (.*)/.exec(document.text)?.[1];
     if (json === undefined) return Promise.reject(stalled('BuildFailed', `${document.path} is broken`));
-    const files = [{ document, modules: new Map() }];
+    const files = [{ name: document.path, document, modules: new Map() }];
     return Promise.resolve({ output: parseJson(json), size: json.length, files, warnings: [] });
   },
 } as unknown as Compiler;

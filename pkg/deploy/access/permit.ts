@@ -1,3 +1,5 @@
+import type { Failure } from '../../base/failure.ts';
+
 /** Lets a run find out that its inputs are no longer the newest. */
 export interface InputWatch {
   /** Throws `Superseded` if the spec, a source, a value or the deletion state has changed since the run began. */
@@ -13,5 +15,7 @@ export class Superseded extends Error {}
 export interface Permit {
   /** A file that Radius's engine deploys goes by its path. */
   allows(kind: 'write' | 'delete', id: string): boolean;
+  /** Why it leaves out a delete, if it can tell. */
+  refusal?: Failure;
   inputWatch: InputWatch;
 }

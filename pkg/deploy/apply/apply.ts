@@ -56,6 +56,7 @@ class Applier {
   readonly #applying: Applying;
   readonly #limit = pLimit(CONCURRENT_OPERATIONS);
   readonly #actions = new Map<Node, Write | Delegate>();
+  readonly #withheld: Set<Action>;
   readonly #result: Applied;
   #superseded: Superseded | undefined;
 
@@ -64,6 +65,7 @@ class Applier {
     this.#options = options;
     this.#applying = { round: options.planner.round, writer: options.writer, inputWatch: permit.inputWatch };
     for (const action of plan.actions) if ('node' in action) this.#actions.set(action.node, action);
+    this.#withheld = new Set(plan.actions.filter(({ id }) => !permit.allows('write', id)));
     this.#result = {
       written: [],
       failed: new Map(),
@@ -71,8 +73,7 @@ class Applier {
       drift: [],
       changedAgain: [],
       undecided: [],
-      // The actions rest on each other, so a plan is carried out as a whole or not at all.
-      isWithheld: plan.actions.some(({ id }) => !permit.allows('write', id)),
+      isWithheld: this.#withheld.size > 0,
     };
   }
 
@@ -80,7 +81,11 @@ class Applier {
     const { actions, graph, drift, outdated } = this.#plan;
     const { journal } = this.#options.writer;
     this.#leave(drift);
-    if (this.#result.isWithheld || outdated.length > 0) return this.#result;
+    // Any write may rest on a type or a group. Other actions hold up only the nodes that come after them.
+    const isAllWithheld = this.#withheld
+      .values()
+      .some((action) => !('node' in action) || this.#withheld.size === actions.length);
+    if (isAllWithheld || outdated.length > 0) return this.#result;
     if (actions.length > 0) this.#applying.inputWatch.check();
     // Radius knows nothing of a resource until its type is registered, so the rest is planned again afterwards.
     if (actions.some(({ kind }) => kind === 'register')) return this.#registerTypes();
@@ -113,7 +118,9 @@ class Applier {
 
     const writes = actions.filter(
       (action): action is Write =>
-        (action.kind === 'write' || action.kind === 'deferred') && !this.#options.written.has(keyOf(action)),
+        (action.kind === 'write' || action.kind === 'deferred') &&
+        !this.#withheld.has(action) &&
+        !this.#options.written.has(keyOf(action)),
     );
     for (const { id, node, assessment } of writes) {
       const [files, secretFields] = [declaringFiles(graph, id), secretPointers(assessment.value)];
@@ -134,6 +141,7 @@ class Applier {
     if (earlier.includes('later') || this.#superseded) return 'later';
 
     const action = this.#actions.get(node);
+    if (action && this.#withheld.has(action)) return 'later';
     try {
       if (action === undefined) return await this.#pass(node);
       return await (action.kind === 'delegate'

@@ -2,6 +2,7 @@ import type { JsonObject } from '../../base/json/json.ts';
 import type { Observer } from '../../radius/observer.ts';
 import type { Workloads } from '../../workloads/workloads.ts';
 import type { Authority } from '../access/access.ts';
+import type { Admission } from '../access/admission.ts';
 import type { Resolver } from '../graph/resolver.ts';
 import type { Inventory, InventoryEntry } from '../inventory/inventory.ts';
 import type { Ownership } from '../inventory/ownership.ts';
@@ -22,6 +23,8 @@ export interface Context {
   group: string;
   /** Absent for a release that may do anything. */
   authority?: Authority;
+  /** The rules that each resource has to meet. */
+  admission?: Admission;
   fingerprintKey: Buffer;
   drift: DriftPolicy;
   /** Collects every secret text that the run meets, since any message may quote any of them. */

@@ -14,6 +14,7 @@ import { digObject, digString, type Json, type JsonObject } from '../../base/jso
 import { foldId } from '../../radius/ids.ts';
 import { Failure, stalled } from '../../base/failure.ts';
 import { authorizeReferences, authorizeResource } from '../access/access.ts';
+import { admit } from '../access/admission.ts';
 import type { Round } from './context.ts';
 import { withDefaultPackInTemplate } from '../../radius/default-pack.ts';
 import { keyedDigest } from '../inventory/digest.ts';
@@ -105,6 +106,7 @@ export async function assessDelegation(
       ));
   const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
   const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
+  for (const [step, value] of values) await admit({ deployment, step }, { value, isDue }, context);
   return { request, needsDefaultPack, awsScope: scopes?.aws, values, own, fingerprint: wanted, drift, isDue };
 }
 

@@ -4,6 +4,7 @@ import { foldId, registeredType } from '../../radius/ids.ts';
 import { ownerOf } from '../../radius/tags.ts';
 import { disagreement } from '../../render/duplicates.ts';
 import { authorizeChange, authorizeReferences, authorizeType } from '../access/access.ts';
+import { admit } from '../access/admission.ts';
 import {
   buildGraph,
   type DelegationNode,
@@ -103,6 +104,7 @@ export class Planner {
   /** Plans a deferred write again. Whatever is still pending comes after it, so Radius will read that as it is now. */
   async planAgain({ id, node, assessment }: Write): Promise<Write> {
     const again = await assess(node, assessment.stored, () => false, this.round);
+    if (again.isDue) await admit(node, again, this.round);
     if (again.isDue && again.body) await checkReplacement(node, again.body, again.live?.record, this.round);
     return { kind: again.body ? 'write' : 'deferred', id, node, assessment: again };
   }
@@ -208,6 +210,7 @@ export class Planner {
     if ((isDue || drift.found.length > 0) && observer.forgetIfListed(id))
       return this.#compareResource(node, findings, options);
 
+    await admit(node, assessment, round);
     if (live) findings.adoptable.push(...adoptableEntry(node.step, live.record, round));
     if (isDue && body) await checkReplacement(node, body, live?.record, round);
 

@@ -30,7 +30,7 @@ export interface Pruning {
   policy: PrunePolicy;
 }
 
-/** Carries out the plan of a prune, if the permit allows all of its deletes. Throws `Superseded` if it was cut short. */
+/** Carries out the plan of a prune, as far as the permit allows. Throws `Superseded` if it was cut short. */
 export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning): Promise<Failure[]> {
   const { context, writer, policy } = pruning;
   const { journal } = writer;
@@ -40,11 +40,16 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
     for (const id of plan.gone) journal.forget(id);
     for (const { id, cause, isUnwanted } of plan.orphans) journal.orphaned(id, cause, isUnwanted);
     failures.push(...plan.failures);
-    if (plan.waves.flat().some(({ id }) => !permit.allows('delete', id)))
-      return [...failures, heldBy('the approved plan lacks some of the deletes: approve the next plan')];
 
-    const [wave, ...rest] = plan.waves;
-    if (wave !== undefined) failures.push(...(await deleteWave(wave, permit, pruning)));
+    const [wave = [], ...rest] = plan.waves;
+    const allowed = wave.filter(({ id }) => permit.allows('delete', id));
+    if (allowed.length > 0) failures.push(...(await deleteWave(allowed, permit, pruning)));
+    // What a later wave deletes may be needed by what has had to stay.
+    if (allowed.length < wave.length)
+      return [
+        permit.refusal ?? heldBy('the approved plan lacks some of the deletes: approve the next plan'),
+        ...failures,
+      ];
     if (rest.length === 0 || (context.observer.signal.aborted && failures.length > 0)) return failures;
     // A wave can take minutes, in which the rest may have gained dependents, and what it failed to delete is one too.
     context.observer.forgetAll();

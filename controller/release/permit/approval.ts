@@ -1,14 +1,14 @@
 import { hash } from 'node:crypto';
-import { APPROVED_PLAN } from '../../api/names.ts';
-import type { ReleaseStatus } from '../../api/release-status.ts';
-import { type Failure, waiting } from '../../pkg/base/failure.ts';
-import type { Permit } from '../../pkg/deploy/access/permit.ts';
-import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
-import type { PlannedChange } from '../../pkg/deploy/preview/describe.ts';
-import type { Preview } from '../../pkg/deploy/preview/preview.ts';
-import { foldId, shortId } from '../../pkg/radius/ids.ts';
-import type { Run } from './run.ts';
-import { listing } from './status/listing.ts';
+import { APPROVED_PLAN } from '../../../api/names.ts';
+import type { ReleaseStatus } from '../../../api/release-status.ts';
+import { type Failure, waiting } from '../../../pkg/base/failure.ts';
+import type { Permit } from '../../../pkg/deploy/access/permit.ts';
+import { keyedDigest } from '../../../pkg/deploy/inventory/digest.ts';
+import type { PlannedChange } from '../../../pkg/deploy/preview/describe.ts';
+import type { Preview } from '../../../pkg/deploy/preview/preview.ts';
+import { foldId, shortId } from '../../../pkg/radius/ids.ts';
+import type { Run } from '../run.ts';
+import { listing } from '../status/listing.ts';
 
 type PendingPlan = ReleaseStatus['pendingPlan'];
 
@@ -19,17 +19,24 @@ export interface Approval extends Pick<Permit, 'allows'> {
   failure?: Failure;
 }
 
+/** The files and values that a plan was made from. */
+export interface ApprovedInputs {
+  digest: string;
+  secrets: string[];
+}
+
 /** An approval covers certain files and values, and the changes that were listed for them. */
 export function seekApproval(
-  { release, services, outcome }: Run,
-  preview: Preview,
-  version: { digest: string; secrets: string[] },
+  run: Run,
+  preview: Pick<Preview, 'changes' | 'fileFailures' | 'pruneFailures'>,
+  version: ApprovedInputs,
   doubts: string[],
 ): Approval {
+  const { release, outcome } = run;
   const earlier = outcome.pendingPlan;
   // Orphaning changes nothing in Radius.
   const changes = preview.changes.filter(({ action }) => action !== 'let go');
-  const inputs = keyedDigest(services.identity.key, [version.digest, version.secrets]);
+  const inputs = digestOf(run, version);
   const covers = changes
     .map(({ id, action }) => changeKey(action === 'delete' ? action : 'write', id))
     .sort();
@@ -57,6 +64,15 @@ export function seekApproval(
     pendingPlan.summary,
   ].join('\n');
   return { pendingPlan, allows, failure: waiting('ApprovalRequired', message) };
+}
+
+/** Whether the pending plan was made from these inputs. */
+export function isPlanFor(run: Run, version: ApprovedInputs): boolean {
+  return run.outcome.pendingPlan?.inputs === digestOf(run, version);
+}
+
+function digestOf({ services }: Run, { digest, secrets }: ApprovedInputs): string {
+  return keyedDigest(services.identity.key, [digest, secrets]);
 }
 
 /** A create that failed is an update at its retry, so all writes count as one kind. */

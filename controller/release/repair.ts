@@ -1,0 +1,40 @@
+// During a freeze the present sources wait, so drift is repaired from the version that runs.
+import { runningVersion, readyCondition } from '../../api/release.ts';
+import { asFailure } from '../../pkg/base/failure.ts';
+import { Superseded } from '../../pkg/deploy/access/permit.ts';
+import type { Inputs } from '../../release/render.ts';
+import { inputsOfVersion } from './history/history.ts';
+import { allFailures, type Outcome } from './outcome.ts';
+import type { Run } from './run.ts';
+import { loggerFor } from './status/log.ts';
+import { hasNewInput } from './status/report.ts';
+
+/** The status stays about the present sources. Of the repair it gets only the changes, and the writes that failed. */
+export async function repairRunningVersion(
+  run: Run,
+  deploy: (run: Run, inputs: Inputs) => Promise<unknown>,
+): Promise<void> {
+  const { release, outcome, services, signal } = run;
+  const version = runningVersion(release);
+  // Where the present sources are what runs, their own run repairs.
+  const isPresent = readyCondition(release)?.status === 'True' && !hasNewInput(release, outcome);
+  if (version === undefined || isPresent) return;
+
+  const aside: Outcome = { ...outcome, failures: [] };
+  const repair = { ...run, outcome: aside };
+  try {
+    await deploy(repair, await inputsOfVersion(repair, version));
+  } catch (error) {
+    if (error instanceof Superseded || signal.aborted) throw error;
+    aside.failures.push(asFailure(error));
+  } finally {
+    outcome.secrets = aside.secrets;
+  }
+  for (const failure of allFailures(aside)) {
+    const { kind, reason } = failure;
+    // Health is judged again with the present sources, and those may well mend what stalls the old version.
+    if (kind === 'failed' && reason !== 'HealthCheckFailed') outcome.failures.push(failure);
+    else if (kind === 'stalled')
+      loggerFor(release, services.log).info({ reason, version }, 'Could not repair the running version');
+  }
+}
