@@ -115,6 +115,10 @@ export async function compareUsing(
   });
   const desired = { rendering, types, isRollback: false };
   const [planner, byRecord] = [new Planner(desired, context), unread.length > 0];
+  if (byRecord)
+    planner.round.resolver.tolerateRefusals(() =>
+      limits.add('listSecrets may not be called, so what it gives is not compared'),
+    );
   // The files are in no artifact yet, so no other release can have rendered them, and none holds a delete.
   const policy = {
     ...prunePolicy(release, pruneScope(inputs, desired), world, cluster.signal),

@@ -18,10 +18,16 @@ import type { Observer } from '../../radius/observer.ts';
 import { managedOutputs, outputObjects } from '../../radius/recipes/outputs.ts';
 import { packsOf, servedTypes } from '../../radius/recipes/packs.ts';
 import { traitsOfType } from '../../radius/resource-types/traits.ts';
-import { workloadsOf } from '../../workloads/workload.ts';
+import { type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
 import { containerWorkload } from '../plan/container-workload.ts';
 import type { Context } from '../plan/context.ts';
 import type { Write } from '../plan/plan.ts';
+
+/** What the check before a write reads. */
+interface Readers {
+  observer: Observer;
+  workloads?: { read(key: WorkloadKey): Promise<object | undefined> };
+}
 
 /** One commit can start the releases of two teams at once, and each has to see what the other has sent. */
 const reservations = new Turns();
@@ -30,7 +36,7 @@ const reservations = new Turns();
  * Throws if a resource that is new to its environment would replace another group's objects. Otherwise no other
  * write of this process takes the name until the result is called, which is due once Radius has the resource.
  */
-export async function reserveName(write: Write, body: JsonObject, context: Context): Promise<() => void> {
+export async function reserveName(write: Write, body: JsonObject, context: Readers): Promise<() => void> {
   const { id, assessment } = write;
   const { observer } = context;
   const { promise: released, resolve } = Promise.withResolvers<undefined>();
@@ -91,7 +97,7 @@ export async function checkOutputsAreOwn(
 async function checkDeploymentIsFree(
   id: string,
   body: JsonObject,
-  { observer, workloads }: Context,
+  { observer, workloads }: Readers,
 ): Promise<void> {
   const key = await containerWorkload(id, body, observer);
   if (key === undefined || (await workloads?.read(key)) === undefined) return;

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type Question, questionKey } from '../../arm/facts.ts';
-import { hasUnknown, type Value } from '../../arm/value.ts';
+import { hasUnknown, Unknown, type Value } from '../../arm/value.ts';
 import { digObject, type JsonObject } from '../../base/json/json.ts';
+import { RadiusError } from '../../radius/errors.ts';
 import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
 import { isUnfinished } from '../../radius/polling.ts';
@@ -23,6 +24,7 @@ export class Resolver {
   readonly #settled = new Set<string>();
   readonly #guard: ReadGuard | undefined;
   readonly #answers = new Map<string, { question: Question; answer: JsonObject }>();
+  #onRefusal: (() => void) | undefined;
 
   constructor(facts: Facts, observer: Observer, guard?: ReadGuard) {
     this.#guard = guard;
@@ -33,6 +35,11 @@ export class Resolver {
   /** How many questions have been answered. When it grows, another evaluation may get further. */
   get answered(): number {
     return this.#answers.size;
+  }
+
+  /** For a preview by someone who may not call methods such as `listSecrets`. What a refused call would give is unknown. */
+  tolerateRefusals(onRefusal: () => void): void {
+    this.#onRefusal = onRefusal;
   }
 
   /** Every resource is pending again until the new round has compared it with Radius. The answers stay. */
@@ -81,7 +88,12 @@ export class Resolver {
   async #answer(question: Question): Promise<void> {
     const { id, method } = question;
     await this.#guard?.authorize(id);
-    const answer = await this.#ask(question);
+    const answer = await this.#ask(question).catch((error: unknown) => {
+      if (!method || !this.#onRefusal || !(error instanceof RadiusError) || error.status !== 403) throw error;
+      this.#onRefusal();
+      return new Unknown();
+    });
+    if (answer instanceof Unknown) return this.#facts.tell(question, answer);
     if (answer === undefined) throw missingDependency(id);
     // Radius drops the outputs of a dynamic resource with each write, so a fallback would take their place unnoticed.
     if (traitsOf(id).family === 'dynamic' && isUnfinished(answer))

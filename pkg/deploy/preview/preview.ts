@@ -9,6 +9,7 @@ import type { Round } from '../plan/context.ts';
 import type { Action, Desired, Plan } from '../plan/plan.ts';
 import { isUndecided } from '../plan/planner.ts';
 import { planPrune, type PrunePolicy } from '../prune/plan-prune.ts';
+import { findClashes } from './clashes.ts';
 import { describeAction, type PlannedChange } from './describe.ts';
 
 /** A plan and the prune that would follow it, as a person may see them. */
@@ -34,15 +35,18 @@ export interface PreviewRequest {
 export async function preview(plan: Plan, request: PreviewRequest): Promise<Preview> {
   const { desired, round, policy, byRecord = false } = request;
   // An environment that keeps recipes for the prune is written after it, even if nothing else about it has changed.
-  const actions = [...plan.actions, ...plan.unchanged.filter(({ assessment }) => assessment.keepsRecipes)];
+  const planned = [...plan.actions, ...plan.unchanged.filter(({ assessment }) => assessment.keepsRecipes)];
+  const clashes = await findClashes(plan.actions, round);
+  const actions = planned.filter((action) => !clashes.has(action));
   const result: Preview = {
     changes: [...actions.map((action) => describeAction(action, round, byRecord)), ...undecidedChanges(plan)],
-    fileFailures: [...plan.failures.values()].flat(),
+    fileFailures: [...plan.failures.values(), ...clashes.values()].flat(),
     pruneFailures: [],
     drift: plan.drift.found,
     unseen: byRecord ? unseenFields(plan, round) : [],
   };
-  const isWhole = plan.failures.size === 0 && desired.rendering.files.every(({ failure }) => !failure);
+  const isWhole =
+    result.fileFailures.length === 0 && desired.rendering.files.every(({ failure }) => !failure);
   if (!isWhole || desired.isRollback) return result;
 
   const { orphans, waves, failures } = await planPrune(
