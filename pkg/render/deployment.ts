@@ -9,7 +9,7 @@ import { Failure } from '../base/failure.ts';
 import type { Arguments } from './values/bind.ts';
 import type { CompiledFile } from './compile/compile-file.ts';
 import { createDelegation, type Delegation } from './delegation.ts';
-import { locateOrigin, templateFailure } from './template-failure.ts';
+import { describeCallers, locateOrigin, templateFailure } from './template-failure.ts';
 
 /** A template with its values, ready to be evaluated as far as the facts allow. */
 export interface Deployment {
@@ -25,6 +25,8 @@ export interface Deployment {
   checkGuards?(): void;
   /** `file:line:column` */
   locate(origin: Origin): string;
+  /** The lines that call the modules around a declaration, worded to end a message. Empty outside a module. */
+  callers?(origin: Origin): string;
   /** Classifies what `expand` or a step threw. */
   explain(thrown: unknown): Failure;
 }
@@ -84,6 +86,7 @@ export function createDeployment(
     outputs: () => scope.outputs(),
     checkGuards: () => checkGuards(scope),
     locate: (origin) => locateOrigin(file, origin),
+    callers: (origin) => describeCallers(file, origin),
     explain,
   };
 }

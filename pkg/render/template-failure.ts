@@ -34,6 +34,14 @@ export function locateOrigin(
   return location;
 }
 
+/** What follows a message about a declaration in a module. Many may call that module, so its own line is not enough. */
+export function describeCallers(file: CompiledFile, { modules }: Origin): string {
+  const callers = modules.map((name, index) =>
+    locateOrigin(file, { modules: modules.slice(0, index), kind: 'module', name }),
+  );
+  return callers.length === 0 ? '' : ` (called from ${[...new Set(callers)].reverse().join(', from ')})`;
+}
+
 function declares(file: StagedFile | undefined, key: string): boolean {
   return file?.document?.scan.declarations.has(key) === true;
 }
@@ -81,7 +89,10 @@ export function templateFailure(file: CompiledFile, bound: Arguments, thrown: un
     );
   }
   if (problem === 'invalid')
-    return stalled('BuildFailed', `${declared}: "${origin.name}" cannot be evaluated: ${message}`);
+    return stalled(
+      'BuildFailed',
+      `${declared}: "${origin.name}" cannot be evaluated: ${message}${describeCallers(file, origin)}`,
+    );
 
   const caller = origin.modules.at(-1);
   const given =

@@ -27,8 +27,22 @@ rules:
     resources: [radiusreleases]
     verbs: [get, list, watch, patch]
   - apiGroups: [source.toolkit.fluxcd.io]
-    resources: [gitrepositories, ocirepositories]
-    verbs: [get, list, watch]
+    resources: [gitrepositories, ocirepositories, buckets]
+    # `reconcile --with-source` patches an annotation.
+    verbs: [get, list, watch, patch]
   - apiGroups: ['']
     resources: [events]
     verbs: [list, watch]
+---
+# Lets `tree` show a release's workloads. Only a ClusterRoleBinding grants it, and it shows every team's Radius records.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: radius-reader
+rules:
+  - apiGroups: [api.ucp.dev]
+    resources: [planes/local]
+    verbs: [get]
+  - apiGroups: [apps]
+    resources: [deployments]
+    verbs: [get]

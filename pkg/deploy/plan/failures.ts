@@ -57,7 +57,12 @@ export function stepFailure(node: Node, thrown: unknown, signal: AbortSignal): F
   const isLocated = kind === 'stalled' && reason !== 'AccessDenied';
   if (isLocated || reason === 'RadiusUnavailable') return new Failure(kind, reason, message);
   const lacksSubject = reason === 'DeploymentFailed' || reason === 'ReconciliationFailed';
-  return new Failure(kind, reason, `${at}: ${lacksSubject ? `${subject} failed to deploy: ` : ''}${message}`);
+  const callers = deployment.callers?.(step.origin) ?? '';
+  return new Failure(
+    kind,
+    reason,
+    `${at}: ${lacksSubject ? `${subject} failed to deploy: ` : ''}${message}${callers}`,
+  );
 }
 
 /**

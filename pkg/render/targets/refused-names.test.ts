@@ -32,6 +32,19 @@ test.each(['a', 'Cart-2', 'a'.repeat(63)])('%s is a name', async (name) => {
   expect(await failures([extender('it', '', 'name')], name)).toEqual([]);
 });
 
+test('in a module, the message also has the lines that call it', async () => {
+  const call = (symbol, file, name) =>
+    `module ${symbol} '${file}' = { name: '${symbol}', params: { name: ${name} } }`;
+  const files = {
+    'app.bicep': [call('good', 'outer.bicep', "'web'"), call('bad', 'outer.bicep', "'a_b'")].join('\n'),
+    'outer.bicep': `param name string\n${call('inner', 'inner.bicep', 'name')}`,
+    'inner.bicep': radiusTemplate('param name string', extender('it', '', 'name')),
+  };
+  expect(failuresOf(await renderFiles(bicep.compiler, files, { path: 'app.bicep' }))).toEqual([
+    expect.stringMatching(/inner.bicep:3:10: .* \(called from outer.bicep:2:8, from app.bicep:2:8\)$/),
+  ]);
+});
+
 test('Radius checks no name of a dynamic type', async () => {
   const cache =
     "resource it 'Radius.Data/redisCaches@2025-08-01-preview' = { name: name, properties: { environment: 'e' } }";

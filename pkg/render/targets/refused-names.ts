@@ -32,7 +32,10 @@ export class NameCheck {
       const problem =
         nameProblem(step.id) ?? (makesNamespace ? await this.#applicationProblem(step) : undefined);
       if (problem !== undefined)
-        throw stalled('BuildFailed', `${deployment.locate(step.origin)}: ${problem}`);
+        throw stalled(
+          'BuildFailed',
+          `${deployment.locate(step.origin)}: ${problem}${deployment.callers?.(step.origin) ?? ''}`,
+        );
     }
   }
 

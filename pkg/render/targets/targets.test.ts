@@ -57,6 +57,11 @@ describe('the environment', () => {
       'waiting',
       'to the ID of one',
     ],
+    [
+      { live: [env('a', 'Radius.Core')], named: { environment: env('a') } },
+      'waiting',
+      `did you mean ${env('a', 'Radius.Core')}?`,
+    ],
     [{ live: [], named: { environment: app('a') } }, 'stalled', 'is neither a name nor an ID'],
   ])('is never guessed, case %#', async (situation, kind, message) => {
     expect(await failureOf(chooser(situation).environment())).toMatchObject({

@@ -77,9 +77,19 @@ export class TargetChooser {
     if (found) return found;
     if (this.#request.observer === undefined) return this.#ofGeneration(candidates, this.#likelyNamespace);
     const where = name.startsWith('/')
-      ? ''
+      ? await this.#namesakeHint(name)
       : ` in the group ${this.#request.group}; one in another group needs its full ID`;
     throw waiting('DependencyNotReady', `waiting for the environment ${name} to exist${where}`);
+  }
+
+  /** An ID is easily written with the other model's provider. */
+  async #namesakeHint(id: string): Promise<string> {
+    const { group = '', name = '' } = parseResourceId(id) ?? {};
+    const ids = Object.keys(CORE_NAMESPACES).map((namespace) =>
+      resourceId({ group, type: `${namespace}/environments`, name }),
+    );
+    const [namesake] = await this.#existing(ids);
+    return namesake === undefined ? '' : `; did you mean ${namesake}?`;
   }
 
   async #inferEnvironment(): Promise<string | Unknown> {

@@ -10,6 +10,7 @@ import {
 } from '../../../arm/value.ts';
 import { canonicalJson, isJsonObject, type Json } from '../../../base/json/json.ts';
 import { childPointer } from '../../../base/json/pointer.ts';
+import { parseResourceId } from '../../../radius/ids.ts';
 import { withoutDefaults } from './fingerprint.ts';
 
 /** One field of an update, as a person may see it. */
@@ -23,7 +24,7 @@ export interface FieldChange {
 }
 
 export interface Comparison {
-  /** Where the stored record may hold a secret. Undefined if that is not known, which masks all old text. */
+  /** Where the stored record may hold a secret. Undefined if that is not known, which masks all old text but IDs. */
   secretFields: string[] | undefined;
   /** Radius takes these parts, which are secret, and never returns their values. */
   writeOnly?: string[];
@@ -77,10 +78,14 @@ export function fieldChanges(
     (comparison.secretFields?.some(
       (field) => `${field}/`.startsWith(`${path}/`) || path.startsWith(`${field}/`),
     ) ??
-      (typeof stored !== 'number' && typeof stored !== 'boolean'));
+      (typeof stored !== 'number' && typeof stored !== 'boolean' && !isResourceId(stored)));
   const before = stored === undefined ? undefined : wasSecret ? SECRET_MASK : stored;
   const after = wanted === undefined ? undefined : mask(wanted);
   return [{ path, before, after, ...(wanted instanceof Unknown && { isUncertain: true }) }];
+}
+
+function isResourceId(value: Json | undefined): boolean {
+  return typeof value === 'string' && parseResourceId(value) !== undefined;
 }
 
 function isSame(wanted: Value | undefined, stored: Json | undefined): boolean {

@@ -136,3 +136,8 @@ test('a pack that is named by its bare name is the one that Radius has stored by
   expect(named('base')).toEqual([]);
   expect(named('other')).toMatchObject([{ path: '/properties/recipePacks/0', after: 'other' }]);
 });
+
+test('an old ID is shown, even in a record that someone else has written', () => {
+  const [before, after] = ['a', 'b'].map((name) => idOf('Core/environments') + name);
+  expect(changes({ environment: after }, { environment: before }, {})).toMatchObject([{ before, after }]);
+});
