@@ -1,4 +1,5 @@
 // The Bicep of the starter repository. Every parameter has a value or a default, so plain Bicep compiles it.
+import { RADIUS_TYPES } from '../../pkg/bicep/registry/address.ts';
 import { stringLiteral } from '../../pkg/bicep/text.ts';
 import { CORE_NAMESPACES } from '../../pkg/radius/ids.ts';
 import { environmentParameters, ENVIRONMENTS, type Model } from './environment.ts';
@@ -12,7 +13,7 @@ export const STAGES = { dev: 1, prod: 2 };
 const CONFIG = {
   // Bicep before 0.36 needs these, and later versions ignore them.
   experimentalFeaturesEnabled: { extensibility: true, extensionRegistry: true },
-  extensions: { radius: 'br:biceptypes.azurecr.io/radius:0.60' },
+  extensions: { radius: RADIUS_TYPES },
 };
 
 const CONTAINERS: Record<Model, string> = {

@@ -3,8 +3,9 @@ import { RE2JS } from 're2js';
 import { dig, digArray, digString } from '../../../pkg/base/json/json.ts';
 import { limitExceeded, LIMITS } from '../../../pkg/base/limits.ts';
 import { type Address, AddressError, parseAddress } from '../../../pkg/bicep/registry/address.ts';
-import { RegistryClient, RegistryError } from '../../../pkg/bicep/registry/client.ts';
+import { RegistryClient } from '../../../pkg/bicep/registry/client.ts';
 import type { Credential } from '../../../pkg/bicep/registry/credentials.ts';
+import { RegistryError } from '../../../pkg/bicep/registry/error.ts';
 import { SHRINK_ARTIFACT } from '../../../pkg/flux/download.ts';
 import { unpack } from '../../../pkg/flux/unpack.ts';
 import { newestTag } from './semver.ts';
@@ -63,7 +64,8 @@ async function pull(written: Address, request: Pull): Promise<Fetched> {
   const { spec, client, credentials, store, signal } = request;
   const address = { ...written, version: await versionOf(written, request) };
   const { mediaType, operation } = spec.layerSelector ?? {};
-  const layer = digArray(await client.manifest(address, credentials, signal), 'layers').find(
+  const manifest = await client.manifest(address, credentials, signal);
+  const layer = digArray(manifest.content, 'layers').find(
     (each) => mediaType === undefined || digString(each, 'mediaType') === mediaType,
   );
   const [digest = '', size] = [digString(layer, 'digest'), dig(layer, 'size')];

@@ -1,5 +1,12 @@
 import { expect, test } from '@jest/globals';
-import { formatAddress, isAllowed, parseAddress, parseAllowList, PUBLIC_REGISTRIES } from './address.ts';
+import {
+  formatAddress,
+  isAllowed,
+  parseAddress,
+  parseAllowList,
+  PUBLIC_REGISTRIES,
+  servedAt,
+} from './address.ts';
 
 const settings = {
   moduleAliases: {
@@ -41,4 +48,12 @@ test.each([
 
 test('a list with a URL is refused', () => {
   expect(() => parseAllowList('a.test,https://b.test')).toThrow('"https://b.test" is not a registry');
+});
+
+test.each([
+  ['br:docker.io/team/a:1', 'br:registry-1.docker.io/team/a:1'],
+  ['br:index.docker.io/a:1', 'br:registry-1.docker.io/library/a:1'],
+  ['br:r.test/a:1', 'br:r.test/a:1'],
+])('%s is served at %s', (written, served) => {
+  expect(formatAddress(servedAt(parseAddress(written, {})))).toBe(served);
 });

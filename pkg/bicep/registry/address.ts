@@ -16,6 +16,12 @@ export class AddressError extends Error {}
 
 export const RADIUS_REGISTRY = 'biceptypes.azurecr.io';
 
+/** The types that the image holds, and that `extension radius` means without a config. */
+export const RADIUS_TYPES = `br:${RADIUS_REGISTRY}/radius:0.60`;
+
+/** Docker Hub has three names, and only the first answers as a registry. */
+export const DOCKER_HUB_HOSTS = ['registry-1.docker.io', 'index.docker.io', 'docker.io'] as const;
+
 /** Radius's types, Radius's recipes and Bicep's public modules. */
 export const PUBLIC_REGISTRIES = [RADIUS_REGISTRY, 'ghcr.io/radius-project', 'mcr.microsoft.com/bicep'];
 
@@ -59,8 +65,24 @@ export function normalHost(host: string): string | undefined {
   return URL.parse(`https://${host}`)?.host;
 }
 
-export function formatAddress({ host, repository, version }: Address): string {
-  return `br:${host}/${repository}${version.includes(':') ? '@' : ':'}${version}`;
+/** Where the registry's API has it. */
+export function servedAt(address: Address): Address {
+  const { host, repository } = address;
+  if (!DOCKER_HUB_HOSTS.some((each) => each === host)) return address;
+  return {
+    ...address,
+    host: DOCKER_HUB_HOSTS[0],
+    repository: repository.includes('/') ? repository : `library/${repository}`,
+  };
+}
+
+export function isPinned({ version }: Address): boolean {
+  return version.includes(':');
+}
+
+export function formatAddress(address: Address): string {
+  const { host, repository, version } = address;
+  return `br:${host}/${repository}${isPinned(address) ? '@' : ':'}${version}`;
 }
 
 /** Reads a list such as `ghcr.io/team,*.azurecr.io`. */

@@ -1,49 +1,38 @@
 // The reading half of the OCI distribution API.
 import { hash } from 'node:crypto';
-import { Agent } from 'node:https';
-import type { Readable } from 'node:stream';
-import { createSecureContext, getCACertificates } from 'node:tls';
+import type { Agent } from 'node:https';
 import { LRUCache } from 'lru-cache';
-import fetch, { type RequestInit } from 'node-fetch';
 import { digArray, digString, type Json } from '../../base/json/json.ts';
 import { errorCode } from '../../base/thrown.ts';
-import { DeadlineExceeded, withDeadline } from '../../base/time.ts';
-import type { Address } from './address.ts';
+import { DeadlineExceeded, timestamp, withDeadline } from '../../base/time.ts';
+import { type Address, isPinned, servedAt } from './address.ts';
 import { basicToken, type Credential, credentialFor, credentialForRealm } from './credentials.ts';
-
-/** Its message goes on from the address, and never quotes what a server sent. */
-export class RegistryError extends Error {
-  readonly problem: 'outage' | 'denied' | 'missing';
-
-  constructor(problem: RegistryError['problem'], message: string) {
-    super(message);
-    this.problem = problem;
-  }
-}
+import { outage, RegistryError } from './error.ts';
+import { type RegistryRequest, type Reply, Requests } from './requests.ts';
 
 export interface Layer {
   digest: string;
   size: number;
 }
 
-interface Reply {
-  status: number;
-  body: Buffer;
-  /** Only from the host that was asked. */
-  challenge?: string;
-  /** The query for the next page of a list. */
-  next?: string;
+export interface Manifest {
+  digest: string;
+  content: Json;
 }
 
-const MANIFEST_TYPES =
-  'application/vnd.oci.image.manifest.v1+json, application/vnd.docker.distribution.manifest.v2+json';
+const MANIFEST_TYPES = [
+  'application/vnd.oci.image.manifest.v1+json',
+  'application/vnd.docker.distribution.manifest.v2+json',
+  // An index is accepted only so that the error can say what it is.
+  'application/vnd.oci.image.index.v1+json',
+].join(', ');
 /** For a manifest, a token or an error. */
 const MAX_DOCUMENT_BYTES = 256 * 1024;
 const MAX_TAG_LIST_BYTES = 8 * 1024 * 1024;
-const MAX_REDIRECTS = 5;
 const MANIFEST_TIMEOUT_MS = 15_000;
 const LAYER_TIMEOUT_MS = 120_000;
 const CACHED_TOKENS = 1000;
+const CACHED_PAUSES = 1000;
 
 /** Equal for requests that a registry cannot tell apart, and has to let in alike. */
 export function accessKey({ host, repository }: Address, credentials: Credential[]): string {
@@ -51,19 +40,43 @@ export function accessKey({ host, repository }: Address, credentials: Credential
 }
 
 export class RegistryClient {
-  #agent: Agent | undefined;
+  readonly #requests: Requests;
   readonly #authorizations = new LRUCache<string, string>({ max: CACHED_TOKENS });
+  /** A registry counts requests by account, so a pause is for one host and one login. */
+  readonly #pauses = new LRUCache<string, { error: RegistryError; until: number }>({ max: CACHED_PAUSES });
 
   constructor(agent?: Agent) {
-    this.#agent = agent;
+    this.#requests = new Requests(agent);
   }
 
-  async manifest(address: Address, credentials: Credential[], signal: AbortSignal): Promise<Json> {
+  /** The digest of the manifest that a tag names now, if the registry tells it. Registries do not count this as a pull. */
+  async manifestDigest(
+    address: Address,
+    credentials: Credential[],
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
+    const { status, headers } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
+      this.#ask(address, `manifests/${address.version}`, credentials, {
+        method: 'HEAD',
+        maxBytes: MAX_DOCUMENT_BYTES,
+        signal: within,
+      }),
+    );
+    return status === 200 ? (headers.get('docker-content-digest') ?? undefined) : undefined;
+  }
+
+  async manifest(address: Address, credentials: Credential[], signal: AbortSignal): Promise<Manifest> {
     const { version } = address;
     const { body } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
-      this.#get(address, `manifests/${version}`, MAX_DOCUMENT_BYTES, credentials, within),
+      this.#ask(address, `manifests/${version}`, credentials, {
+        maxBytes: MAX_DOCUMENT_BYTES,
+        signal: within,
+      }),
     );
-    return parseDocument(version.includes(':') ? verified(body, version) : body);
+    return {
+      digest: digestOf(body),
+      content: parseDocument(isPinned(address) ? verified(body, version) : body),
+    };
   }
 
   async layer(
@@ -73,7 +86,7 @@ export class RegistryClient {
     signal: AbortSignal,
   ): Promise<Buffer> {
     const { body } = await bounded(LAYER_TIMEOUT_MS, signal, (within) =>
-      this.#get(address, `blobs/${digest}`, size, credentials, within),
+      this.#ask(address, `blobs/${digest}`, credentials, { maxBytes: size, signal: within }),
     );
     return verified(body, digest);
   }
@@ -83,57 +96,86 @@ export class RegistryClient {
     // A set visits what is added while it is being iterated, and each page once.
     const queries = new Set(['']);
     for (const query of queries) {
-      const { body, next } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
-        this.#get(address, `tags/list${query}`, MAX_TAG_LIST_BYTES, credentials, within),
+      const { body, headers } = await bounded(MANIFEST_TIMEOUT_MS, signal, (within) =>
+        this.#ask(address, `tags/list${query}`, credentials, {
+          maxBytes: MAX_TAG_LIST_BYTES,
+          signal: within,
+        }),
       );
       tags.push(digArray(parseDocument(body), 'tags'));
+      const next = /<[^?>]*(\?[^>]*)>; *rel="?next/.exec(headers.get('link') ?? '')?.[1];
       if (next !== undefined) queries.add(next);
     }
     return tags.flat().filter((tag) => typeof tag === 'string');
   }
 
   close(): void {
-    this.#agent?.destroy();
+    this.#requests.close();
   }
 
-  async #get(
-    address: Address,
+  async #ask(
+    written: Address,
     path: string,
-    maxBytes: number,
     credentials: Credential[],
-    signal: AbortSignal,
+    request: Pick<RegistryRequest, 'method' | 'maxBytes' | 'signal'>,
   ): Promise<Reply> {
+    const address = servedAt(written);
     const url = new URL(
       `${address.isPlainHttp ? 'http' : 'https'}://${address.host}/v2/${address.repository}/${path}`,
     );
     const key = accessKey(address, credentials);
+    const send = this.#sender(address, credentials);
     const ask = (authorization: string | undefined): Promise<Reply> =>
-      this.#send(url, { signal, headers: { accept: MANIFEST_TYPES } }, authorization, maxBytes);
+      send({ ...request, url, accept: MANIFEST_TYPES, authorization });
 
     let reply = await ask(this.#authorizations.get(key));
     let remedy = "check the address, and the credentials in the release's registrySecretRef";
-    if (reply.status === 401 && reply.challenge !== undefined) {
-      const login = await this.#logIn(address, reply.challenge, credentials, signal);
+    const challenge = reply.elsewhere === undefined ? reply.headers.get('www-authenticate') : null;
+    if (reply.status === 401 && challenge !== null) {
+      const login = await this.#logIn(address, challenge, credentials, send, request.signal);
       remedy = login.remedy ?? remedy;
       this.#authorizations.set(key, login.authorization);
       if (login.authorization !== undefined) reply = await ask(login.authorization);
     }
 
-    const { status } = reply;
+    const { status, elsewhere } = reply;
     if (status === 200) return reply;
+    // A HEAD only saves a pull. Unless the registry is out, the GET that follows has the last word.
+    if (request.method === 'HEAD' && (status < 500 || status === 501)) return reply;
     // Some registries answer an old token with 403, and then give no challenge.
     this.#authorizations.delete(key);
     if (status === 404)
       throw new RegistryError('missing', 'does not exist: publish it, or correct the address');
+    if (status === 401 && elsewhere !== undefined)
+      remedy = `it redirects to ${elsewhere}, which asks for a login: use that host in the address`;
     if (status === 401 || status === 403)
       throw new RegistryError('denied', `was denied (HTTP ${status}): ${remedy}`);
     throw outage(`HTTP ${status}`);
+  }
+
+  /** Sends nothing while the registry has asked this login for a pause. */
+  #sender({ host, repository }: Address, credentials: Credential[]): Requests['send'] {
+    const key = hash('sha256', JSON.stringify([host, credentialFor(credentials, host, repository)]));
+    return async (request) => {
+      const pause = this.#pauses.get(key);
+      if (pause && Date.now() < pause.until) throw pause.error;
+      const reply = await this.#requests.send(request);
+      if (reply.pauseMs === undefined) return reply;
+      const until = Date.now() + reply.pauseMs;
+      const error = outage(
+        `HTTP ${reply.status}`,
+        `its registry is busy or limits requests, and is not asked again before ${timestamp(new Date(until))}`,
+      );
+      this.#pauses.set(key, { error, until });
+      throw error;
+    };
   }
 
   async #logIn(
     address: Address,
     challenge: string,
     credentials: Credential[],
+    send: Requests['send'],
     signal: AbortSignal,
   ): Promise<{ authorization?: string; remedy?: string }> {
     const own = credentialFor(credentials, address.host, address.repository);
@@ -151,75 +193,35 @@ export class RegistryClient {
 
     // The scope is not taken from the challenge, which could ask for more.
     const query = { service: field('service'), scope: `repository:${address.repository}:pull` };
-    const { status, body } = await this.#askForToken(realm, query, credential, signal);
+    const { status, body } = await send({
+      ...tokenRequest(realm, query, credential),
+      maxBytes: MAX_DOCUMENT_BYTES,
+      signal,
+    });
     if (status === 400 || status === 401 || status === 403) return { remedy };
     if (status !== 200) throw outage(`HTTP ${status} from its token service`);
     const answer = parseDocument(body);
     const token = digString(answer, 'token') ?? digString(answer, 'access_token') ?? '';
     return { authorization: `Bearer ${token}`, remedy };
   }
-
-  #askForToken(
-    realm: URL,
-    query: Record<string, string>,
-    credential: Credential | undefined,
-    signal: AbortSignal,
-  ): Promise<Reply> {
-    if (credential?.identityToken !== undefined) {
-      const grant = { grant_type: 'refresh_token', refresh_token: credential.identityToken };
-      const body = new URLSearchParams({ ...query, ...grant, client_id: 'flux-radius' });
-      return this.#send(realm, { signal, method: 'POST', body }, undefined, MAX_DOCUMENT_BYTES);
-    }
-    const url = new URL(realm);
-    for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
-    return this.#send(url, { signal }, credential && `Basic ${basicToken(credential)}`, MAX_DOCUMENT_BYTES);
-  }
-
-  /** Registries keep their content on other hosts. A redirect takes neither credentials nor a body there. */
-  async #send(
-    first: URL,
-    request: Omit<RequestInit, 'headers'> & { headers?: Record<string, string> },
-    authorization: string | undefined,
-    maxBytes: number,
-  ): Promise<Reply> {
-    this.#agent ??= environmentAgent();
-    for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const isHome = url.origin === first.origin;
-      const response = await fetch(url, {
-        ...request,
-        headers: { ...request.headers, ...(isHome && authorization !== undefined && { authorization }) },
-        agent: url.protocol === 'http:' ? undefined : this.#agent,
-        redirect: 'manual',
-        compress: false,
-        size: maxBytes,
-      });
-      const { status, headers } = response;
-      const next = /<[^?>]*(\?[^>]*)>; *rel="?next/.exec(headers.get('link') ?? '')?.[1];
-      if (status === 200) return { status, body: Buffer.from(await response.arrayBuffer()), next };
-      (response.body as Readable | null)?.destroy();
-      const location = status >= 300 && status < 400 && !request.body ? headers.get('location') : null;
-      if (location === null) {
-        const challenge = isHome ? headers.get('www-authenticate') : null;
-        return { status, body: Buffer.alloc(0), challenge: challenge ?? undefined };
-      }
-      url = new URL(location, url);
-      if (url.protocol !== 'https:') throw outage('it redirects to a host without HTTPS');
-    }
-    throw outage('too many redirects');
-  }
 }
 
-/** It follows HTTPS_PROXY and NO_PROXY, and trusts SSL_CERT_FILE and SSL_CERT_DIR too. */
-function environmentAgent(): Agent {
-  const ca = [...getCACertificates('default'), ...getCACertificates('system')];
-  const { https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY, no_proxy, NO_PROXY } = process.env;
-  const proxy = [https_proxy, HTTPS_PROXY, all_proxy, ALL_PROXY].find(Boolean);
-  // Other programs accept a proxy without a scheme, and Node would go around it.
-  const proxyEnv = {
-    HTTPS_PROXY: proxy?.replace(/^(?!\w+:\/\/)/, 'http://'),
-    NO_PROXY: no_proxy ?? NO_PROXY,
-  };
-  return new Agent({ secureContext: createSecureContext({ ca }), proxyEnv });
+function tokenRequest(
+  realm: URL,
+  query: Record<string, string>,
+  credential: Credential | undefined,
+): Omit<RegistryRequest, 'maxBytes' | 'signal'> {
+  if (credential?.identityToken !== undefined) {
+    const grant = { grant_type: 'refresh_token', refresh_token: credential.identityToken };
+    return {
+      url: realm,
+      method: 'POST',
+      body: new URLSearchParams({ ...query, ...grant, client_id: 'flux-radius' }),
+    };
+  }
+  const url = new URL(realm);
+  for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
+  return { url, authorization: credential && `Basic ${basicToken(credential)}` };
 }
 
 async function bounded(
@@ -237,12 +239,12 @@ async function bounded(
   }
 }
 
-function outage(cause: string): RegistryError {
-  return new RegistryError('outage', `cannot be reached (${cause}): check that its registry answers`);
+function digestOf(body: Buffer): string {
+  return `sha256:${hash('sha256', body)}`;
 }
 
 function verified(body: Buffer, digest: string): Buffer {
-  if (`sha256:${hash('sha256', body)}` === digest) return body;
+  if (digestOf(body) === digest) return body;
   throw outage('the content does not match its digest');
 }
 

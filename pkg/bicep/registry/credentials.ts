@@ -1,5 +1,5 @@
 import { dig, digString, isJsonObject, type Json } from '../../base/json/json.ts';
-import { isWithin, normalHost } from './address.ts';
+import { DOCKER_HUB_HOSTS, isWithin, normalHost } from './address.ts';
 
 /** One entry of a Docker config. */
 export interface Credential {
@@ -43,13 +43,13 @@ export function credentialFor(
   repository: string,
 ): Credential | undefined {
   // Docker Hub serves from one host, and `docker login` records another.
-  const hosts = host === DOCKER_HUB.registry ? [host, 'index.docker.io', 'docker.io'] : [host];
+  const hosts: readonly string[] = host === DOCKER_HUB.registry ? DOCKER_HUB_HOSTS : [host];
   return credentials
     .filter((each) => hosts.includes(each.host) && isWithin(repository, each.path))
     .sort((a, b) => b.path.length - a.path.length)[0];
 }
 
-const DOCKER_HUB = { registry: 'registry-1.docker.io', realm: 'auth.docker.io' };
+const DOCKER_HUB = { registry: DOCKER_HUB_HOSTS[0], realm: 'auth.docker.io' };
 
 /** A registry names its own token service, which must not be a way to send a password anywhere else. */
 export function credentialForRealm(

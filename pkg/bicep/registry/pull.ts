@@ -1,8 +1,8 @@
 import { failed, Failure, stalled } from '../../base/failure.ts';
 import type { SourceFile } from '../../base/source/tree.ts';
 import type { Config } from '../stage/config.ts';
-import { AddressError, formatAddress, parseAddress, RADIUS_REGISTRY } from './address.ts';
-import { RegistryError } from './client.ts';
+import { AddressError, formatAddress, parseAddress, RADIUS_REGISTRY, RADIUS_TYPES } from './address.ts';
+import { RegistryError } from './error.ts';
 import type { ArtifactKind, Registries, RegistryAccess } from './registries.ts';
 
 export interface PullOptions {
@@ -47,6 +47,7 @@ export async function obtain(reference: RegistryReference, options: PullOptions)
     label = formatAddress(address);
     if (kind === 'extension' && address.host === RADIUS_REGISTRY && address.repository === 'radius')
       fallback = radiusTypes;
+    if (fallback && label === RADIUS_TYPES) return { label: BUILT_IN_TYPES, content: fallback };
     if (fallback && !registries.allows(address)) return builtIn(fallback, 'is not in an allowed registry');
     const request = { address, kind, access, hasFallback: fallback !== undefined };
     const { file, isStale } = await registries.pull(request, signal);

@@ -73,6 +73,52 @@ test('a moved tag is noticed by the next rendering, at one request, and not with
   expect(await pull({ ...accessWith(), modules: first.modules })).toBe('one');
 });
 
+test('a tag that has not moved costs a HEAD, a digest nothing, and all share one connection', async () => {
+  const pinned = `${registry.host}/m@${registry.publish('m', '1', 'one')}`;
+  const methods = [];
+  demand('Bearer member', bearer(registry), (request, response) => {
+    methods.push(request.method);
+    tokenService(request, response);
+  });
+  await pull(member());
+  await pull(member(), pinned);
+  methods.length = 0;
+  for (const reference of [undefined, pinned, undefined, pinned])
+    expect(await pull(member(), reference)).toBe('one');
+  expect([methods, registry.connections]).toEqual([['HEAD', 'HEAD'], 1]);
+});
+
+test.each([405, 200])(
+  'a registry that answers a HEAD with a bare %d is asked for the manifest',
+  async (status) => {
+    registry.intercept = ({ method }, response) => method === 'HEAD' && response.writeHead(status).end();
+    await pull();
+    registry.publish('m', '1', 'two');
+    expect(await pull()).toBe('two');
+  },
+);
+
+test.each([
+  ['429', (response) => response.writeHead(429, { 'retry-after': '0.01' }).end()],
+  ['503', (response) => response.writeHead(503).end()],
+  ['a closed connection', (response) => response.destroy().end()],
+])('a first pull outlasts %s', async (_name, refuse) => {
+  registry.intercept = (_request, response) => registry.requests.length % 2 === 1 && refuse(response);
+  expect(await pull()).toBe('one');
+});
+
+test('a long Retry-After holds for every module of that registry, but not for another login', async () => {
+  registry.intercept = (_request, response) => response.writeHead(429, { 'retry-after': '3600' }).end();
+  await expect(pull()).rejects.toThrow('is not asked again before');
+  registry.intercept = undefined;
+  const now = jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_000_000);
+  await expect(pull(accessWith(), `${registry.host}/other:1`)).rejects.toMatchObject({ problem: 'outage' });
+  expect(registry.requests).toHaveLength(1);
+  expect(await pull(member())).toBe('one');
+  now.mockReturnValue(Date.now() + 601_000);
+  expect(await pull()).toBe('one');
+});
+
 test('a registry that is not allowed gets no connection', async () => {
   await expect(pull(accessWith(), `${elsewhere.host}/m:1`)).rejects.toThrow('--allowed-registries');
   expect(elsewhere.connections).toBe(0);
@@ -107,7 +153,7 @@ test("a manifest that names another repository's digest does not get its content
 test('a registry that is out is left alone for a while, and a denial ends the use of the old copy', async () => {
   await pull();
   const answer = (status) => (registry.intercept = (_request, response) => response.writeHead(status).end());
-  answer(429);
+  answer(500);
   expect([await pull(), await pull(), registry.requests.length]).toEqual(['one, stale', 'one, stale', 3]);
   jest.spyOn(Date, 'now').mockReturnValue(Date.now() + 61_000);
   answer(403);
@@ -126,8 +172,8 @@ test('credentials do not follow a redirect, nor answer a challenge from behind i
   );
   elsewhere.intercept = (_request, response) =>
     response.writeHead(401, { 'www-authenticate': bearer(elsewhere) }).end();
-  await expect(pull(member())).rejects.toThrow('was denied');
-  expect(elsewhere.requests).toEqual(Array(3).fill(expect.stringMatching(/^\/v2\/\S+$/)));
+  await expect(pull(member())).rejects.toThrow(`it redirects to ${elsewhere.host}, which asks for a login`);
+  expect(elsewhere.requests).toEqual(Array(4).fill(expect.stringMatching(/^\/v2\/\S+$/)));
 });
 
 test('a token service on another host gets credentials only if it is listed with the same', async () => {
@@ -150,6 +196,7 @@ test.each([
   ['more content than it said', 'blobs', (response) => response.end('x'.repeat(100_000)), 'a faulty answer'],
   ['a page', 'manifests', (response) => response.end('<html>'), 'is not JSON'],
   ['an image', 'manifests', (response) => response.end('{"layers":[{}]}'), 'is not a Bicep module'],
+  ['an index', 'manifests', (response) => response.end('{"manifests":[{}]}'), 'is an index'],
   [
     'a loop',
     'manifests',

@@ -8,9 +8,10 @@ import { limitExceeded, type Limits, MIB } from '../../base/limits.ts';
 import { memoryFile } from '../../base/source/memory-tree.ts';
 import type { SourceFile } from '../../base/source/tree.ts';
 import { maxReleaseBytes } from '../scan/bounds.ts';
-import { type Address, AddressError, formatAddress, isAllowed } from './address.ts';
-import { accessKey, type Layer, RegistryClient, RegistryError } from './client.ts';
+import { type Address, AddressError, formatAddress, isAllowed, isPinned } from './address.ts';
+import { accessKey, type Layer, RegistryClient } from './client.ts';
 import type { Credential } from './credentials.ts';
+import { RegistryError } from './error.ts';
 
 export type ArtifactKind = 'module' | 'extension';
 
@@ -43,9 +44,14 @@ export interface RegistryOptions {
   registryAgent?: Agent;
 }
 
+interface Found {
+  manifestDigest: string;
+  layer: Layer;
+}
+
 /** What a registry last said of an address, to the bearer of certain credentials. */
 interface Sighting {
-  layer?: Layer;
+  found?: Found;
   outage?: { error: RegistryError; until: number };
 }
 
@@ -58,8 +64,9 @@ const CACHED_BYTES = 32 * MIB;
 const CACHED_SIGHTINGS = 5000;
 
 /**
- * Pulls modules and extensions, so that Bicep needs no network and no credential. Each rendering asks
- * for the manifest with its own credentials, which both notices a moved tag and guards the cache.
+ * Pulls modules and extensions, so that Bicep needs no network and no credential. Each rendering asks what
+ * a tag means with its own credentials, which both notices a moved tag and guards the cache. A digest is asked for
+ * only once with the same credentials.
  */
 export class Registries {
   readonly #options: RegistryOptions;
@@ -111,17 +118,18 @@ export class Registries {
     const { address, kind, access, hasFallback } = request;
     const key = `${accessKey(address, access.credentials)} ${address.version} ${kind}`;
     const last = this.#sightings.get(key) ?? {};
-    const earlier = last.layer && this.#layers.get(layerKey(request, last.layer));
+    const earlier = last.found && this.#layers.get(layerKey(request, last.found.layer));
     if (last.outage && Date.now() < last.outage.until) {
       if (earlier) return { file: earlier, isStale: true };
       if (hasFallback) throw last.outage.error;
     }
     try {
-      const layer = layerOf(await this.#client.manifest(address, access.credentials, signal), request);
+      const found = await this.#find(request, last.found, signal);
+      const { layer } = found;
       this.#checkSize(address, layer.size, (total.bytes += layer.size));
       const file =
         this.#layers.get(layerKey(request, layer)) ?? (await this.#download(request, layer, signal));
-      this.#sightings.set(key, { layer });
+      this.#sightings.set(key, { found });
       return { file };
     } catch (error) {
       if (!(error instanceof RegistryError) || error.problem !== 'outage') {
@@ -132,6 +140,16 @@ export class Registries {
       if (earlier) return { file: earlier, isStale: true };
       throw error;
     }
+  }
+
+  async #find(request: PullRequest, last: Found | undefined, signal: AbortSignal): Promise<Found> {
+    const { address } = request;
+    const { credentials } = request.access;
+    if (last && isPinned(address)) return last;
+    if (last && (await this.#client.manifestDigest(address, credentials, signal)) === last.manifestDigest)
+      return last;
+    const { digest, content } = await this.#client.manifest(address, credentials, signal);
+    return { manifestDigest: digest, layer: layerOf(content, request) };
   }
 
   #checkSize(address: Address, size: number, total: number): void {
@@ -166,6 +184,10 @@ function layerOf(manifest: Json, { address, kind }: PullRequest): Layer {
   );
   const [digest = '', size] = [digString(layer, 'digest'), dig(layer, 'size')];
   if (/^sha256:[a-f\d]{64}$/.test(digest) && typeof size === 'number' && size >= 1) return { digest, size };
+  if (digArray(manifest, 'manifests').length > 0)
+    throw new AddressError(
+      `${formatAddress(address)} is an index of several manifests: name the digest of the one that is the Bicep ${kind}`,
+    );
   const command = kind === 'module' ? 'publish' : 'publish-extension';
   throw new AddressError(
     `${formatAddress(address)} is not a Bicep ${kind}: publish it with bicep ${command}`,

@@ -27,12 +27,12 @@ import {
 import { findMock } from './mock.ts';
 import { findReferenced, isParameterFile } from './paths.ts';
 import { BUILT_IN_TYPES, type Obtained, type RegistryReference } from '../registry/pull.ts';
-import { isRegistryReference, RADIUS_REGISTRY } from '../registry/address.ts';
+import { isRegistryReference, RADIUS_REGISTRY, RADIUS_TYPES } from '../registry/address.ts';
 import type { DataFormat, Reference } from '../scan/scan.ts';
 import { type Edit, stringLiteral } from '../text.ts';
 
 const DEFAULT_EXTENSIONS = new Map([
-  ['radius', `br:${RADIUS_REGISTRY}/radius:0.60`],
+  ['radius', RADIUS_TYPES],
   ['aws', `br:${RADIUS_REGISTRY}/aws:0.60`],
 ]);
 export const NO_TEMPLATE_SPECS = 'template specs need Azure credentials: publish the module to a registry';

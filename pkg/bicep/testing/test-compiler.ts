@@ -29,7 +29,11 @@ export const CLOSED_PROXY = 'http://127.0.0.1:9';
 /** It resolves no name, so it reaches only what a test addresses as 127.0.0.1. */
 export function loopbackAgent(ca?: string): Agent {
   const unknown = Object.assign(new Error('tests resolve no names'), { code: 'ENOTFOUND' });
-  return new Agent({ ca, lookup: (_name, _options, answer) => process.nextTick(answer, unknown, '') });
+  return new Agent({
+    ca,
+    keepAlive: true,
+    lookup: (_name, _options, answer) => process.nextTick(answer, unknown, ''),
+  });
 }
 
 /** A busy machine must not fail a test. */

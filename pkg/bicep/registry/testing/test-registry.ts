@@ -45,7 +45,16 @@ export async function startRegistry(keyPair: KeyPair): Promise<TestRegistry> {
       const { url = '', headers } = request;
       registry.requests.push(`${url} ${headers.authorization ?? ''} ${body}`.trim());
       registry.intercept?.(request, response);
-      if (!response.writableEnded) response.writeHead(contents.has(url) ? 200 : 404).end(contents.get(url));
+      if (response.writableEnded) return;
+      const content = contents.get(url);
+      if (content === undefined) response.writeHead(404).end();
+      else
+        response
+          .writeHead(200, {
+            'docker-content-digest': digestOf(content),
+            'content-length': Buffer.byteLength(content),
+          })
+          .end(content);
     });
   });
   await once(server.on('connection', () => registry.connections++).listen(0, '127.0.0.1'), 'listening');
