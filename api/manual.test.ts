@@ -1,6 +1,7 @@
 import { existsSync, globSync, readFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { CredentialSpec, CredentialStatus } from './credential.ts';
+import { PolicySpec, PolicyStatus } from './policy.ts';
 import { FAILURE_REASONS, Reason } from './reasons.ts';
 import { ReleaseSpec } from './release-spec.ts';
 import { ReleaseStatus } from './release-status.ts';
@@ -15,11 +16,14 @@ test('the reference page names every field', () => {
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
 
-test("the credential's page names every field", () => {
-  const page = readFileSync(new URL('../docs/radiuscredential.md', import.meta.url), 'utf8');
+test.each([
+  ['radiuscredential', CredentialSpec, CredentialStatus],
+  ['policy', PolicySpec, PolicyStatus],
+])('docs/%s.md names every field', (name, spec, status) => {
+  const page = readFileSync(new URL(`../docs/${name}.md`, import.meta.url), 'utf8');
   const names = [
-    ...Object.keys(CredentialSpec.properties).map((field) => `.spec.${field}`),
-    ...Object.keys(CredentialStatus.properties).map((field) => `.status.${field}`),
+    ...Object.keys(spec.properties).map((field) => `.spec.${field}`),
+    ...Object.keys(status.properties).map((field) => `.status.${field}`),
   ];
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);
 });

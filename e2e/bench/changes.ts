@@ -82,7 +82,7 @@ async function printChanges(
   printVerdict('resources written for each', writes / (WARM_UP_RUNS + RUNS), { most: 1 });
 }
 
-async function deployRepository(cluster: Cluster, clock: Clock, size: number): Promise<Repository> {
+export async function deployRepository(cluster: Cluster, clock: Clock, size: number): Promise<Repository> {
   const applications = await Applications.prepare(cluster, size);
   const source = await applications.s.git('all', { 'README.md': '' });
   await (await applications.s.release('all', { sourceRef: source.ref, timeout: '1h' })).ready();

@@ -5,6 +5,7 @@ import { benchManyApplications, benchOneApplication } from './changes.ts';
 import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchMasking } from './masking.ts';
+import { benchPolicy, benchRules } from './policy.ts';
 import { benchRemoval } from './removal.ts';
 import { benchScaling } from './scaling.ts';
 import { benchStartUp } from './start-up.ts';
@@ -24,6 +25,7 @@ const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
     for await (const line of benchScaling(only)) console.log(line);
   },
   one: () => onNewStack(benchOneApplication),
+  policy: () => benchRules().then(() => onNewStack(benchPolicy)),
   many: () => onNewStack(benchManyApplications),
   removal: (others = '1000') => onNewStack((cluster) => benchRemoval(cluster, Number(others))),
   async fleet(size = '1000') {

@@ -1,8 +1,9 @@
 // Rule 5: a fault of the surroundings is no fault of the commit.
 import type { RadiusRelease } from '../../../api/release.ts';
-import { idOf } from '../stand-ins/repository.ts';
+import { idOf, propertiesOf } from '../stand-ins/repository.ts';
 import { declarationsOf, filesOf, isSameId, wantedCommit } from './declared.ts';
 import type { Past } from './past.ts';
+import { isForbidden } from './policy.ts';
 
 const DEFAULT_TIMEOUT_MS = 15 * 60_000;
 
@@ -74,6 +75,11 @@ function mayStall(release: RadiusRelease, reason: string, past: Past): boolean {
   switch (reason) {
     case 'BuildFailed':
       return commits.some((commit) => filesOf(release, commit).some(({ isBroken }) => isBroken));
+    case 'PolicyViolation':
+      // A rollback deploys an earlier commit.
+      return world.commits
+        .flatMap((commit) => declarationsOf(release, commit))
+        .some((each) => past.policies.some((policy) => isForbidden(policy, propertiesOf(each, ''))));
     case 'VersionNotFound':
       return specs.some((each) => wantedCommit(each, world) === undefined);
     case 'RetriesExceeded':
