@@ -1,19 +1,29 @@
 import { ConditionType } from '../../api/reasons.ts';
 import { DEFAULT_TIMEOUT } from '../../api/release.ts';
+import { UNCERTAIN } from '../../pkg/deploy/inventory/inventory.ts';
 import type { UnhealthyWorkload } from '../../pkg/deploy/verify/verify.ts';
 import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
 import { failed } from '../../pkg/base/failure.ts';
 import { hasNewInput } from './status/report.ts';
-import { healthySince, writeCount } from './outcome.ts';
+import { allFailures, healthySince, writeCount } from './outcome.ts';
 import type { Run } from './run.ts';
 
 const MESSAGES_IN_CONDITION = 5;
 
 /** It does not wait for a rollout, so one in progress holds no worker and a new commit can overtake it. */
 export function judgeHealth(run: Run, unhealthy: UnhealthyWorkload[]): void {
-  if (unhealthy.length === 0) judgeSteadiness(run);
-  else judgeTroubles(run, unhealthy);
+  if (unhealthy.length > 0) judgeTroubles(run, unhealthy);
+  else if (!hasYetToDeploy(run)) judgeSteadiness(run);
+}
+
+/** A release that has been kept from its first deployment has no unhealthy workload, but it is not healthy either. */
+function hasYetToDeploy({ release, outcome }: Run): boolean {
+  return (
+    allFailures(outcome).length > 0 &&
+    findCondition(release.status?.conditions, ConditionType.Healthy) === undefined &&
+    outcome.journal.entries().every(({ fingerprint = UNCERTAIN }) => fingerprint === UNCERTAIN)
+  );
 }
 
 /** All is healthy now. With `healthyFor`, that counts only when it has been so for that long since the last write. */

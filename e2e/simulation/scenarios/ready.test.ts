@@ -122,3 +122,13 @@ test('a resource that a sibling has had for a moment is taken back, even if drif
   await shop.finish();
   expect(shop.newWrites()).toEqual(['PUT db:2', 'PUT db:1']);
 });
+
+test('a release that has deployed nothing yet is not called healthy', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [container('web')] }, {});
+  shop.create('a', { approvePlan: 'manual' });
+  await shop.untilIdle();
+
+  expect(shop.verdict('a')).toBe('ApprovalRequired');
+  expect(shop.release('a').status.conditions.map(({ type }) => type)).not.toContain('Healthy');
+});

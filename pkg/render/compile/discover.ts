@@ -140,7 +140,7 @@ async function pathRemedy(source: Source, path: string): Promise<string> {
   if (path.includes('\\')) return 'write / for each backslash';
   const link = await source.tree.linkOn?.(path);
   if (link !== undefined) return explainAbsence([{ source, path }]);
-  return (await caseHint({ source, path })) ?? 'correct the path';
+  return (await source.tree.whyLeftOut?.(path)) ?? (await caseHint({ source, path })) ?? 'correct the path';
 }
 
 function matcher(globs: string[]): (path: string) => boolean {
