@@ -62,6 +62,8 @@ export const FAILURE_REASONS = {
   PolicyViolation: STALLS,
   ReplacementRequired: STALLS,
   RetriesExceeded: STALLS,
+  // The input that helps is the next revision, which a Kustomization applies as soon as it sees the stall.
+  RevisionSuperseded: { ...STALLS, waits: 'for its surroundings', alerts: false, retry: 'often' },
   TemplateNotFound: STALLS,
   VersionNotFound: STALLS,
 

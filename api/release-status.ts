@@ -232,6 +232,15 @@ export const ReleaseStatus = Type.Object(
         description: 'With healthyFor: since when all has been healthy, and nothing has been written.',
       }),
     ),
+    incident: Optional(
+      Type.Object(
+        {
+          reason: Type.String({ description: 'Of the last failure.' }),
+          since: Type.String({ format: 'date-time' }),
+        },
+        { description: 'Present from a failure that raised an alert until the release is ready again.' },
+      ),
+    ),
     remediation: Optional(
       Type.Object(
         {

@@ -1,5 +1,5 @@
 import type { RadiusCredential } from '../api/credential.ts';
-import { ConditionType, Reason } from '../api/reasons.ts';
+import { ConditionType, FAILURE_REASONS, Reason } from '../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../api/release.ts';
 import type { ReleaseStatus } from '../api/release-status.ts';
 import type { ConditionState } from '../pkg/runtime/conditions.ts';
@@ -15,6 +15,10 @@ export function failureConditions({ kind, reason }: Failure, message: string): C
     { ...cause, status: 'True', message },
     { type: ConditionType.Ready, status: 'False', reason, message },
   ];
+}
+
+export function raisesAlert({ kind, reason }: Failure): boolean {
+  return kind === 'failed' || FAILURE_REASONS[reason].alerts;
 }
 
 /** As in Flux, what is ready stays ready when it is suspended. Otherwise a parent that waits for it would time out. */

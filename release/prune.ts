@@ -1,5 +1,5 @@
 import { groupOf, type RadiusRelease } from '../api/release.ts';
-import { Failure } from '../pkg/base/failure.ts';
+import { briefly, Failure } from '../pkg/base/failure.ts';
 import type { FileTree } from '../pkg/base/source/tree.ts';
 import { mayExist } from './bundled-files.ts';
 import { authorizeChange } from '../pkg/deploy/access/access.ts';
@@ -17,6 +17,9 @@ import type { Policies } from './policy/policies.ts';
 import { type Inputs, sourceFor } from './render.ts';
 import { retains } from './retain.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
+
+/** A sibling that has failed on the last commit still renders the next one within seconds. */
+const SIBLING_PATIENCE_MS = 10_000;
 
 export interface PruneScope {
   /** A sibling that has not rendered these holds the deletes. */
@@ -87,7 +90,7 @@ export function prunePolicy(
       const [lasting] = holders.flatMap((other) =>
         isOnItsWay(other, artifacts) ? [] : (holdOf(other) ?? []),
       );
-      if (lasting !== undefined) return heldBy(lasting);
+      if (lasting !== undefined) return briefly(heldBy(lasting), SIBLING_PATIENCE_MS);
       return holders[0] && new BriefHold(objectKey(holders[0].metadata));
     },
     async inventoriedTypes() {

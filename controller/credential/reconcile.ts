@@ -9,6 +9,7 @@ import { setFinalizer } from '../../pkg/runtime/finalizer.ts';
 import type { NextRun } from '../../pkg/runtime/queue.ts';
 import { StatusWriter } from '../../pkg/runtime/status-writer.ts';
 import { suspendedStatus } from '../conditions.ts';
+import { signalOf } from '../release/status/events.ts';
 import { loggerFor } from '../release/status/log.ts';
 import { nextRun } from '../release/schedule.ts';
 import type { Services } from '../manager/services.ts';
@@ -74,18 +75,19 @@ function publish(
 ): void {
   const { metadata } = credential;
   const object = referenceTo(RADIUS_CREDENTIAL, metadata);
-  for (const { type, reason, message, verdict } of credentialEvents(credential, outcome, status)) {
+  for (const event of credentialEvents(credential, outcome, status)) {
+    const { type, reason, message } = event;
     services.events.record(object, { type, reason, message });
     // Flux drops an event that equals a recent one, and a second rotation reads like the first.
-    const token = verdict ? String(metadata.generation) : new Date().toISOString();
-    const severity = verdict ? 'error' : 'info';
+    // A failure is posted only when it is new, so none of these is a repeat.
+    const token = new Date().toISOString();
+    const signal = signalOf(event);
     services.notifier?.post({
       object,
       annotations: metadata.annotations,
-      severity,
-      reason,
+      ...signal,
       message,
-      metadata: { token },
+      metadata: { ...signal.metadata, token },
     });
   }
   const log = loggerFor(credential, services.log, RADIUS_CREDENTIAL.kind);

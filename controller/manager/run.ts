@@ -32,6 +32,7 @@ import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import { rateLimited } from './rate-limit.ts';
 import { Readers } from '../watch/readers.ts';
+import { Patience } from '../release/patience.ts';
 import { reconcileRelease } from '../release/reconcile.ts';
 import type { Services } from './services.ts';
 import { UninstallWatch } from '../uninstall/finalizers.ts';
@@ -154,6 +155,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
+    patience: new Patience(),
     uninstall,
     rollouts: watches.rollouts,
     trust: trustOf(options, options.namespace),

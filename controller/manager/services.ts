@@ -6,6 +6,7 @@ import type { Logger } from './logger.ts';
 import type { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import type { UninstallWatch } from '../uninstall/finalizers.ts';
+import type { Patience } from '../release/patience.ts';
 import type { Readers } from '../watch/readers.ts';
 import type { Watches } from '../watch/watches.ts';
 
@@ -14,6 +15,7 @@ export interface Services extends World {
   options: Options;
   watches: Watches;
   readers: Readers;
+  patience: Patience;
   uninstall: Pick<UninstallWatch, 'isRemoving'>;
   artifacts: ArtifactCache;
   events: EventRecorder;

@@ -54,6 +54,12 @@ export interface Outcome extends Pick<
   heldAt?: { version: number; revision: string };
   /** The artifacts that this version was made from. `artifacts` has those that wait meanwhile. */
   heldArtifacts?: SourceArtifact[];
+  /** A source has a newer artifact than the one that is deployed, and that may declare anything again. */
+  isOutdated?: boolean;
+  /** A Kustomization is about to judge a new revision by the release's conditions. */
+  isAwaited?: boolean;
+  /** A Kustomization waits for the release before it applies a newer revision. If the run fails, this ends that wait. */
+  deadlock?: Failure;
   /** The present inputs, once they have rendered. */
   rendered?: { digest: string; recorder: Recorder };
 

@@ -141,6 +141,7 @@ class Pipeline {
   /** Returns whether the run may go on. It ends, since it prunes again only after the inventory has shrunk. */
   async #prune(): Promise<boolean> {
     const { outcome, signal } = this.#run;
+    if (outcome.isOutdated) return true;
     const { context } = this.#connection;
     const [size, failuresBefore] = [context.inventory.size, outcome.failures.length];
     await pruneDeparted(this.#run, this.#connection, this.#policy, (plan) =>

@@ -23,16 +23,22 @@ import { suspendedStatus } from '../conditions.ts';
 import { followLabels } from '../labelled-source/sync.ts';
 import type { Services } from '../manager/services.ts';
 import { goesWithUninstall } from '../uninstall/cause.ts';
-import { changeEvents, eventsOf } from './status/events.ts';
+import { changeEvents, deletionEvents, eventsOf } from './status/events.ts';
 import { loggerFor, logRun } from './status/log.ts';
 import { followInputs } from './inputs/input-watch.ts';
 import { allFailures, initialOutcome, type Outcome } from './outcome.ts';
 import { publish } from './status/publish.ts';
-import { finalStatus, hasNewInput, interruptedStatus, progressStatus } from './status/report.ts';
+import {
+  finalStatus,
+  hasNewInput,
+  interruptedStatus,
+  progressStatus,
+  waitingStatus,
+} from './status/report.ts';
 import { baselineRefusal } from './status/status-size.ts';
 import { takeForceRequest } from './requests.ts';
 import type { Run } from './run.ts';
-import { nextRun, withRecheck } from './schedule.ts';
+import { nextLook, nextRun, withRecheck } from './schedule.ts';
 import { converge, finalize } from './stages.ts';
 
 /** Its signal aborts at a shutdown. */
@@ -57,6 +63,7 @@ export async function reconcileRelease(
   const release = isElsewhere(stored) ? undefined : await followLabels(name, stored, services, signal);
   if (release === undefined || isElsewhere(release)) {
     services.metrics.forget(name);
+    services.patience.forget(name);
     services.readers.forget(objectKey(name));
     return DONE;
   }
@@ -141,10 +148,23 @@ async function runOnce(
     return superseded ? { kind: 'after', ms: 0 } : DONE;
   }
   if (release.metadata.deletionTimestamp && failures.length === 0) {
-    publish(release, outcome, changeEvents(changes), services);
+    publish(release, outcome, deletionEvents(release, changes), services);
     log.info({ changes }, 'Deleted the resources');
     return 'finalized';
   }
+  const patienceMs = services.patience.leftAfterRun(release, failures);
+  if (patienceMs > 0) {
+    await writer.write(waitingStatus(release, writer.latest, outcome, new Date()));
+    publish(release, outcome, changeEvents(changes), services);
+    services.metrics.changed(changes);
+    log.info(
+      { reason: failures[0]?.reason },
+      `Waiting: ${redactor(outcome.secrets)(failures[0]?.message ?? '')}`,
+    );
+    return nextLook(patienceMs);
+  }
+  if (outcome.deadlock && failures.length > 0 && failures.every(({ kind }) => kind !== 'stalled'))
+    outcome.failures.push(outcome.deadlock);
 
   const status = concludeStatus(release, writer.latest, outcome);
   await writer.write(status);
@@ -152,9 +172,12 @@ async function runOnce(
 
   const reported = { ...release, status };
   logRun(reported, outcome, performance.now() - started, services);
-  const isRollingOut = readyCondition(reported)?.status === 'Unknown';
+  const isRollingOut = outcome.isOutdated === true || readyCondition(reported)?.status === 'Unknown';
   const isUnsettled = Boolean(outcome.unsettled?.length);
-  return withRecheck(nextRun(release, failures, services.options, { isRollingOut, isUnsettled }), outcome);
+  return withRecheck(
+    nextRun(release, allFailures(outcome), services.options, { isRollingOut, isUnsettled }),
+    outcome,
+  );
 }
 
 /** Only a finished status shows whether all of it fits, and that in turn is part of the outcome. */

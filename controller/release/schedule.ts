@@ -8,8 +8,14 @@ import type { Options } from '../manager/options.ts';
 import type { Outcome } from './outcome.ts';
 
 const ROLLOUT_CHECK_MS = 5000;
+const BRIEF_WAIT_CHECK_MS = 5000;
 
 type Timing = Pick<Options, 'requeueDependency' | 'intervalJitterPercentage'>;
+
+/** During a wait that is not reported for `patienceMs` more. */
+export function nextLook(patienceMs: number): NextRun {
+  return { kind: 'backoff', maxMs: Math.min(patienceMs, BRIEF_WAIT_CHECK_MS) };
+}
 
 /** A stalled file does not stop the clock: the release's other files still need their checks. */
 export function nextRun(

@@ -10,6 +10,7 @@ import { readValues } from '../../release/values.ts';
 import { openConnection } from './connection.ts';
 import { notingFailure } from './history/attempts.ts';
 import { inputsOfVersion } from './history/history.ts';
+import { admit } from './inputs/admission.ts';
 import type { FoundArtifact } from './inputs/config-map-source.ts';
 import { unmetDependency } from './inputs/dependencies.ts';
 import {
@@ -29,23 +30,30 @@ import { renderedInputs, renderVersion } from './version.ts';
 
 /** From the sources, or from the history, to Radius. */
 export async function converge(run: Run): Promise<void> {
-  const { release, services, outcome, signal } = run;
+  const { release, services, outcome } = run;
   if (services.options.noCrossNamespaceRefs) refuseOtherNamespaces(release);
   if (!services.options.featureGates.ExternalArtifact) refuseExternalArtifacts(release);
   if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
 
-  const artifacts = (outcome.artifacts = await currentArtifacts(release, services, signal));
+  const { artifacts, hold } = await admit(run);
+  if (hold) {
+    outcome.failures.push(hold);
+    // The spec that is on its way may select other files, so at first the siblings' deletes wait for it too.
+    if (services.patience.leftFor(release, hold) === 0) await publishDeclarations(run, 'claim', artifacts);
+    return;
+  }
+  outcome.artifacts = artifacts;
   run.onStart();
   const dependency = unmetDependency(release, artifacts, services.watches);
   if (dependency) {
     outcome.failures.push(dependency);
-    return publishDeclarations(run, 'declare');
+    return publishDeclarations(run, 'declare', artifacts);
   }
 
   using leases = new DisposableStack();
   const inputs = await readInputs(run, artifacts, leases);
   const remediation = new Remediation(run, inputs);
-  if (remediation.isExhausted) await publishDeclarations(run, 'claim');
+  if (remediation.isExhausted) await publishDeclarations(run, 'claim', artifacts);
   else remediation.count(await notingFailure(run, inputs, () => deployInputs(run, inputs, 'present')));
   if (remediation.isExhausted) await giveUp(run, remediation);
 }
@@ -62,10 +70,14 @@ async function readInputs(run: Run, artifacts: FoundArtifact[], leases: Disposab
  * Notes in the inventory what the present sources declare, for a release that may not deploy them. Its siblings
  * delete nothing until they know that. With `claim`, the release also keeps all that it has, for an earlier version.
  */
-async function publishDeclarations(run: Run, how: 'declare' | 'claim'): Promise<void> {
+async function publishDeclarations(
+  run: Run,
+  how: 'declare' | 'claim',
+  known?: FoundArtifact[],
+): Promise<void> {
   const { release, services, outcome, signal } = run;
   try {
-    const artifacts = await currentArtifacts(release, services, signal);
+    const artifacts = known ?? (await currentArtifacts(release, services, signal));
     const present = renderedInputs(run, artifacts);
     if (isDeepStrictEqual(release.status?.inventory?.rendered, present)) return;
     using leases = new DisposableStack();

@@ -24,6 +24,7 @@ function connect(queue) {
   const watches = {
     releases,
     credentials: watch(),
+    kustomizations: watch(),
     sources: new Map([['GitRepository', sources]]),
     workloads: new Map(),
     data: new Map(),

@@ -5,13 +5,15 @@ import { isUntried } from '../../release/neighbours.ts';
 import { dataReadBy } from '../../release/values.ts';
 import { APPROVED_PLAN, FREEZE_OVERRIDE, ROLLBACK_REQUEST, SourceLabel } from '../../api/names.ts';
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
-import { type FluxSource, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { type Kustomization, phaseOf } from '../../pkg/flux/kustomizations.ts';
+import { fetchFailure, type FluxSource, isBehindSpec, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
 import { UNCERTAIN } from '../../pkg/deploy/inventory/inventory.ts';
 import type { WorkQueue } from '../../pkg/runtime/queue.ts';
 import { rolloutGap } from '../../pkg/workloads/rollout.ts';
 import type { Workload } from '../../pkg/workloads/workload.ts';
 import { asksForRelease } from '../labelled-source/desired.ts';
+import { kustomizationKey } from '../release/inputs/admission.ts';
 import { servesDependents } from '../release/inputs/dependencies.ts';
 import { outputObjectsOf } from '../release/outputs.ts';
 import type { Readers } from './readers.ts';
@@ -67,6 +69,13 @@ export function connectTriggers(
     if (!isDeepStrictEqual(before, after)) for (const key of waiting) enqueue(key, 'waiting');
   });
 
+  // Only a release that is held by a Kustomization counts as its reader, so its intervals run no other.
+  watches.kustomizations.onChange((before, after) => {
+    const kustomization = after ?? before;
+    if (kustomization && !isDeepStrictEqual(progressOf(before), progressOf(after)))
+      radiusReaders.notify('Flux', [kustomizationKey(kustomization)]);
+  });
+
   const notifyReaders = (kind: string, object: KubeObject | undefined): void => {
     if (object === undefined) return;
     const input = `${kind}/${objectKey(object.metadata)}`;
@@ -77,7 +86,8 @@ export function connectTriggers(
   void watches.releases.synced.then(() => (followLabels = enqueue));
   for (const [kind, informer] of watches.sources) {
     informer.onChange((before, after) => {
-      if (!isDeepStrictEqual(contentOf(before), contentOf(after))) notifyReaders(kind, after ?? before);
+      if (!isDeepStrictEqual(contentOf(before), contentOf(after)) && !losesArtifact(before, after))
+        notifyReaders(kind, after ?? before);
       if (
         after &&
         [before, after].some(asksForRelease) &&
@@ -173,7 +183,23 @@ function offerOf(release: RadiusRelease | undefined): unknown[] {
 /** With the reconcile request, so that `flux reconcile source` reaches the releases even if nothing is new. */
 function contentOf(source: FluxSource | undefined): unknown[] {
   const { digest, revision } = source?.status?.artifact ?? {};
-  return [source?.metadata.uid, digest, revision, source?.status?.lastHandledReconcileAt];
+  const backlog = source && isBehindSpec(source) && [fetchFailure(source) !== undefined];
+  return [source?.metadata.uid, digest, revision, source?.status?.lastHandledReconcileAt, backlog];
+}
+
+/** source-controller drops an artifact that it finds missing from its storage, and then builds it again. */
+function losesArtifact(before: FluxSource | undefined, after: FluxSource | undefined): boolean {
+  return (
+    before?.status?.artifact !== undefined && after !== undefined && after.status?.artifact === undefined
+  );
+}
+
+function progressOf(kustomization: Kustomization | undefined): unknown[] {
+  const { metadata, spec, status } = kustomization ?? {};
+  const phase = kustomization && phaseOf(kustomization);
+  // Nothing is admitted while it applies, whichever revision that is.
+  const revision = phase === 'applying' ? undefined : status?.lastAttemptedRevision;
+  return [metadata?.deletionTimestamp, spec?.suspend, phase, revision];
 }
 
 function labellingOf(source: FluxSource | undefined): unknown[] {

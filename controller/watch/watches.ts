@@ -3,6 +3,8 @@ import type { RadiusCredential } from '../../api/credential.ts';
 import { RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusPolicy } from '../../api/policy.ts';
 import type { RadiusRelease, SourceName } from '../../api/release.ts';
+import { KUSTOMIZATION, type Kustomization, withProgressOnly } from '../../pkg/flux/kustomizations.ts';
+import { RecentArtifacts } from '../../pkg/flux/recent-artifacts.ts';
 import { type FluxSource, FLUX_SOURCE_KINDS, type SourceKind } from '../../pkg/flux/sources.ts';
 import type { KubeClient } from '../../pkg/kube/client.ts';
 import type { LabelSelector } from '../../pkg/kube/label-selector.ts';
@@ -35,6 +37,8 @@ export class Watches {
   /** Names and labels only. */
   readonly namespaces: Informer<KubeObject>;
   readonly sources = new Map<SourceKind, Informer<FluxSource>>();
+  readonly recentArtifacts = new RecentArtifacts();
+  readonly kustomizations: Informer<Kustomization>;
   /** Names and versions only, so that no Secret's content is ever cached. */
   readonly data = new Map<string, Informer<KubeObject>>();
   readonly workloads = new Map<string, Informer<Workload>>();
@@ -64,6 +68,9 @@ export class Watches {
     this.namespaces = watch(NAMESPACE, { namespace: undefined, metadataOnly: true, trim: labelsOnly });
     for (const kind of Object.values(FLUX_SOURCE_KINDS))
       this.sources.set(kind.kind as SourceKind, watch(kind));
+    for (const informer of this.sources.values())
+      informer.onChange((before, after) => this.recentArtifacts.noteChange(before, after));
+    this.kustomizations = watch(KUSTOMIZATION, { trim: withProgressOnly });
     for (const kind of WORKLOAD_KINDS) {
       const informer = watch(kind, { namespace: undefined, trim: withoutPodTemplate });
       informer.onChange((_before, after) => {
@@ -94,6 +101,7 @@ export class Watches {
     const inputs = [
       this.credentials,
       this.policies,
+      this.kustomizations,
       this.namespaces,
       ...this.sources.values(),
       ...this.data.values(),

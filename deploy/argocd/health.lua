@@ -58,6 +58,7 @@ end
 -- These wait for something else. Degraded would fail a sync that is about to bring it.
 -- `make generate` writes this table from api/reasons.ts.
 local waits = {
+  RevisionSuperseded = "Progressing",
   ApprovalRequired = "Suspended",
   ArtifactFailed = "Progressing",
   DependencyNotReady = "Progressing",

@@ -1080,6 +1080,19 @@ spec:
                   type: string
                   format: date-time
                   description: "With healthyFor: since when all has been healthy, and nothing has been written."
+                incident:
+                  type: object
+                  required:
+                    - reason
+                    - since
+                  properties:
+                    reason:
+                      type: string
+                      description: Of the last failure.
+                    since:
+                      type: string
+                      format: date-time
+                  description: Present from a failure that raised an alert until the release is ready again.
                 remediation:
                   type: object
                   required:

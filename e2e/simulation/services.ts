@@ -3,6 +3,7 @@ import { pino } from 'pino';
 import { CONTROLLER_NAME } from '../../api/names.ts';
 import { parseOptions } from '../../controller/manager/options.ts';
 import type { Services } from '../../controller/manager/services.ts';
+import { Patience } from '../../controller/release/patience.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
@@ -42,6 +43,7 @@ export function servicesOf(
       forget: ignore,
     },
     readers,
+    patience: new Patience(),
     uninstall: { isRemoving: () => false },
     releases: () => Promise.resolve(api.releases()),
     watches,

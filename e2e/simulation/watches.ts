@@ -1,5 +1,6 @@
 // The controller's caches, which here are never behind the cluster.
 import type { Watches } from '../../controller/watch/watches.ts';
+import { RecentArtifacts } from '../../pkg/flux/recent-artifacts.ts';
 import type { KubeObject, ObjectName } from '../../pkg/kube/objects.ts';
 import { POLICIES, RELEASES } from './stand-ins/api-server.ts';
 import { objectsOf } from './stand-ins/deployments.ts';
@@ -26,7 +27,11 @@ export function watchesOf(world: World, end: AbortSignal): { watches: Watches; s
   };
 
   const seen = new Map(deployments.values().map(({ key }) => [key, workload(key)]));
+  const recentArtifacts = new RecentArtifacts();
+  for (const source of api.list('gitrepositories')) recentArtifacts.noteChange(undefined, source);
   world.listen((happening) => {
+    if (happening.kind === 'object' && happening.plural === 'gitrepositories')
+      recentArtifacts.noteChange(happening.before, happening.after);
     if (happening.kind === 'object') tell(happening.plural, happening.before, happening.after);
     if (happening.kind !== 'workload' || end.aborted) return;
     const [before, after] = [seen.get(happening.key), workload(happening.key)];
@@ -40,6 +45,8 @@ export function watchesOf(world: World, end: AbortSignal): { watches: Watches; s
     policies: informer(POLICIES),
     namespaces: informer('namespaces'),
     sources: new Map([['GitRepository', informer('gitrepositories')]]),
+    recentArtifacts,
+    kustomizations: informer('kustomizations'),
     data: new Map([
       ['Secret', informer('secrets')],
       ['ConfigMap', informer('configmaps')],

@@ -12,6 +12,7 @@ export type StalledReason =
   | 'PolicyViolation'
   | 'ReplacementRequired'
   | 'RetriesExceeded'
+  | 'RevisionSuperseded'
   | 'TemplateNotFound'
   | 'VersionNotFound';
 
@@ -40,11 +41,19 @@ export type FailureKind = 'stalled' | 'failed' | 'waiting';
 export class Failure extends Error {
   readonly kind: FailureKind;
   readonly reason: StalledReason | RetriedReason;
+  /** Present if it usually passes by itself. It is reported only once it has lasted this long. */
+  readonly patienceMs: number | undefined;
 
-  constructor(kind: FailureKind, reason: StalledReason | RetriedReason, message: string) {
+  constructor(
+    kind: FailureKind,
+    reason: StalledReason | RetriedReason,
+    message: string,
+    patienceMs?: number,
+  ) {
     super(message);
     this.kind = kind;
     this.reason = reason;
+    this.patienceMs = patienceMs;
   }
 }
 
@@ -58,6 +67,10 @@ export function failed(reason: RetriedReason, message: string): Failure {
 
 export function waiting(reason: RetriedReason, message: string): Failure {
   return new Failure('waiting', reason, message);
+}
+
+export function briefly({ kind, reason, message }: Failure, patienceMs: number): Failure {
+  return new Failure(kind, reason, message, patienceMs);
 }
 
 /** Anything unforeseen is retried. */

@@ -1,11 +1,11 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { asFailure, failed, Failure } from '../base/failure.ts';
+import { asFailure, Failure } from '../base/failure.ts';
 import type { Limits } from '../base/limits.ts';
 import { errorMessage } from '../base/thrown.ts';
 import { unlessAborted, withDeadline } from '../base/time.ts';
 import type { FileTree } from '../base/source/tree.ts';
-import { download } from './download.ts';
+import { download, NotServed } from './download.ts';
 import type { Artifact } from './sources.ts';
 import { unpack, type Unpacked } from './unpack.ts';
 
@@ -100,7 +100,7 @@ export class ArtifactCache {
       return unpack(archive, store, limits, signal);
     }).catch((error: unknown) => {
       if (error instanceof Failure) throw error;
-      throw failed('ArtifactFailed', `its artifact could not be downloaded: ${errorMessage(error)}`);
+      throw new NotServed('failed', `its artifact could not be downloaded: ${errorMessage(error)}`);
     });
     // The download holds a lease of its own, in case every caller gives up on it.
     const entry: Entry = { store, unpacked, bytes: 0, fileCount: 0, leases: 1, sources: new Set() };

@@ -4,11 +4,18 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { blake3 } from '@noble/hashes/blake3.js';
 import fetch from 'node-fetch';
-import { failed, waiting } from '../base/failure.ts';
+import { failed, Failure } from '../base/failure.ts';
 import { limitExceeded, LIMITS } from '../base/limits.ts';
 import type { Artifact } from './sources.ts';
 
 export const SHRINK_ARTIFACT = "leave files out with the source's spec.ignore or a .sourceignore file";
+
+/** The artifact is not to be had just now, as while source-controller restarts. */
+export class NotServed extends Failure {
+  constructor(kind: 'failed' | 'waiting', message: string) {
+    super(kind, 'ArtifactFailed', message);
+  }
+}
 
 interface Hasher {
   update(chunk: Buffer): unknown;
@@ -66,9 +73,13 @@ async function openUrl(
   const response = await fetch(artifact.url, { signal, compress: false });
   if (!response.ok || response.body === null) {
     response.body?.resume();
-    throw response.status === 404
-      ? waiting('ArtifactFailed', 'its artifact is not in storage; waiting for the source to rebuild it')
-      : failed('ArtifactFailed', `the download of its artifact got HTTP ${response.status}`);
+    const { status } = response;
+    if (status === 404)
+      throw new NotServed('waiting', 'its artifact is not in storage; waiting for the source to rebuild it');
+    const message = `the download of its artifact got HTTP ${status}`;
+    throw status >= 500 || status === 429
+      ? new NotServed('failed', message)
+      : failed('ArtifactFailed', message);
   }
   try {
     checkSize(Number(response.headers.get('content-length')), maxBytes);

@@ -1,5 +1,5 @@
 import { CONFIG_MAP, type KubeObject, type ResourceKind } from '../kube/objects.ts';
-import type { Condition } from '../runtime/conditions.ts';
+import { type Condition, findCondition } from '../runtime/conditions.ts';
 
 const apiVersion = 'source.toolkit.fluxcd.io/v1';
 
@@ -26,13 +26,31 @@ export interface Artifact {
 
 /** What the kinds of source have in common. */
 export interface FluxSource extends KubeObject {
-  spec?: { suspend?: boolean };
+  spec?: { suspend?: boolean; url?: string; ref?: Record<string, string | undefined> };
   status?: {
     artifact?: Artifact;
     conditions?: Condition[];
     observedGeneration?: number;
     lastHandledReconcileAt?: string;
   };
+}
+
+/**
+ * Whether its artifact was made for an earlier spec, such as another tag. source-controller observes a generation
+ * when it has fetched it, or has stalled on it. A suspended source never catches up, so it is taken as it is.
+ */
+export function isBehindSpec({ metadata, spec, status }: FluxSource): boolean {
+  if (spec?.suspend || status?.artifact === undefined) return false;
+  const { observedGeneration = 0, conditions } = status;
+  const isUnobserved = observedGeneration > 0 && observedGeneration < (metadata.generation ?? 0);
+  return isUnobserved || findCondition(conditions, 'Stalled')?.status === 'True';
+}
+
+/** Why the fetch of its present spec has failed, if it has. */
+export function fetchFailure({ metadata, status }: FluxSource): string | undefined {
+  const ready = findCondition(status?.conditions, 'Ready');
+  const isPresent = (ready?.observedGeneration ?? metadata.generation) === metadata.generation;
+  return ready?.status === 'False' && isPresent ? ready.message : undefined;
 }
 
 /** Any new value asks for a reconcile, and comes back in `status.lastHandledReconcileAt`. */

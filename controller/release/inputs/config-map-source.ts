@@ -4,11 +4,16 @@ import { type RadiusRelease, sourceKey, type SourceName, sourceName } from '../.
 import type { Artifact } from '../../../pkg/flux/sources.ts';
 import type { KubeClient } from '../../../pkg/kube/client.ts';
 import { CONFIG_MAP } from '../../../pkg/kube/objects.ts';
-import { waiting } from '../../../pkg/base/failure.ts';
+import { briefly, waiting } from '../../../pkg/base/failure.ts';
+
+/** Argo CD and kubectl apply the two parts of a bundle within seconds of each other. */
+const BUNDLE_PATIENCE_MS = 30_000;
 
 export interface FoundArtifact extends SourceArtifact {
   /** Gives what to download, for a source that no server stores. */
   inline?: () => Promise<Artifact>;
+  /** Its source has a newer one. */
+  isOutdated?: boolean;
 }
 
 /** Not from the cache, which holds no ConfigMap's content. */
@@ -30,9 +35,10 @@ export function checkPins(release: RadiusRelease, artifacts: SourceArtifact[]): 
     const key = sourceKey(sourceName(release, reference));
     const actual = artifacts.find((each) => sourceKey(each) === key)?.artifact.digest;
     if (reference.digest === undefined || reference.digest === actual) continue;
-    throw waiting(
+    const mismatch = waiting(
       'ArtifactFailed',
       `${key} has the digest ${actual ?? ''}, and the release asks for ${reference.digest}: apply the ConfigMap and the release of one bundle`,
     );
+    throw briefly(mismatch, BUNDLE_PATIENCE_MS);
   }
 }

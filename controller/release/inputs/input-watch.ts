@@ -1,6 +1,7 @@
 import { isRolloutReport } from '../../../api/config-map-source.ts';
 import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.ts';
 import { type InputWatch, Superseded } from '../../../pkg/deploy/access/permit.ts';
+import { isBehindSpec } from '../../../pkg/flux/sources.ts';
 import { objectKey } from '../../../pkg/kube/objects.ts';
 import { dataReadBy } from '../../../release/values.ts';
 import { labelsOf, policiesByLabels } from '../../policy/selection.ts';
@@ -65,9 +66,18 @@ function policyTest({ metadata }: RadiusRelease, watches: Watches): ChangeTest {
 function sourceTests(release: RadiusRelease, watches: Watches): ChangeTest[] {
   return sourcesOf(release).map((name) => {
     if (name.kind === 'ConfigMap') return versionTest(name, watches);
-    const digestNow = (): string | undefined => watches.source(name)?.status?.artifact?.digest;
-    const digest = digestNow();
-    return () => (digestNow() === digest ? undefined : sourceKey(name));
+    const before = watches.source(name);
+    const digest = before?.status?.artifact?.digest;
+    return () => {
+      const after = watches.source(name);
+      // An artifact that vanishes is being rebuilt after a restart of source-controller, and comes back the same.
+      const isSame =
+        after?.metadata.uid === before?.metadata.uid &&
+        (after?.status?.artifact?.digest ?? digest) === digest;
+      const hasNewSpec =
+        after && after.metadata.generation !== before?.metadata.generation && isBehindSpec(after);
+      return isSame && !hasNewSpec ? undefined : sourceKey(name);
+    };
   });
 }
 

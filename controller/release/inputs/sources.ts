@@ -2,11 +2,18 @@ import { needForSource } from '../../../release/authority.ts';
 import { denyIfAny, type Need } from '../../../release/denial.ts';
 import { describer, type OpenSource } from '../../../release/render.ts';
 import { type RadiusRelease, sourceKey, type SourceName, sourcesOf } from '../../../api/release.ts';
-import type { Artifact } from '../../../pkg/flux/sources.ts';
-import { findCondition } from '../../../pkg/runtime/conditions.ts';
-import { asFailure, Failure, stalled, waiting } from '../../../pkg/base/failure.ts';
+import { NotServed } from '../../../pkg/flux/download.ts';
+import { type Artifact, fetchFailure, type FluxSource, isBehindSpec } from '../../../pkg/flux/sources.ts';
+import { asFailure, briefly, Failure, stalled, waiting } from '../../../pkg/base/failure.ts';
 import type { Services } from '../../manager/services.ts';
 import { checkPins, type FoundArtifact, readConfigMapSource } from './config-map-source.ts';
+
+/** source-controller restarts with empty storage, and then fetches all its sources again. */
+const FETCH_PATIENCE_MS = 120_000;
+/** A source and its release are often applied together, in either order. */
+const MISSING_PATIENCE_MS = 5000;
+
+type Lookup = (name: SourceName) => FluxSource | undefined;
 
 export function refuseOtherNamespaces(release: RadiusRelease): void {
   const foreign = sourcesOf(release).find(({ namespace }) => namespace !== release.metadata.namespace);
@@ -35,7 +42,7 @@ export async function availableArtifacts(
   // A deleted release only compares their digests with its siblings', and its account may have gone.
   const needs = release.metadata.deletionTimestamp ? [] : await sourceNeeds(release, services, signal);
   const readable = sourcesOf(release).filter((_name, index) => needs[index] === undefined);
-  return artifactsOf(readable, services, signal);
+  return artifactsOf(readable, (name) => services.watches.source(name), services, signal);
 }
 
 function sourceNeeds(
@@ -48,40 +55,58 @@ function sourceNeeds(
 
 async function artifactsOf(
   names: SourceName[],
-  { watches, kube }: Services,
+  lookup: Lookup,
+  { kube }: Services,
   signal: AbortSignal,
 ): Promise<FoundArtifact[]> {
   const found = names.map(async (name) => {
     if (name.kind === 'ConfigMap') return readConfigMapSource(name, kube, signal);
-    const artifact = watches.source(name)?.status?.artifact;
+    const artifact = lookup(name)?.status?.artifact;
     return artifact && { ...name, artifact };
   });
   return (await Promise.all(found)).filter((each) => each !== undefined);
 }
 
-/** Like `availableArtifacts`, but throws unless every source may be read and has one, with the digest that the release asks for. */
+/**
+ * Like `availableArtifacts`, but throws unless every source may be read and has one, which was made for its present
+ * spec and has the digest that the release asks for.
+ */
 export async function currentArtifacts(
   release: RadiusRelease,
   services: Services,
   signal: AbortSignal,
+  lookup: Lookup = (name) => services.watches.source(name),
 ): Promise<FoundArtifact[]> {
   denyIfAny((await sourceNeeds(release, services, signal)).filter((need) => need !== undefined));
-  const artifacts = await artifactsOf(sourcesOf(release), services, signal);
+  const artifacts = await artifactsOf(sourcesOf(release), lookup, services, signal);
   for (const name of sourcesOf(release)) {
-    if (artifacts.some((each) => sourceKey(each) === sourceKey(name))) continue;
-    throw waiting('ArtifactFailed', `${sourceKey(name)} ${whyNoArtifact(name, services)}`);
+    const source = lookup(name);
+    if (source && isBehindSpec(source)) throw behindSpec(name, source);
+    if (!artifacts.some((each) => sourceKey(each) === sourceKey(name)))
+      throw noArtifact(name, source, services);
   }
   checkPins(release, artifacts);
   return artifacts;
 }
 
-function whyNoArtifact(name: SourceName, { watches }: Services): string {
-  const source = watches.source(name);
-  const ready = findCondition(source?.status?.conditions, 'Ready');
-  if (source) return `has no artifact yet${ready?.status === 'False' ? `: ${ready.message}` : ''}`;
-  return watches.sources.get(name.kind)?.isKindMissing
+function behindSpec(name: SourceName, source: FluxSource): Failure {
+  const failure = fetchFailure(source);
+  const message = `${sourceKey(name)} has changed, and its artifact is still the earlier one`;
+  return failure === undefined
+    ? briefly(waiting('ArtifactFailed', `${message}: check that source-controller runs`), FETCH_PATIENCE_MS)
+    : briefly(waiting('ArtifactFailed', `${message}: ${failure}`), MISSING_PATIENCE_MS);
+}
+
+function noArtifact(name: SourceName, source: FluxSource | undefined, { watches }: Services): Failure {
+  if (source) {
+    const failure = fetchFailure(source);
+    const message = `${sourceKey(name)} has no artifact yet${failure === undefined ? '' : `: ${failure}`}`;
+    return briefly(waiting('ArtifactFailed', message), FETCH_PATIENCE_MS);
+  }
+  const problem = watches.sources.get(name.kind)?.isKindMissing
     ? `cannot exist, since the cluster lacks Flux's CRD for ${name.kind}: install or upgrade Flux's source-controller, or deploy a ConfigMap from flux-radius bundle`
     : 'does not exist: create it, or correct the reference';
+  return briefly(waiting('ArtifactFailed', `${sourceKey(name)} ${problem}`), MISSING_PATIENCE_MS);
 }
 
 /** The files stay readable until `leases` is disposed of. */
@@ -94,7 +119,7 @@ export async function openSources(
   const { artifactHost } = services.options;
   // All are waited for, so that no lease is taken after the others are returned.
   const opened = await Promise.allSettled(
-    artifacts.map(async ({ inline, ...each }, index): Promise<OpenSource> => {
+    artifacts.map(async ({ inline, isOutdated, ...each }, index): Promise<OpenSource> => {
       try {
         const artifact = inline ? await inline() : atHost(each.artifact, artifactHost);
         const { tree } = leases.use(
@@ -103,7 +128,10 @@ export async function openSources(
         return { ...each, source: { tree, describe: describer(each, index) } };
       } catch (error) {
         const { kind, reason, message } = asFailure(error, 'ArtifactFailed');
-        throw new Failure(kind, reason, `${sourceKey(each)}: ${message}`);
+        const failure = new Failure(kind, reason, `${sourceKey(each)}: ${message}`);
+        if (!(error instanceof NotServed)) throw failure;
+        // source-controller soon deletes an artifact that it has replaced, and never rebuilds it.
+        throw isOutdated && kind === 'waiting' ? failure : briefly(failure, FETCH_PATIENCE_MS);
       }
     }),
   );

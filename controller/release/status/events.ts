@@ -1,19 +1,37 @@
 import { isDeepStrictEqual } from 'node:util';
-import { ConditionType, FAILURE_REASONS, Reason } from '../../../api/reasons.ts';
+import { ConditionType, meaningOf, Reason } from '../../../api/reasons.ts';
 import { type RadiusRelease, readyCondition } from '../../../api/release.ts';
 import type { ReleaseStatus } from '../../../api/release-status.ts';
 import type { Change } from '../../../pkg/deploy/inventory/journal.ts';
+import type { Notification } from '../../../pkg/flux/notifier.ts';
 import { shortId } from '../../../pkg/radius/ids.ts';
 import { describeDelegation } from '../../../pkg/render/delegation.ts';
 import { findCondition } from '../../../pkg/runtime/conditions.ts';
 import type { ObjectEvent } from '../../../pkg/runtime/event-recorder.ts';
 import { bySeverity, type Failure } from '../../../pkg/base/failure.ts';
+import { raisesAlert } from '../../conditions.ts';
 import { listing } from './listing.ts';
 import { allFailures, type Outcome } from '../outcome.ts';
 
 export interface ReleaseEvent extends ObjectEvent {
   /** The verdict on a commit. Flux takes every error for one, and keeps a success from chat. */
   verdict?: 'success' | 'failure';
+  /** For a failure: when the incident began that it belongs to. */
+  since?: string;
+}
+
+/**
+ * Flux takes any event that is neither an error nor `Progressing` for a success: it turns the commit green and closes
+ * the incident. So a wait or a warning goes to it as progress, with its own reason in the metadata.
+ */
+export function signalOf({
+  reason,
+  verdict,
+}: ReleaseEvent): Pick<Notification, 'severity' | 'reason' | 'metadata'> {
+  if (verdict === 'failure') return { severity: 'error', reason, metadata: {} };
+  return reason === Reason.ReconciliationSucceeded || reason === Reason.Progressing
+    ? { severity: 'info', reason, metadata: {} }
+    : { severity: 'info', reason: Reason.Progressing, metadata: { reason } };
 }
 
 /** What a run tells people. A run that finds nothing new says nothing, even if it was asked for. */
@@ -37,6 +55,17 @@ export function changeEvents(changes: Change[]): ReleaseEvent[] {
   );
   const type = changes.some(({ isUnwanted }) => isUnwanted) ? 'Warning' : 'Normal';
   return [{ type, reason: Reason.Progressing, message: listing(lines) }];
+}
+
+/** An incident must not outlive its release. */
+export function deletionEvents({ status }: RadiusRelease, changes: Change[]): ReleaseEvent[] {
+  return [...changeEvents(changes), ...recoveryEvents(status?.incident?.reason)];
+}
+
+/** Flux gives a success only to Git providers, so this is what closes an incident and tells chat. */
+function recoveryEvents(from: string | undefined): ReleaseEvent[] {
+  if (from === undefined) return [];
+  return [{ type: 'Normal', reason: Reason.ReconciliationSucceeded, message: `Recovered from ${from}` }];
 }
 
 function delegationEvents(
@@ -79,20 +108,20 @@ function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseS
   const { reason, message } = ready;
   if (gravest === undefined) {
     const success: ReleaseEvent = { type: 'Normal', reason, message, verdict: 'success' };
-    // Chat hears of a success through its changes, and a mended file may bring none.
-    const isSilentRecovery = previous?.status === 'False' && outcome.changes.length === 0;
-    return isSilentRecovery
-      ? [{ type: 'Normal', reason, message: `Recovered from ${previous.reason}` }, success]
-      : [success];
+    // Chat hears that a wait has ended through the changes, if there are any.
+    const isUntold =
+      previous?.status === 'False' && (outcome.changes.length === 0 || meaningOf(previous.reason)?.alerts);
+    const from = before.status?.incident?.reason ?? (isUntold ? previous.reason : undefined);
+    return [...recoveryEvents(from), success];
   }
-  return [failureEvent(gravest, message)];
+  return [{ ...failureEvent(gravest, message), since: status.incident?.since }];
 }
 
-export function failureEvent({ kind, reason }: Failure, message: string): ReleaseEvent {
-  const isCalm = kind === 'waiting' && !FAILURE_REASONS[reason].alerts;
-  return isCalm
-    ? { type: 'Normal', reason, message }
-    : { type: 'Warning', reason, message, verdict: 'failure' };
+export function failureEvent(failure: Failure, message: string): ReleaseEvent {
+  const { reason } = failure;
+  return raisesAlert(failure)
+    ? { type: 'Warning', reason, message, verdict: 'failure' }
+    : { type: 'Normal', reason, message };
 }
 
 function warningsOf(status: ReleaseStatus | undefined): string[] {

@@ -5,7 +5,7 @@ import type { Notification } from '../../../pkg/flux/notifier.ts';
 import { ORIGIN_REVISION, SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { referenceTo } from '../../../pkg/runtime/event-recorder.ts';
 import type { Services } from '../../manager/services.ts';
-import type { ReleaseEvent } from './events.ts';
+import { type ReleaseEvent, signalOf } from './events.ts';
 import type { Outcome } from '../outcome.ts';
 
 /** Records events in Kubernetes and posts them to Flux. It waits for neither. */
@@ -20,15 +20,15 @@ export function publish(
   const source = generator && services.watches.source(generator);
 
   for (const event of events) {
-    const { type, reason, message, verdict } = event;
+    const { type, reason, message } = event;
+    const signal = signalOf(event);
     services.events.record(object, { type, reason, message });
     const notification: Notification = {
       object,
       annotations: release.metadata.annotations,
-      severity: verdict === 'failure' ? 'error' : 'info',
-      reason,
+      ...signal,
       message,
-      metadata: metadataOf(release, outcome, event),
+      metadata: { ...signal.metadata, ...metadataOf(release, outcome, event) },
     };
     services.notifier?.post(notification);
     // An Alert can name a source without any patch to Flux's CRDs.
@@ -45,14 +45,14 @@ export function publish(
 function metadataOf(
   { metadata, status }: RadiusRelease,
   { artifacts = [], heldAt, heldArtifacts }: Outcome,
-  { verdict }: ReleaseEvent,
+  { verdict, since }: ReleaseEvent,
 ): Notification['metadata'] {
   const [main, ...templates] = heldAt ? (heldArtifacts ?? []) : artifacts;
-  // Flux drops an event that equals a recent one. That is right for a failure with the same inputs,
-  // but a success that follows one must get through, or the commit would stay red.
+  // Flux drops an event that equals a recent one. That is right for a failure with the same inputs in one incident,
+  // but a success must get through, or the commit would stay red. So must the first failure after it.
   const occasion =
     verdict === 'failure'
-      ? [metadata.generation, ...artifacts.map(({ artifact }) => artifact.digest)]
+      ? [metadata.generation, since, ...artifacts.map(({ artifact }) => artifact.digest)]
       : [metadata.resourceVersion];
   return {
     revision:

@@ -7,12 +7,12 @@ import { BriefHold } from '../../../pkg/deploy/prune/plan-prune.ts';
 import { ORIGIN_REVISION, RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
 import { shortId } from '../../../pkg/radius/ids.ts';
 import { redactor } from '../../../pkg/secrets/redact.ts';
-import { type ConditionState, nextConditions } from '../../../pkg/runtime/conditions.ts';
+import { type ConditionState, findCondition, nextConditions } from '../../../pkg/runtime/conditions.ts';
 import { bySeverity, type Failure } from '../../../pkg/base/failure.ts';
 import { timestamp } from '../../../pkg/base/time.ts';
 import { sourceRevisions } from '../../../release/history/compare.ts';
 import { handledRollback } from '../requests.ts';
-import { failureConditions } from '../../conditions.ts';
+import { failureConditions, raisesAlert } from '../../conditions.ts';
 import { listing } from './listing.ts';
 import { allFailures, type FileOutcome, healthySince, inventoryStatus, type Outcome } from '../outcome.ts';
 import {
@@ -74,6 +74,29 @@ export function interruptedStatus(
     : fitStatus(status, statusRoom(release));
 }
 
+/**
+ * The status during a wait that is too short to report. If the run has deployed nothing, the conditions stay, and so
+ * do the generation and the revisions that they are about.
+ */
+export function waitingStatus(
+  release: RadiusRelease,
+  latest: ReleaseStatus,
+  outcome: Outcome,
+  now: Date,
+): ReleaseStatus {
+  if (outcome.files || release.metadata.deletionTimestamp)
+    return interruptedStatus(release, latest, outcome, now);
+  const { inventory } = progressOf(latest, outcome, release).status;
+  const status = { ...latest, inventory };
+  const [wait] = outcome.failures;
+  const ready = findCondition(latest.conditions, ConditionType.Ready);
+  const mustSpeak =
+    ready === undefined ? wait?.kind === 'failed' : ready.status !== 'Unknown' && outcome.isAwaited;
+  if (!mustSpeak) return fitStatus(status, statusRoom(release));
+  const states = [...progressing(`Waiting: ${wait?.message ?? ''}`), ...kept(status, ConditionType.Drifted)];
+  return withConditions(release, status, states, now);
+}
+
 function reconciling(
   release: RadiusRelease,
   status: ReleaseStatus,
@@ -125,12 +148,25 @@ export function finalStatus(
     status.lastAppliedSources = nonEmpty(sourceRevisions(applied));
   }
   status.lastHandledRollbackAt = handledRollback(release, summary);
+  status.incident = isReady ? undefined : incidentAfter(latest, allFailures({ ...outcome, failures }), now);
   return withConditions(
     release,
     status,
     [...summary, ...healthy(latest, outcome, mask), ...drifted(latest, outcome, mask)],
     now,
   );
+}
+
+/** It outlasts the progress and the waits that come between a failure and the recovery. */
+function incidentAfter(
+  { incident }: ReleaseStatus,
+  failures: Failure[],
+  now: Date,
+): ReleaseStatus['incident'] {
+  const [gravest] = bySeverity(failures.filter((failure) => !(failure instanceof BriefHold)));
+  return gravest && raisesAlert(gravest)
+    ? { reason: gravest.reason, since: incident?.since ?? timestamp(now) }
+    : incident;
 }
 
 /** Ready, after Reconciling or Stalled if one applies. */

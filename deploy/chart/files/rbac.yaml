@@ -35,7 +35,11 @@ rules:
     verbs: [get]
   - apiGroups: [source.toolkit.fluxcd.io]
     resources: [gitrepositories, ocirepositories, buckets, externalartifacts]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
+  # A release waits until its Kustomization has applied the commit that it is about to deploy.
+  - apiGroups: [kustomize.toolkit.fluxcd.io]
+    resources: [kustomizations]
+    verbs: [get, list, watch]
   # Read for parametersFrom and envFrom, where only their metadata is listed and watched.
   # Written for writeOutputsTo, the history and flux-radius-key.
   - apiGroups: ['']
