@@ -18,6 +18,7 @@ import {
 } from '../../pkg/kube/objects.ts';
 import { Informer, type InformerOptions } from '../../pkg/runtime/informer.ts';
 import { errorMessage } from '../../pkg/base/thrown.ts';
+import { rolloutCounts } from '../../pkg/workloads/rollout.ts';
 import { Rollouts } from '../../pkg/workloads/rollouts.ts';
 import {
   parseWorkloadKey,
@@ -72,7 +73,7 @@ export class Watches {
       informer.onChange((before, after) => this.recentArtifacts.noteChange(before, after));
     this.kustomizations = watch(KUSTOMIZATION, { trim: withProgressOnly });
     for (const kind of WORKLOAD_KINDS) {
-      const informer = watch(kind, { namespace: undefined, trim: withoutPodTemplate });
+      const informer = watch(kind, { namespace: undefined, trim: withCountsOnly });
       informer.onChange((_before, after) => {
         if (after) this.rollouts.noteChange(`${kind.kind}/${objectKey(after.metadata)}`, after);
       });
@@ -132,12 +133,8 @@ function withBundleAnnotations(object: KubeObject): KubeObject {
   return { metadata: kept.length > 0 ? { ...metadata, annotations: Object.fromEntries(kept) } : metadata };
 }
 
-/** A trigger needs only the counts. The template is large, and may hold secrets. */
-function withoutPodTemplate({ metadata, spec, status }: Workload): Workload {
-  const { template, ...rest } = spec ?? {};
-  return {
-    metadata: { ...versionOnly({ metadata }).metadata, generation: metadata.generation },
-    spec: rest,
-    status,
-  };
+/** Every workload of the cluster is cached, so each keeps only what a trigger compares. */
+function withCountsOnly(workload: Workload): Workload {
+  const { namespace, name, uid, resourceVersion, generation } = workload.metadata;
+  return { metadata: { namespace, name, uid, resourceVersion, generation }, ...rolloutCounts(workload) };
 }

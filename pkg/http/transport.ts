@@ -1,5 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https, { type RequestOptions } from 'node:https';
+import { StringDecoder } from 'node:string_decoder';
 import { MIB } from '../base/limits.ts';
 import { errorCode } from '../base/thrown.ts';
 import { proxyFor } from './proxy.ts';
@@ -96,13 +97,14 @@ export const MAX_BODY_BYTES = 64 * MIB;
 export class ReplyTooLarge extends Error {}
 
 export async function readBody(response: IncomingMessage, maxBytes = MAX_BODY_BYTES): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
+  // Buffers that are kept until the end would raise the peak of memory by tens of MiB in a long list.
+  const decoder = new StringDecoder();
+  let [text, size] = ['', 0];
   for await (const chunk of response as AsyncIterable<Buffer>) {
     if ((size += chunk.length) > maxBytes) throw new ReplyTooLarge(`the reply exceeds ${maxBytes / MIB} MiB`);
-    chunks.push(chunk);
+    text += decoder.write(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  return text + decoder.end();
 }
 
 /** Sends a request that changes something only while `mayWrite` says so. */

@@ -19,3 +19,10 @@ export function rolloutGap(kind: string, { metadata, spec, status }: Workload): 
   if (available < wanted) return `${available} of ${wanted} pods are available`;
   return kind === 'Deployment' && count('replicas') > updated ? 'old pods are still running' : undefined;
 }
+
+/** The little of a workload's spec and status that `rolloutGap` reads. */
+export function rolloutCounts({ spec = {}, status = {} }: Workload): Pick<Workload, 'spec' | 'status'> {
+  const { replicas = null, updateStrategy = null } = spec;
+  const counts = Object.entries(status).filter(([, value]) => typeof value === 'number');
+  return { spec: { replicas, updateStrategy }, status: Object.fromEntries(counts) };
+}

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { KubeError } from '../kube/client.ts';
 import { returnFieldsToRadius } from './field-owners.ts';
-import { rolloutGap } from './rollout.ts';
+import { rolloutCounts, rolloutGap } from './rollout.ts';
 import { Workloads } from './workloads.ts';
 
 // The local stack runs Deployments only, so the other kinds are covered here.
@@ -38,9 +38,9 @@ test.each([
     '1 of 2 pods are available',
   ],
 ])('a %s with %j and %j lacks: %s', (kind, spec, status, gap) => {
-  expect(
-    rolloutGap(kind, { metadata: { generation: 2 }, spec, status: { observedGeneration: 2, ...status } }),
-  ).toBe(gap);
+  const workload = { metadata: { generation: 2 }, spec, status: { observedGeneration: 2, ...status } };
+  expect(rolloutGap(kind, workload)).toBe(gap);
+  expect(rolloutGap(kind, { ...workload, ...rolloutCounts(workload) })).toBe(gap);
 });
 
 const radius = { manager: 'radius-rp', operation: 'Apply', fieldsV1: { 'f:spec': { 'f:selector': {} } } };
