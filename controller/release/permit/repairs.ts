@@ -1,5 +1,5 @@
 // A freeze lets through the writes that only put back what was running.
-import { UNCERTAIN } from '../../../pkg/deploy/inventory/inventory.ts';
+import { FORCED, UNCERTAIN } from '../../../pkg/deploy/inventory/inventory.ts';
 import { findDrift } from '../../../pkg/deploy/plan/compare/drift.ts';
 import type { Round } from '../../../pkg/deploy/plan/context.ts';
 import type { Action, Plan } from '../../../pkg/deploy/plan/plan.ts';
@@ -28,9 +28,9 @@ async function isRepair(action: Action, round: Round, isRunningVersion: boolean)
   if (stored === UNCERTAIN) return isRunningVersion;
   // It reads a resource that is being repaired, so it has to follow that.
   if (body === undefined) return isRunningVersion;
-  if (changed.includes('body')) return false;
+  if (changed.includes('body') && stored !== FORCED) return false;
   if (changed.every((part) => part === 'connections')) return changed.length === 0 || isRunningVersion;
-  // A new recipe or environment is a change too, unless the resource has to be written anyway.
+  // A new recipe or environment is a change too, as is a forced redeploy, unless the resource has to be written anyway.
   const entry = round.inventory.get(action.id);
   const isBroken = entry !== undefined && (await findDrift(entry, live?.record, round)).found.length > 0;
   return isRunningVersion && isBroken && round.drift.mode === 'enabled';

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import { FREEZE_OVERRIDE } from '../../../api/names.ts';
+import { FORCE_ANNOTATION, RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
 import { readyOf } from '../model/declared.ts';
 import { RELEASES } from '../stand-ins/api-server.ts';
 import { API_VERSION, TYPES } from '../stand-ins/repository.ts';
@@ -331,6 +332,15 @@ describe('during a freeze', () => {
     expect(shop.transcript.writes.filter(({ release }) => release === 'a')).toHaveLength(2);
   });
 
+  test('a forced redeploy waits, and does not stop repairs', async () => {
+    await using shop = await frozenShop({ a: [container('web'), vault('keys')] });
+    await annotate(shop, { [FORCE_ANNOTATION]: 'now', [RECONCILE_ANNOTATION]: 'now' });
+    expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Frozen', []]);
+    shop.world.deployments.delete(shop.workload('web'));
+    await shop.untilIdle();
+    expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Frozen', ['PUT web:1']]);
+  });
+
   test('a rollback works', async () => {
     await using shop = await shopWith(undefined, { a: [container('web')] });
     await commit(shop, { a: [container('web', '3')] });
@@ -344,9 +354,10 @@ describe('during a freeze', () => {
     expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Frozen', []]);
   });
 
-  function override(shop) {
+  const override = (shop) => annotate(shop, { [FREEZE_OVERRIDE]: shop.release('a').status.freeze.id });
+
+  function annotate(shop, annotations) {
     const release = shop.release('a');
-    const annotations = { [FREEZE_OVERRIDE]: release.status.freeze.id };
     shop.world.api.store(RELEASES, { ...release, metadata: { ...release.metadata, annotations } });
     return shop.untilIdle();
   }
