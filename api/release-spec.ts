@@ -172,6 +172,35 @@ export const ReleaseSpec = Type.Object(
           'How long all must stay healthy before Ready, the prune, the outputs and the history. Defaults to 0s.',
       }),
     ),
+    healthCheckExprs: optionalList(
+      Type.Object({
+        apiVersion: text('The API group and version of the objects. Any version of the group matches.'),
+        kind: text('Their kind.'),
+        inProgress: Optional(text('A CEL expression that holds while an object is not ready yet.', 4096)),
+        failed: Optional(text('A CEL expression that holds when it has failed.', 4096)),
+        current: text('A CEL expression that holds when it is healthy.', 4096),
+      }),
+      'How to judge the declared Kubernetes objects of a kind, in place of kstatus.',
+      100,
+    ),
+    force: Optional(
+      Type.Boolean({
+        description:
+          'Whether a Kubernetes object whose immutable field has changed is deleted and made again, unless it is retained.',
+      }),
+    ),
+    commonMetadata: Optional(
+      Type.Object(
+        {
+          labels: Optional(stringMap('Labels to add.')),
+          annotations: Optional(stringMap('Annotations to add.')),
+        },
+        {
+          description:
+            'Is added to the declared Kubernetes objects and the outputs, and wins over their own.',
+        },
+      ),
+    ),
     suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
     dependsOn: optionalList(
       Type.Object({

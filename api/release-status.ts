@@ -49,6 +49,12 @@ const InventoryStatus = Type.Object(
           'A keyed hash of an unfinished write, and of what it has started in Kubernetes.',
         ),
         interrupted: optionalText('The write whose wait in Radius the release has tried to end.'),
+        occasion: optionalText('For a Job: a keyed hash of the inputs with which it was last run.'),
+        completed: optionalText('For a Job: a keyed hash of the spec that has completed last.'),
+        secretsRead: optionalList(
+          Type.String(),
+          'Keyed hashes of the Secret values that its pods have started with.',
+        ),
         record: optionalText("A keyed hash of Radius's record after that deployment."),
         workloads: optionalList(
           Type.Object({ key: Type.String(), digest: Type.String() }),

@@ -6,6 +6,7 @@ import type { Inventory } from '../pkg/deploy/inventory/inventory.ts';
 import type { Context, DriftPolicy } from '../pkg/deploy/plan/context.ts';
 import type { Writer } from '../pkg/deploy/writer.ts';
 import { Account } from '../pkg/objects/account.ts';
+import { ObjectHealth } from '../pkg/objects/health.ts';
 import { ObjectStore } from '../pkg/objects/object-store.ts';
 import { withObjects } from '../pkg/objects/with-objects.ts';
 import { Observer } from '../pkg/radius/observer.ts';
@@ -14,6 +15,7 @@ import { authorityOf, type Setting } from './authority.ts';
 import { denyIfAny, howToGrant, type Need, notingAuthority } from './denial.ts';
 import { ownershipOf } from './neighbours.ts';
 import type { Policies } from './policy/policies.ts';
+import { retains } from './retain.ts';
 import { accountOf } from './trust.ts';
 import { targetOf, type World } from './world.ts';
 
@@ -42,6 +44,9 @@ export function connect(
     context: {
       observer: new Observer(radius, signal, onRead),
       workloads,
+      objects,
+      health: new ObjectHealth(release.spec.healthCheckExprs),
+      commonMetadata: release.spec.commonMetadata,
       authority: authorityOf(release, world, signal, { group, objects }),
       admission: policies?.validator,
       secrets: new Set(),
@@ -51,7 +56,13 @@ export function connect(
       fingerprintKey: world.identity.key,
       drift: driftPolicy(release),
     },
-    clients: { radius, workloads, rollouts: isOwnCluster ? world.rollouts : undefined },
+    clients: {
+      radius,
+      workloads,
+      objects,
+      recreation: recreationOf(release, policies),
+      rollouts: isOwnCluster ? world.rollouts : undefined,
+    },
   };
 }
 
@@ -80,6 +91,20 @@ export async function authorizeRelease(
   await authority.demandOnGroup('deploy', group, `deploying to the group ${group}`);
   await authorizeReferences([spec.environment ?? null, spec.application ?? null], { authority, group });
   denyIfAny(needs);
+}
+
+function recreationOf({ spec }: RadiusRelease, policies: Policies | undefined): Writer['recreation'] {
+  return {
+    isForced: spec.force ?? false,
+    obstacle(id) {
+      if (retains(spec.retain)(id)) return 'retain keeps it';
+      const retainer = policies?.retainerOf(id);
+      if (retainer !== undefined) return `the policy ${retainer} retains it`;
+      // Only the write shows that a field is immutable, so no plan could have listed this delete.
+      const approver = policies?.approverOf('Delete', { id });
+      return approver && `the policy ${approver} lets it be deleted only by an approved plan`;
+    },
+  };
 }
 
 function driftPolicy({ spec }: RadiusRelease): DriftPolicy {

@@ -2,6 +2,8 @@ import { connect } from '../../release/context.ts';
 import { Policies } from '../../release/policy/policies.ts';
 import { targetOf } from '../../release/world.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
+import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
+import { keyedDigest } from '../../pkg/deploy/inventory/digest.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import { secretsSeen } from '../../pkg/deploy/plan/secrets-seen.ts';
 import type { Writer } from '../../pkg/deploy/writer.ts';
@@ -17,7 +19,9 @@ export interface Connection extends AsyncDisposable {
 }
 
 /** A run's way to its Radius. Disposing of it tells the outcome which secrets the run's messages may quote. */
-export async function openConnection({ release, services, outcome, signal }: Run): Promise<Connection> {
+export async function openConnection(run: Run): Promise<Connection> {
+  const { release, services, outcome, signal } = run;
+  const occasion = occasionOf(run);
   outcome.secrets.push(...(await targetOf(release, services).open(signal)).secrets);
   const { journal } = outcome;
   const onRead = (id: string): void => services.readers.note(objectKey(release.metadata), id);
@@ -37,7 +41,7 @@ export async function openConnection({ release, services, outcome, signal }: Run
   };
   return {
     context,
-    writer: { ...clients, journal, onWait },
+    writer: { ...clients, journal, onWait, occasion },
     policies,
     async [Symbol.asyncDispose]() {
       // Finding the secrets of other releases costs requests, which are saved if no message can quote Radius.
@@ -49,4 +53,16 @@ export async function openConnection({ release, services, outcome, signal }: Run
       outcome.secrets = outcome.secrets.concat(isQuiet ? [...context.secrets] : await secretsSeen(context));
     },
   };
+}
+
+/** See `Writer.occasion`. */
+function occasionOf({ release: { metadata }, services, outcome }: Run): string {
+  const request = [metadata.generation ?? 0, metadata.annotations?.[RECONCILE_ANNOTATION] ?? ''];
+  const digests = (outcome.artifacts ?? []).map(({ artifact }) => artifact.digest);
+  const values = [...new Set(outcome.secrets)].sort();
+  return keyedDigest(
+    services.identity.key,
+    [request, digests, values, outcome.remediation?.failures ?? 0],
+    8,
+  );
 }

@@ -6,7 +6,7 @@ import { findCondition } from '../../pkg/runtime/conditions.ts';
 import { parseDuration } from '../../pkg/base/duration.ts';
 import { failed } from '../../pkg/base/failure.ts';
 import { hasNewInput } from './status/report.ts';
-import { allFailures, healthySince, writeCount } from './outcome.ts';
+import { allFailures, type FileOutcome, healthySince, type Outcome, writeCount } from './outcome.ts';
 import type { Run } from './run.ts';
 
 const MESSAGES_IN_CONDITION = 5;
@@ -53,9 +53,9 @@ function judgeTroubles({ release, outcome }: Run, unhealthy: UnhealthyWorkload[]
   const hadFailed = isSameRollout && earlier.status === 'False';
 
   const fatal = unhealthy.filter(({ isHopeless }) => isHopeless || isOverdue || hadFailed);
-  for (const { files, message } of fatal) {
-    const failure = failed('HealthCheckFailed', message);
-    const affected = outcome.files?.filter(({ path }) => files.includes(path)) ?? [];
+  for (const workload of fatal) {
+    const failure = failed('HealthCheckFailed', workload.message);
+    const affected = filesOf(workload, outcome);
     for (const failures of affected.length > 0 ? affected.map((file) => file.failures) : [outcome.failures])
       failures.push(failure);
   }
@@ -70,4 +70,13 @@ function judgeTroubles({ release, outcome }: Run, unhealthy: UnhealthyWorkload[]
     isRecovering,
     recheckMs: isRecovering ? Math.max(...recoveries) : undefined,
   };
+}
+
+/** A resource that its file no longer declares may have moved to any file that has stalled. */
+function filesOf({ id, files }: UnhealthyWorkload, { files: all = [], journal }: Outcome): FileOutcome[] {
+  const known = all.filter(({ path }) => files.includes(path));
+  const stalled = all.filter(({ failures }) => failures.some(({ kind }) => kind === 'stalled'));
+  const mayHaveMoved =
+    journal.isUnplaced(id) && stalled.length > 0 && !known.some((file) => stalled.includes(file));
+  return mayHaveMoved ? stalled : known;
 }

@@ -29,6 +29,7 @@ export async function renderVersion(
   const { release, services } = run;
   const recorder = new Recorder(inputs);
   await authorizeRelease(release, context);
+  context.health.compile();
   readAhead(run, context);
   const tree = isRollback ? undefined : sourceFor(inputs, release.spec.sourceRef).tree;
   const { rendering, seeds, types } = await services.metrics.stage('render', () =>

@@ -114,6 +114,8 @@ export function connectTriggers(
   for (const [kind, informer] of watches.data) {
     informer.onChange((before, after) => {
       if (!isRolloutReport(before, after)) notifyReaders(kind, after ?? before);
+      // The pods of a release may read it.
+      if (after) radiusReaders.notify('Kubernetes', [`${kind}/${objectKey(after.metadata)}`]);
     });
   }
 }

@@ -317,6 +317,59 @@ spec:
                   pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
                   maxLength: 32
                   description: How long all must stay healthy before Ready, the prune, the outputs and the history. Defaults to 0s.
+                healthCheckExprs:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - apiVersion
+                      - kind
+                      - current
+                    properties:
+                      apiVersion:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: The API group and version of the objects. Any version of the group matches.
+                      kind:
+                        type: string
+                        minLength: 1
+                        maxLength: 1024
+                        description: Their kind.
+                      inProgress:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A CEL expression that holds while an object is not ready yet.
+                      failed:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A CEL expression that holds when it has failed.
+                      current:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A CEL expression that holds when it is healthy.
+                  description: How to judge the declared Kubernetes objects of a kind, in place of kstatus.
+                  maxItems: 100
+                force:
+                  type: boolean
+                  description: Whether a Kubernetes object whose immutable field has changed is deleted and made again, unless it is retained.
+                commonMetadata:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Labels to add.
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Annotations to add.
+                  description: Is added to the declared Kubernetes objects and the outputs, and wins over their own.
                 suspend:
                   type: boolean
                   description: Stops reconciling, apart from a run in progress.
@@ -751,6 +804,17 @@ spec:
                           interrupted:
                             type: string
                             description: The write whose wait in Radius the release has tried to end.
+                          occasion:
+                            type: string
+                            description: "For a Job: a keyed hash of the inputs with which it was last run."
+                          completed:
+                            type: string
+                            description: "For a Job: a keyed hash of the spec that has completed last."
+                          secretsRead:
+                            type: array
+                            items:
+                              type: string
+                            description: Keyed hashes of the Secret values that its pods have started with.
                           record:
                             type: string
                             description: A keyed hash of Radius's record after that deployment.

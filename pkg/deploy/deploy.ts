@@ -1,6 +1,7 @@
 import { type Failure, stalled } from '../base/failure.ts';
 import type { Permit } from './access/permit.ts';
 import { type Applied, applyPlan } from './apply/apply.ts';
+import { restartForSecrets } from './apply/rotation.ts';
 import type { RenderedInputs } from './inventory/inventory.ts';
 import { addFailure, type FileFailures } from './plan/failures.ts';
 import { headStart } from './plan/head-start.ts';
@@ -57,6 +58,8 @@ export async function deploy(request: DeployRequest): Promise<Deployed> {
       observer.forgetAll();
       workloads?.forgetAll();
     } else if (!only && (applied.undecided.length === 0 || resolver.answered === answered)) {
+      if (!applied.isWithheld)
+        await restartForSecrets({ round: planner.round, writer, inputWatch: permit.inputWatch });
       return conclude(plan, applied);
     }
   }

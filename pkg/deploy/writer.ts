@@ -1,15 +1,23 @@
+import type { ObjectStore } from '../objects/object-store.ts';
 import type { RadiusApi } from '../radius/api.ts';
 import type { Rollouts } from '../workloads/rollouts.ts';
 import type { Workloads } from '../workloads/workloads.ts';
 import type { Journal } from './inventory/journal.ts';
 
 export const CONCURRENT_OPERATIONS = 20;
+/** How long Radius may go on with a request whose connection has closed. */
+export const LATE_WRITE_MS = 5000;
 
 /** All that can change anything. Applying and pruning get one, and planning does not. */
 export interface Writer {
   radius: Pick<RadiusApi, 'put' | 'delete' | 'submit'>;
   /** Absent where no cluster is known. */
-  workloads?: Pick<Workloads, 'reclaim' | 'delete' | 'deletePod'>;
+  workloads?: Pick<Workloads, 'reclaim' | 'delete' | 'deletePod' | 'restart'>;
+  objects: Pick<ObjectStore, 'put' | 'delete'>;
+  /** Whether a Kubernetes object that cannot be changed in place is deleted and made again, and why one must never be. */
+  recreation: { isForced: boolean; obstacle: (id: string) => string | undefined };
+  /** It differs for new inputs and for each retry that is counted. A Job that has failed runs again only on another occasion. */
+  occasion?: string;
   /** Absent where the workloads are not watched. */
   rollouts?: Rollouts;
   journal: Journal;

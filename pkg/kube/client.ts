@@ -10,13 +10,14 @@ import {
 import { digString, parseJson, stringifyJson } from '../base/json/json.ts';
 import { MIB } from '../base/limits.ts';
 import { sleep, withDeadline } from '../base/time.ts';
-import type { KubeObject, ObjectName, ResourceKind } from './objects.ts';
+import { type KubeObject, type ObjectName, POD, type ResourceKind } from './objects.ts';
 
 const REQUEST_TIMEOUT_MS = 30_000;
 /** As many as client-go makes. */
 const THROTTLED_RETRIES = 10;
 const MAX_PAGE_OBJECTS = 500;
 const TRIMMED_PAGE_BYTES = MIB;
+const MAX_LOG_BYTES = 2 ** 20;
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',
   json: 'application/json-patch+json',
@@ -156,10 +157,16 @@ export class KubeClient {
     }
   }
 
-  create<T extends KubeObject>(kind: ResourceKind, object: T, signal: AbortSignal): Promise<T> {
+  create<T extends KubeObject>(
+    kind: ResourceKind,
+    object: T,
+    signal: AbortSignal,
+    { isDryRun = false } = {},
+  ): Promise<T> {
+    const parameters = { fieldManager: this.#fieldManager, dryRun: isDryRun ? 'All' : undefined };
     return this.request({
       method: 'POST',
-      path: collectionPath(kind, object.metadata.namespace) + query({ fieldManager: this.#fieldManager }),
+      path: collectionPath(kind, object.metadata.namespace) + query(parameters),
       headers: { 'content-type': 'application/json' },
       body: stringifyJson({ apiVersion: kind.apiVersion, kind: kind.kind, ...object }),
       signal,
@@ -205,6 +212,16 @@ export class KubeClient {
     await unlessMissing(
       this.request({ method: 'DELETE', path: objectPath(kind, name), headers, body, signal }),
     );
+  }
+
+  /** The last lines of a container's log. */
+  readLog(
+    pod: ObjectName,
+    { container, lines }: { container: string; lines: number },
+    signal: AbortSignal,
+  ): Promise<string> {
+    const path = `${objectPath(POD, pod)}/log${query({ container, tailLines: String(lines) })}`;
+    return this.#read({ method: 'GET', path, signal }, MAX_LOG_BYTES);
   }
 
   /** Any request that has a JSON answer. */

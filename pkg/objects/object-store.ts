@@ -8,7 +8,7 @@ import {
   objectType,
   parseObjectId,
 } from '../kube/object-id.ts';
-import type { KubeObject, ResourceKind } from '../kube/objects.ts';
+import type { KubeObject, ObjectName, ResourceKind } from '../kube/objects.ts';
 import { ownerOf } from '../radius/tags.ts';
 import type { Address, Following, LiveResource } from '../radius/api.ts';
 import { poll } from '../radius/polling.ts';
@@ -31,6 +31,14 @@ interface Target {
   kind: ResourceKind;
   name: ObjectIdentity;
   signal: AbortSignal;
+}
+
+/** The manifest is valid, but the object that exists cannot be changed into it. */
+export class ImmutableError extends Error {}
+
+export interface Deleting extends Following {
+  /** The object stays until its pods have gone. */
+  waitsForPods?: boolean;
 }
 
 /** Kubernetes objects, by ID and with the contract of `RadiusApi`, for one reconcile. */
@@ -58,7 +66,11 @@ export class ObjectStore {
         if (dig(live?.record, 'object', 'metadata', 'deletionTimestamp'))
           throw new Error('it is still being deleted: check its finalizers');
         const patch = { type: 'apply', body: toManifest(body, live?.etag) } as const;
-        return toLive(target.id, await target.kube.patch(target.kind, target.name, patch, signal));
+        try {
+          return toLive(target.id, await target.kube.patch(target.kind, target.name, patch, signal));
+        } catch (error) {
+          throw live && (await refusesOnlyChange(error, target, body)) ? immutableError(error) : error;
+        }
       });
     });
     return applied.catch((error: unknown) => {
@@ -70,13 +82,14 @@ export class ObjectStore {
     address: Address,
     expected: LiveResource,
     signal: AbortSignal,
-    { until }: Following = {},
+    { until, waitsForPods }: Deleting = {},
   ): Promise<void> {
     return this.#use(address, signal, async (target) => {
       if (typeof target === 'string') return;
       await change(target, expected, async (live) => {
         // Without a policy, a Job would leave its pods.
-        const options = { propagationPolicy: 'Background', preconditions: { resourceVersion: live?.etag } };
+        const propagationPolicy = waitsForPods ? 'Foreground' : 'Background';
+        const options = { propagationPolicy, preconditions: { resourceVersion: live?.etag } };
         if (live) await target.kube.delete(target.kind, target.name, signal, options);
       });
       // Nothing comes after a Namespace, and it may be waiting for this very release to go.
@@ -86,6 +99,15 @@ export class ObjectStore {
         until ? AbortSignal.any([signal, until]) : signal,
       );
     });
+  }
+
+  /** The last lines of a container's log. */
+  readLog(
+    pod: ObjectName,
+    wanted: { container: string; lines: number },
+    signal: AbortSignal,
+  ): Promise<string> {
+    return this.#account.act('core/Pod', signal, (kube) => kube.readLog(pod, wanted, signal));
   }
 
   /** What Kubernetes asks of whoever does this to the object. Undefined if the cluster lacks its kind. */
@@ -153,6 +175,27 @@ function toLive(id: string, object: KubeObject & JsonObject): LiveResource {
 /** Kubernetes answers 404 for a missing Namespace, and 500 for a manifest that does not fit its schema. */
 function refusesManifest(error: unknown): boolean {
   return hasStatus(error, 400, 403, 404, 413, 422) || errorMessage(error).includes('typed patch object');
+}
+
+/** Kinds word that in many ways. So a dry run asks whether the manifest would do for a new object, were its name free. */
+async function refusesOnlyChange(
+  error: unknown,
+  { kube, kind, signal }: Target,
+  body: JsonObject,
+): Promise<boolean> {
+  const isFromWebhook = hasStatus(error, 400, 403) && /immutable/i.test(errorMessage(error));
+  if (!hasStatus(error, 422) && !isFromWebhook) return false;
+  const manifest = toManifest(body, undefined) as unknown as KubeObject;
+  return kube.create(kind, manifest, signal, { isDryRun: true }).then(
+    () => false,
+    (answer: unknown) => hasStatus(answer, 409),
+  );
+}
+
+/** Kubernetes's own message quotes the whole value, which for a Job is its pod template. */
+function immutableError(error: unknown): ImmutableError {
+  const [, field = 'one of its fields'] = / is invalid: \[?([\w.[\]-]+): /.exec(errorMessage(error)) ?? [];
+  return new ImmutableError(`${field} cannot be changed in place`);
 }
 
 /** An object's version moves with its status, so what must be as expected is its identity and its owner. */

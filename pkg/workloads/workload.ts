@@ -18,6 +18,8 @@ export type Pod = Workload;
 
 /** Radius and its recipes give a workload the name of its resource, and put that in this label too. */
 export const RESOURCE_LABEL = 'radapp.io/resource';
+/** The annotation of a pod template that `kubectl rollout restart` writes. */
+export const RESTARTED_AT = 'kubectl.kubernetes.io/restartedAt';
 /** With more, the URL of a list could be too long for a proxy. */
 export const NAMES_PER_LIST = 100;
 

@@ -2,7 +2,9 @@ import { dig, digArray, digString } from '../base/json/json.ts';
 import { memo } from '../base/memo.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
 import {
+  type DataObject,
   isDnsLabel,
+  SECRET,
   NAMESPACE,
   objectKey,
   type ObjectName,
@@ -11,7 +13,7 @@ import {
 } from '../kube/objects.ts';
 import { managersOf, returnFieldsToRadius } from './field-owners.ts';
 import { podTrouble, restartTrouble, type Trouble, worstTrouble } from './pod-trouble.ts';
-import { Pods } from './pods.ts';
+import { isOwnedBy, Pods } from './pods.ts';
 import { rolloutGap } from './rollout.ts';
 import { type Route, routeRefusal } from './routes.ts';
 import {
@@ -19,6 +21,7 @@ import {
   parseWorkloadKey,
   type Pod,
   resourceSelector,
+  RESTARTED_AT,
   type Workload,
   type WorkloadKey,
 } from './workload.ts';
@@ -31,6 +34,7 @@ export class Workloads {
   readonly #signal: AbortSignal;
   readonly #onRead: ((key: WorkloadKey) => void) | undefined;
   readonly #pods: Pods;
+  readonly #secrets = new Map<string, Promise<DataObject | undefined>>();
   readonly #read = new Map<WorkloadKey, Promise<Workload | undefined>>();
 
   constructor(kube: KubeClient, signal: AbortSignal, onRead?: (key: WorkloadKey) => void) {
@@ -74,6 +78,7 @@ export class Workloads {
 
   forgetAll(): void {
     this.#read.clear();
+    this.#secrets.clear();
     this.#pods.expect([]);
   }
 
@@ -117,6 +122,20 @@ export class Workloads {
     );
   }
 
+  /** All pods of an object that owns them itself, as a Job does. */
+  async podsOf(owner: Workload): Promise<Pod[]> {
+    return (await this.#pods.ofWorkload(owner)).filter((pod) => isOwnedBy(owner, pod));
+  }
+
+  /** A Secret that a pod reads. It is asked for once, until all is forgotten. */
+  readSecret(name: ObjectName): Promise<DataObject | undefined> {
+    const key = `${SECRET.kind}/${objectKey(name)}`;
+    return memo(this.#secrets, key, () => {
+      this.#onRead?.(key);
+      return this.#kube.get<DataObject>(SECRET, name, this.#signal);
+    });
+  }
+
   /** Why a gateway refuses the route, if one is known to. */
   async refusalOf({ kind, ...name }: Route): Promise<string | undefined> {
     const route = await this.#kube.get<Workload>(kind, name, this.#signal).catch(unlessForbidden);
@@ -149,6 +168,18 @@ export class Workloads {
       preconditions: { uid },
     });
     this.forget(key);
+  }
+
+  /** Replaces the pods of that very object, as `kubectl rollout restart` does. Returns it as it is afterwards. */
+  async restart(key: WorkloadKey, { metadata: { uid } }: Workload): Promise<Workload> {
+    const { kind, ...name } = parseWorkloadKey(key);
+    const annotations = { [RESTARTED_AT]: new Date().toISOString() };
+    const body = { metadata: { uid }, spec: { template: { metadata: { annotations } } } };
+    try {
+      return await this.#kube.patch<Workload>(kind, name, { type: 'merge', body }, this.#signal);
+    } finally {
+      this.forget(key);
+    }
   }
 
   /** Deletes that very pod, with its own grace period. Returns false where the credentials do not allow it. */

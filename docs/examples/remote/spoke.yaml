@@ -23,6 +23,10 @@ rules:
   - apiGroups: ['']
     resources: [pods]
     verbs: [list, delete]
+  # To restart a pod whose Secret has changed.
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get]
   - apiGroups: [gateway.networking.k8s.io]
     resources: [httproutes, grpcroutes, tlsroutes, tcproutes, udproutes]
     verbs: [get]

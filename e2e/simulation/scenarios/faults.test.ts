@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { application, cache, container, environment, isCall, Shop, tree } from './shop.ts';
+import { application, cache, container, environment, isCall, Shop, tree, vault } from './shop.ts';
 
 const MINUTE = 60_000;
 
@@ -154,4 +154,32 @@ test('a create that arrives after its answer was given up on is deleted, if the 
   shop.commit(tree({ a: [cache('queue')] }));
   await shop.finish();
   expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
+});
+
+test('a create that arrives late is not overtaken by its own retry and a delete', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('queue')] }, { a: {} });
+  shop.world.network.failNext('arrives late', isCall('PUT', 'keys'));
+  shop.commit(tree({ a: [cache('queue'), vault('keys')] }));
+  await shop.until(() => shop.verdict('a') === 'RadiusUnavailable');
+  shop.requestReconcile('a');
+  await shop.until(() => shop.verdict('a') === 'Ready');
+  shop.commit(tree({ a: [cache('queue')] }));
+
+  await shop.finish();
+  expect(shop.has(vault('keys'))).toBe(false);
+});
+
+test('a deleted workload that has moved to a broken file uses up no retry', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [container('web'), cache('db')] }, { a: { remediation: { rollback: true } } });
+  shop.commit({
+    ...tree({ a: [cache('db')] }),
+    'a/other': { resources: [container('web')], isBroken: true },
+  });
+  await shop.untilIdle();
+  shop.deleteByHand(container('web'));
+
+  await shop.finish();
+  expect(shop.verdict('a')).toBe('BuildFailed');
 });

@@ -15,6 +15,8 @@ export const auditPolicy = {
 const workloadControllers = [
   'deployment-controller',
   'replicaset-controller',
+  'job-controller',
+  'ttl-after-finished-controller',
   'garbage-collector-controller',
   'namespace-controller',
   'serviceaccount-controller',
@@ -28,7 +30,6 @@ const realNodeControllers = [
   'endpointslice-controller',
   'node-lifecycle-controller',
   'statefulset-controller',
-  'job-controller',
 ];
 
 export const etcd: ProcessDefinition = {

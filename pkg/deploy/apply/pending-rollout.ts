@@ -5,7 +5,13 @@ import { sleep } from '../../base/time.ts';
 import type { Address, LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
 import { shortId, traitsOf } from '../../radius/ids.ts';
-import { isFailedState, isFinalState, pollDelay, provisioningState } from '../../radius/polling.ts';
+import {
+  isFailedState,
+  isFinalState,
+  isUnfinished,
+  pollDelay,
+  provisioningState,
+} from '../../radius/polling.ts';
 import { hasWriteTag } from '../../radius/tags.ts';
 import type { Trouble } from '../../workloads/pod-trouble.ts';
 import { type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
@@ -15,6 +21,7 @@ import { containerWorkload } from '../plan/container-workload.ts';
 import { Overdue } from '../plan/failures.ts';
 import type { Applying } from './applying.ts';
 import { endRadiusWait } from './end-wait.ts';
+import { restartIfOlderThanSecrets } from './rotation.ts';
 import type { WorkloadStates } from './workloads.ts';
 
 /** Most operations have ended by then, and cost no request. */
@@ -57,6 +64,7 @@ export class PendingRollout {
     const key = isFinalState(provisioningState(record)) ? undefined : await this.#deployment();
     if (record && key && !hasWriteTag(record, this.#token))
       await endRadiusWait(this.#address, key, this.#applying);
+    if (record && isUnfinished(record) && hasWriteTag(record, this.#token)) await this.#restartForSecrets();
     try {
       return await round.observer.readIdle(this.#address, inputWatch.signal);
     } catch (error) {
@@ -127,6 +135,11 @@ export class PendingRollout {
     const isTimeout = this.#applying.round.observer.signal.aborted && !(error instanceof Superseded);
     const isOutage = error instanceof Failure && error.reason !== 'DeploymentFailed';
     return isTimeout && !isOutage && this.#trouble ? new Overdue(this.#trouble.message) : error;
+  }
+
+  async #restartForSecrets(): Promise<void> {
+    const key = await this.#deployment();
+    if (key && (await this.#look())) await restartIfOlderThanSecrets(this.#address.id, key, this.#applying);
   }
 
   async #lookDuringOperation(before: WorkloadStates): Promise<void> {

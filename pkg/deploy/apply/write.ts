@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { failed } from '../../base/failure.ts';
+import { failed, Failure } from '../../base/failure.ts';
 import type { JsonObject } from '../../base/json/json.ts';
 import { errorMessage } from '../../base/thrown.ts';
+import { sleep } from '../../base/time.ts';
 import { isObjectId } from '../../kube/object-id.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
@@ -9,6 +10,7 @@ import { shortId, traitsOf } from '../../radius/ids.ts';
 import { managedSecretOf, readSettled, secretFault } from '../../radius/recipes/managed-secrets.ts';
 import { abandonedOutputs } from '../../radius/recipes/outputs.ts';
 import { isFailedState, provisioningState } from '../../radius/polling.ts';
+import { withoutRefusedNulls } from '../../radius/resource-types/nulls.ts';
 import { hasWriteTag, keepingPruneTag, withWriteTag } from '../../radius/tags.ts';
 import { redactFailure, secretTexts } from '../../secrets/redact.ts';
 import { workloadsOf } from '../../workloads/workload.ts';
@@ -19,10 +21,12 @@ import { checkOwnership } from '../inventory/ownership.ts';
 import { markEdited } from '../plan/compare/drift.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
 import { recordChanges } from '../plan/compare/record-changes.ts';
-import { classify } from '../plan/failures.ts';
+import { classify, Overdue } from '../plan/failures.ts';
 import type { Write } from '../plan/plan.ts';
+import { LATE_WRITE_MS } from '../writer.ts';
 import type { Applying } from './applying.ts';
 import { checkOutputsAreOwn, reserveName } from './name-clashes.ts';
+import { ObjectWrite } from './object-write.ts';
 import { isVerdictOnPods, PendingRollout } from './pending-rollout.ts';
 import { lacksWorkload, reclaimWorkloads, takeBaseline, type WorkloadStates } from './workloads.ts';
 
@@ -49,7 +53,9 @@ class ResourceWrite {
     const mark = applying.writer.seedMarkOf?.(action.node.deployment.path ?? '') ?? '';
     this.#token = keyedHex(fingerprintKey, parts) + mark;
     this.#action = action;
-    this.#body = isObjectId(action.id) ? body : withWriteTag(body, this.#token);
+    this.#body = isObjectId(action.id)
+      ? body
+      : withWriteTag(withoutRefusedNulls(action.id, body, action.assessment.schema), this.#token);
     this.#applying = applying;
     this.#rollout = new PendingRollout(action.node.step, { body, token: this.#token }, applying);
   }
@@ -150,20 +156,25 @@ class ResourceWrite {
     const started = Date.now();
     let reply: JsonObject | undefined;
     try {
-      const operation = writer.radius
-        .put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
-          onAccepted: (body) => {
-            reply = body;
-            this.#releaseName?.();
-          },
-          cue: rollout?.ended,
-          until: inputWatch.signal,
-        })
+      const operation = isObjectId(id)
+        ? new ObjectWrite(node.step, this.#applying).run(this.#body, live)
+        : writer.radius.put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
+            onAccepted: (body) => {
+              reply = body;
+              this.#releaseName?.();
+            },
+            cue: rollout?.ended,
+            until: inputWatch.signal,
+          });
+      const written = await this.#rollout
+        .follow(operation, live?.record, before)
         .finally(() => observer.forget(id));
-      const written = await this.#rollout.follow(operation, live?.record, before);
       if (written) observer.learn(id, written);
     } catch (error) {
-      if (error instanceof Superseded) throw error;
+      if (error instanceof Superseded || error instanceof Overdue) throw error;
+      // A create without an answer may still arrive. After a retry and a delete, it would make a resource that no inventory knows.
+      if (!live && !reply && error instanceof Failure && error.reason === 'RadiusUnavailable')
+        await sleep(LATE_WRITE_MS, observer.signal).catch(() => undefined);
       const isOnPods = isVerdictOnPods(id, error);
       if (isOnPods) await this.#rollout.noteStart();
       if (!isRepeat && live && isWorthRepeating(id, error, Date.now() - started))

@@ -19,6 +19,12 @@ export interface InventoryEntry extends Baseline {
   started?: string;
   /** The write whose wait in Radius the release has tried to end, which it tries only once. */
   interrupted?: string;
+  /** For a Job: the occasion on which it was last written, until it has completed. */
+  occasion?: string;
+  /** For a Job: a keyed hash of the spec that has completed last. */
+  completed?: string;
+  /** For each workload whose pods read Secrets as they start: keyed hashes of its name, its template and the values. */
+  secretsRead?: string[];
   /** JSON pointers of the fields that held secrets, so that no plan shows their old values. */
   secretFields?: string[];
   /** No file declares it any more. */

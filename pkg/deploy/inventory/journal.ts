@@ -49,6 +49,8 @@ export class Journal extends Inventory {
   readonly save: () => Promise<void>;
   /** What the entries said before an intent, for as long as no request has followed it. */
   readonly #beforeIntent = new Map<string, Pick<InventoryEntry, 'fingerprint' | 'attempt'>>();
+  /** The folded IDs that no rendered file declares, while another file has not rendered. */
+  readonly #unplaced = new Set<string>();
   #declared: string[];
   #rendered: RenderedInputs | undefined;
 
@@ -77,6 +79,7 @@ export class Journal extends Inventory {
 
     const declared = new Map([...files].map(([id, paths]) => [foldId(id), paths]));
     const kept = new Set(implied.map(foldId));
+    this.#unplaced.clear();
     for (const [key, entry] of this.byId) {
       const paths = declared.get(key);
       if (paths) {
@@ -85,8 +88,14 @@ export class Journal extends Inventory {
         this.#set({ ...entry, files: all, departing: undefined });
       } else if (kept.has(key)) this.#set({ ...entry, departing: undefined });
       else if (isComplete) this.#set({ ...entry, departing: true });
+      else this.#unplaced.add(key);
     }
     this.claim(declarations, inputs);
+  }
+
+  /** Whether only a file that has not rendered could still declare it. */
+  isUnplaced(id: string): boolean {
+    return this.#unplaced.has(foldId(id));
   }
 
   /** Like `declare`, but no entry changes, since an earlier version that is running may still need it. */
@@ -160,12 +169,16 @@ export class Journal extends Inventory {
       attempt: undefined,
       started: undefined,
       interrupted: undefined,
+      occasion: undefined,
       formerOwner: undefined,
     });
   }
 
-  /** Notes how far a write has come that has not ended yet. */
-  progressed(id: string, progress: Pick<InventoryEntry, 'started' | 'interrupted'>): void {
+  /** Notes what has become of a resource's pods. */
+  progressed(
+    id: string,
+    progress: Pick<InventoryEntry, 'started' | 'interrupted' | 'occasion' | 'completed' | 'secretsRead'>,
+  ): void {
     this.#update(id, progress);
   }
 

@@ -1,4 +1,6 @@
 import type { JsonObject } from '../../base/json/json.ts';
+import type { ObjectHealth } from '../../objects/health.ts';
+import type { ObjectStore } from '../../objects/object-store.ts';
 import type { Observer } from '../../radius/observer.ts';
 import type { Workloads } from '../../workloads/workloads.ts';
 import type { Authority } from '../access/access.ts';
@@ -6,6 +8,7 @@ import type { Admission } from '../access/admission.ts';
 import type { Resolver } from '../graph/resolver.ts';
 import type { Inventory, InventoryEntry } from '../inventory/inventory.ts';
 import type { Ownership } from '../inventory/ownership.ts';
+import type { CommonMetadata } from './compare/common-metadata.ts';
 
 export interface DriftPolicy {
   mode: 'enabled' | 'warn' | 'disabled';
@@ -17,7 +20,11 @@ export interface DriftPolicy {
 export interface Context {
   observer: Observer;
   /** Absent where Radius is behind a URL and no cluster is known. Health is then Radius's word. */
-  workloads?: Omit<Workloads, 'reclaim' | 'delete' | 'deletePod'>;
+  workloads?: Omit<Workloads, 'reclaim' | 'delete' | 'deletePod' | 'restart'>;
+  objects: Pick<ObjectStore, 'readLog'>;
+  health: ObjectHealth;
+  /** What is added to each Kubernetes object that a template declares. */
+  commonMetadata?: CommonMetadata;
   inventory: Inventory;
   ownership: Ownership;
   group: string;

@@ -1,6 +1,7 @@
 import { hasUnknown } from '../../arm/value.ts';
 import { type Graph, isDelegationNode, isResourceNode, type Node } from '../graph/graph.ts';
 import { declaredBody } from './compare/assess.ts';
+import { withCommonMetadata } from './compare/common-metadata.ts';
 import { hasSameBody } from './compare/fingerprint.ts';
 import type { Context } from './context.ts';
 import { isUndecided } from './planner.ts';
@@ -26,12 +27,12 @@ export function headStart({ nodes }: Graph, context: Context): Set<Node> | undef
   return part.size > 0 && part.size < nodes.length ? part : undefined;
 }
 
-function hasNewBody(node: Node, { inventory, ownership, fingerprintKey }: Context): boolean {
+function hasNewBody(node: Node, { inventory, ownership, fingerprintKey, commonMetadata }: Context): boolean {
   if (!isResourceNode(node) || node.step.onlyIfAbsent) return false;
   const entry = inventory.get(node.step.id);
   // The application that a release makes for itself has no entry where it exists already.
   if (entry === undefined) return !node.deployment.onlyIfAbsent;
-  const value = node.step.body();
+  const value = withCommonMetadata(node.step.id, node.step.body(), commonMetadata);
   if (hasUnknown(value)) return false;
   const body = declaredBody(node.step.id, value, ownership.owner);
   return !hasSameBody(fingerprintKey, node.step, body, entry.fingerprint);

@@ -8,7 +8,7 @@ import { managedOutputs } from '../../radius/recipes/outputs.ts';
 import { type InputWatch, type Permit, Superseded } from '../access/permit.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
-import { CONCURRENT_OPERATIONS, type Writer } from '../writer.ts';
+import { CONCURRENT_OPERATIONS, LATE_WRITE_MS, type Writer } from '../writer.ts';
 import { deleteLeftovers, forgottenOutputs, reportLeftovers } from './leftovers.ts';
 import { deleteManagedSecret, findManagedSecret, NEVER_HAD_A_RECIPE } from './managed-secrets.ts';
 import {
@@ -20,9 +20,6 @@ import {
   type PrunePolicy,
   fateAfterError,
 } from './plan-prune.ts';
-
-/** How long Radius may go on with a request whose connection has closed. */
-const LATE_WRITE_MS = 5000;
 
 export interface Pruning {
   context: Context;
@@ -57,7 +54,7 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
   }
 }
 
-/** A write that got no answer may still be on its way, and would make a resource that no inventory knows. */
+/** A write that a crash has left without an answer may still be on its way, and would make a resource that no inventory knows. */
 async function afterLateWrites(
   plan: PrunePlan,
   permit: Permit,

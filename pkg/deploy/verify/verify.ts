@@ -1,4 +1,7 @@
+import { digObject } from '../../base/json/json.ts';
+import { isObjectId } from '../../kube/object-id.ts';
 import { objectKey } from '../../kube/objects.ts';
+import { isJobId } from '../../objects/job.ts';
 import type { Address } from '../../radius/api.ts';
 import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import { managedSecretOf, secretFault } from '../../radius/recipes/managed-secrets.ts';
@@ -9,9 +12,11 @@ import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Declarations } from '../inventory/journal.ts';
 import { isHiddenKey, trueKey } from '../inventory/workload-keys.ts';
 import type { Context } from '../plan/context.ts';
+import { explainJobFailure } from './job-failure.ts';
 
 /** Its message names the resource, the workload and, where one is to blame, the pod. */
 export interface UnhealthyWorkload extends Trouble {
+  id: string;
   /** The parameter files of its resource. */
   files: string[];
 }
@@ -31,13 +36,21 @@ export async function verify(context: Context, only?: Declarations): Promise<Unh
     checksOf(entry, context).map(async (check) => {
       const trouble = await check;
       if (trouble === undefined) return [];
-      return [{ ...trouble, files: entry.files ?? [], message: `${shortId(entry.id)}: ${trouble.message}` }];
+      return [
+        {
+          ...trouble,
+          id: entry.id,
+          files: entry.files ?? [],
+          message: `${shortId(entry.id)}: ${trouble.message}`,
+        },
+      ];
     }),
   );
   return (await Promise.all(checks)).flat();
 }
 
 function checksOf(entry: InventoryEntry, context: Context): Promise<Trouble | undefined>[] {
+  if (isObjectId(entry.id)) return [checkObject(entry, context)];
   // The last plan has read the record, unless the resource's file has failed.
   const record =
     traitsOf(entry.id).family === 'dynamic' ? context.observer.recordsRead.get(foldId(entry.id)) : undefined;
@@ -47,6 +60,26 @@ function checksOf(entry: InventoryEntry, context: Context): Promise<Trouble | un
     ...routesOf(record).map((route) => checkRoute(route, context)),
     ...(secret ? [checkSecret(secret, context)] : []),
   ];
+}
+
+async function checkObject(entry: InventoryEntry, context: Context): Promise<Trouble | undefined> {
+  const { id, apiVersion, workloads: [workload] = [] } = entry;
+  const { observer, health } = context;
+  // What no plan has read belongs to a file that has failed or that the engine deploys, and the account may not see it.
+  const live = observer.recordsRead.has(foldId(id)) ? await observer.read(id, apiVersion) : undefined;
+  const object = live && digObject(live.record, 'object');
+  // Its pods tell more than kstatus does.
+  if (workload && !(object && health.hasExpressionsFor(object)))
+    return checkWorkload(entry, workload.key, context);
+  if (object === undefined) return undefined;
+  const { state, message } = health.statusOf(object);
+  if (state === 'Current') return undefined;
+  // A write that has failed on a Job has told why already.
+  const isUnexplained = state === 'Failed' && isJobId(id) && entry.attempt === undefined;
+  return {
+    message: isUnexplained ? await explainJobFailure(object, message, context) : message,
+    isHopeless: state === 'Failed',
+  };
 }
 
 async function checkWorkload(

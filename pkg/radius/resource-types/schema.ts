@@ -28,6 +28,12 @@ export class TypeSchema {
     return find(body, this.#body, '');
   }
 
+  /** Whether the field has a type, and null is not of it. */
+  refusesNull(pointer: string): boolean {
+    const schema = pointerSegments(pointer).reduce<Json | undefined>(memberSchema, this.#body);
+    return dig(schema, 'type') !== undefined && dig(schema, 'nullable') !== true;
+  }
+
   /** Whether a record can have this value although its body had none: as a default, or in a read-only field. */
   fillsIn(pointer: string, stored: Json): boolean {
     return isFilledIn(stored, pointerSegments(pointer).reduce<Json | undefined>(memberSchema, this.#body));

@@ -16,6 +16,8 @@ export interface Traits {
   takesRecipe?: boolean;
   /** Radius takes this property, which is secret, and never returns it. For a dynamic type, the schema says that. */
   writeOnly?: string;
+  /** Radius stores any property that it does not know, as it is. */
+  isOpen?: boolean;
   /** Radius fills in this property. */
   computed?: string;
   /** Radius hands what `listSecrets` gives to a container that connects to it. */
@@ -43,7 +45,7 @@ const BUILT_IN = new Map<string, Traits>([
   ['applications.core/applications', { ...APPLICATIONS, role: 'application' }],
   ['applications.core/containers', { ...APPLICATIONS, role: 'container', isDeployment: true }],
   ['applications.core/environments', { ...APPLICATIONS, role: 'environment', isAdministered: true }],
-  ['applications.core/extenders', PORTABLE],
+  ['applications.core/extenders', { ...PORTABLE, isOpen: true }],
   ['applications.core/gateways', { ...APPLICATIONS, role: 'route', computed: 'url' }],
   [
     'applications.core/secretstores',

@@ -1,5 +1,6 @@
 import type { Facts } from '../../../arm/facts.ts';
 import { digObject } from '../../../base/json/json.ts';
+import { expires } from '../../../objects/job.ts';
 import { assess, type Assessment, knownBody } from './assess.ts';
 import type { Round } from '../context.ts';
 import {
@@ -29,7 +30,9 @@ export async function assessByRecord(
   // With every source pending, no connection's secrets are asked for.
   const declared = await assess(node, undefined, () => true, context);
   const { live } = declared;
-  if (live === undefined || (stored ?? UNCERTAIN) === UNCERTAIN) return declared;
+  if ((stored ?? UNCERTAIN) === UNCERTAIN) return declared;
+  if (live === undefined)
+    return expires(step.id, knownBody(declared)) ? { ...declared, changed: [], isDue: false } : declared;
 
   const fields = recordChanges(step.id, declared, live.record, inventory.get(step.id));
   if (fields.some(({ isUncertain }) => !isUncertain)) return { ...declared, changed: ['body'] };

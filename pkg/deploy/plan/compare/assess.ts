@@ -1,11 +1,13 @@
 import { hasUnknown, mask, reveal, type ValueObject } from '../../../arm/value.ts';
 import { digObject, type JsonObject } from '../../../base/json/json.ts';
+import { expires } from '../../../objects/job.ts';
 import type { LiveResource } from '../../../radius/api.ts';
 import { foldId } from '../../../radius/ids.ts';
 import { withPackIds } from '../../../radius/recipes/packs.ts';
 import { authorizeResource } from '../../access/access.ts';
 import type { Round } from '../context.ts';
 import { withDefaultPack } from '../../../radius/default-pack.ts';
+import { withCommonMetadata } from './common-metadata.ts';
 import { keepDepartingRecipes } from './departing-recipes.ts';
 import { type Drift, findDrift, NO_DRIFT } from './drift.ts';
 import {
@@ -62,7 +64,11 @@ async function compare(
 ): Promise<Assessment> {
   const { observer, resolver, inventory, predicted } = context;
   const live = await observer.read(step.id, step.apiVersion);
-  const value = await resolver.resolve(() => step.body());
+  const value = withCommonMetadata(
+    step.id,
+    await resolver.resolve(() => step.body()),
+    context.commonMetadata,
+  );
   for (const secret of secretTexts(value)) context.secrets.add(secret);
   await authorizeResource(step, value, live !== undefined, context);
   if (hasUnknown(value))
@@ -93,7 +99,9 @@ async function compare(
   const awaitsSource =
     wanted !== undefined && changed.join() === 'connections' && (await connectsToUnfinished(body, observer));
   const isAsDeployed = wanted !== undefined && (changed.length === 0 || awaitsSource);
-  let drift = isAsDeployed && entry ? await findDrift(entry, live?.record, context) : NO_DRIFT;
+  // A Job counts as deployed only once it has completed, so its absence is what its time to live asks for.
+  const hasExpired = live === undefined && expires(step.id, body);
+  let drift = isAsDeployed && entry && !hasExpired ? await findDrift(entry, live?.record, context) : NO_DRIFT;
   if (isAsDeployed && !awaitsSource && wanted !== stored)
     drift = { ...drift, baselines: [...drift.baselines, [step.id, { fingerprint: wanted }]] };
   const isDue = !isAsDeployed || (drift.found.length > 0 && context.drift.mode === 'enabled');

@@ -2,7 +2,7 @@
 // So nothing that Radius or Kubernetes fills in by itself can count as drift.
 import { hash } from 'node:crypto';
 import { digObject, type Json, type JsonObject } from '../../../base/json/json.ts';
-import { omitPointers } from '../../../base/json/pointer.ts';
+import { childPointer, omitPointers } from '../../../base/json/pointer.ts';
 import { isObjectId, parseObjectId } from '../../../kube/object-id.ts';
 import { parseResourceId, shortId, traitsOf } from '../../../radius/ids.ts';
 import { managedSecretOf, secretFault } from '../../../radius/recipes/managed-secrets.ts';
@@ -10,6 +10,7 @@ import { hasAutoscaler } from '../../../radius/recipes/outputs.ts';
 import { ownerOf, PRUNE_TAG } from '../../../radius/tags.ts';
 import {
   parseWorkloadKey,
+  RESTARTED_AT,
   type Workload,
   type WorkloadKey,
   workloadsOf,
@@ -35,8 +36,8 @@ export function joinDrift(parts: Drift[]): Drift {
   };
 }
 
-/** What `kubectl rollout restart` writes. Undoing it would only restart the pods again. */
-const RESTARTED_AT = '/spec/template/metadata/annotations/kubectl.kubernetes.io~1restartedAt';
+/** Undoing a restart would only restart the pods again. */
+const RESTART = childPointer('/spec/template/metadata/annotations', RESTARTED_AT);
 const REPLICAS = '/spec/replicas';
 
 /** `record` is that of the workload's resource. An autoscaler that its recipe has made may change the replicas. */
@@ -46,7 +47,7 @@ export function ignoredInWorkload(
   policy: DriftPolicy,
 ): string[] {
   const { kind, ...name } = parseWorkloadKey(key);
-  const ignored = [RESTARTED_AT, ...policy.ignored({ kind: kind.kind, ...name })];
+  const ignored = [RESTART, ...policy.ignored({ kind: kind.kind, ...name })];
   return !ignored.includes(REPLICAS) && hasAutoscaler(record) ? [...ignored, REPLICAS] : ignored;
 }
 
