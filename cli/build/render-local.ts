@@ -5,12 +5,14 @@ import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { shownBody } from '../../pkg/deploy/plan/compare/record-changes.ts';
 import { resourceId } from '../../pkg/radius/ids.ts';
 import { foresee, type ResourcePreview } from '../../pkg/render/preview.ts';
-import { render, type Rendering, type RenderRequest } from '../../pkg/render/render.ts';
+import { render, type Rendering } from '../../pkg/render/render.ts';
 import { survey } from '../init/adopt/survey.ts';
 import { interruptible } from '../interruption.ts';
+import { readPolicyFiles } from '../review/policies.ts';
 import { handOffsOf, type Remarks } from '../review/remarks.ts';
 import { type BuildOptions, requestOf } from './request.ts';
-import { concealerFor } from './sensitive.ts';
+import { type Concealer, concealerFor } from './sensitive.ts';
+import { validate } from './validate.ts';
 
 export interface Built extends Remarks {
   resources: ResourcePreview[];
@@ -19,6 +21,7 @@ export interface Built extends Remarks {
 
 /** Renders files on disk with the controller's own code. */
 export async function renderLocal(path: string | undefined, options: BuildOptions): Promise<Built> {
+  const policies = await readPolicyFiles(options.policy);
   using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
   await using compiler = await openCompiler({
@@ -28,7 +31,7 @@ export async function renderLocal(path: string | undefined, options: BuildOption
     typesPath: process.env.FLUX_RADIUS_TYPES,
   });
   const workspace = { compiler, scratch: scratch.path, signal: interruption.signal };
-  const { request, notes } = await requestOf(path, options, workspace);
+  const { request, release, notes } = await requestOf(path, options, workspace);
   const rendering = await render(request);
 
   const { files } = rendering;
@@ -42,15 +45,23 @@ export async function renderLocal(path: string | undefined, options: BuildOption
     notes.push(
       `paths start at ${request.source.describe('') || './'}, taken as the root of the source. If that is another folder, give it as the path, with --release`,
     );
-  const resources = errors.length > 0 ? [] : await shownResources(rendering, request);
-  return { resources, handOffs: handOffsOf(rendering), notes, warnings, errors };
+  const conceal = concealerFor(rendering, request.resourceTypes);
+  const judged = await validate(rendering, policies, release, conceal);
+  errors.push(...judged.errors);
+  return {
+    resources: errors.length > 0 ? [] : await shownResources(rendering, request.group, conceal),
+    handOffs: handOffsOf(rendering),
+    notes: [...notes, ...judged.notes],
+    warnings: [...warnings, ...judged.warnings],
+    errors,
+  };
 }
 
 async function shownResources(
   rendering: Rendering,
-  { resourceTypes, group }: RenderRequest,
+  group: string,
+  conceal: Concealer,
 ): Promise<ResourcePreview[]> {
-  const conceal = concealerFor(rendering, resourceTypes);
   const shown: ResourcePreview[] = [];
   for (const { id, type, value } of foresee(rendering)) {
     // The type decides what is masked, and a resource whose name is not known yet has no ID to tell that.

@@ -14,6 +14,7 @@ import { asPacked } from '../review/sources/source-ignore.ts';
 import { readVisibleValues } from '../review/values.ts';
 import { readLocalTypes } from '../types/local-manifests.ts';
 import { Checkouts, describerFor } from './checkout.ts';
+import type { KnownRelease } from './validate.ts';
 
 export interface BuildOptions extends ReviewOptions {
   templateSource?: [string, string][];
@@ -36,6 +37,7 @@ export interface Workspace {
 
 export interface BuildRequest {
   request: RenderRequest;
+  release: KnownRelease;
   /** What had to be fetched, and what could not be read. */
   notes: string[];
 }
@@ -47,10 +49,21 @@ export async function requestOf(
 ): Promise<BuildRequest> {
   if (options.group !== undefined && !isPathSegment(options.group))
     throw new Error(`${JSON.stringify(options.group)} cannot be a group: use letters, digits and hyphens`);
-  const { request, notes } = options.release
+  const { request, release, notes }: BuildRequest = options.release
     ? await ofRelease(options.release, path, options, workspace)
-    : { request: await ofPath(path, options, workspace), notes: [] };
-  return { request: await withFlags(request, options), notes };
+    : {
+        request: await ofPath(path, options, workspace),
+        release: {
+          name: options.choice.name ?? options.group ?? 'default',
+          namespace: options.choice.namespace,
+        },
+        notes: [],
+      };
+  return {
+    request: await withFlags(request, options),
+    release: { ...release, group: options.group ?? release.group },
+    notes,
+  };
 }
 
 async function ofPath(
@@ -110,6 +123,7 @@ async function ofRelease(
   const request = requestFor(inputs, { observer: undefined, signal }, { compiler });
   return {
     request: { ...request, resourceTypes: types.length > 0 ? types : undefined, now: undefined },
+    release: { ...proposal.release.metadata, group: request.group },
     notes,
   };
 }

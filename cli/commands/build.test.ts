@@ -257,3 +257,33 @@ test('a literal is masked where its type calls the field sensitive', async () =>
     { environment: 'e', secrets: '(secure)' },
   ]);
 });
+
+test('--policy fails at the line that breaks a rule, unless the policy is for another group', async () => {
+  const validations = [
+    { expression: "resource.properties.tag != 'latest'", message: 'Pin it.' },
+    { expression: 'oldResource != null' },
+    { expression: 'has(resource.tags.team)', message: 'Name a team.', action: 'Warn' },
+  ];
+  const files = {
+    'app.bicep': radiusTemplate(extender('web', "tag: 'latest'")),
+    'policy.yaml': JSON.stringify({
+      apiVersion: 'radius.contrib.fluxcd.io/v1alpha1',
+      kind: 'RadiusPolicy',
+      metadata: { name: 'rules' },
+      spec: { groups: ['*-prod'], validations },
+    }),
+  };
+  const { status, stdout, stderr } = await build(files, 'app.bicep --policy policy.yaml');
+  expect([status, stdout]).toEqual([1, '']);
+  expect(stderr.split('\n')).toEqual([
+    expect.stringContaining('the policy rules is taken to select the group'),
+    expect.stringMatching(/^► .* has yet to meet spec.validations\[1\]/),
+    expect.stringMatching(/^⚠️ .*: Name a team.$/),
+    '✗ app.bicep:2:10: Applications.Core/extenders/web breaks the policy rules: Pin it.',
+    '',
+  ]);
+  expect(await build(files, 'app.bicep --policy policy.yaml --group dev')).toMatchObject({
+    status: 0,
+    stderr: '► the policy rules does not select this release\n',
+  });
+});

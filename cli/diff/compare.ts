@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { siblingHold } from '../../release/neighbours.ts';
-import { authorizeRelease, connect } from '../../release/context.ts';
+import { authorizeRelease, connect, type ConnectOptions } from '../../release/context.ts';
+import { Policies } from '../../release/policy/policies.ts';
 import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
 import { retainWarnings } from '../../release/retain.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
@@ -25,11 +26,13 @@ import { radiusAccess } from '../radius-access.ts';
 import { listReleases } from '../release/find.ts';
 import type { Roots } from '../review/github.ts';
 import type { ReviewOptions } from '../review/options.ts';
+import { clusterPolicies, readPolicyFiles } from '../review/policies.ts';
 import type { Choice } from '../review/proposal.ts';
 import { readRegistryConfig } from '../review/registry-config.ts';
 import { openSources, type WorkingTrees } from '../review/sources/open.ts';
 import { readVisibleValues } from '../review/values.ts';
 import { unlessForbidden, visibleAuthority } from './forbidden.ts';
+import { policyHolds } from './holds.ts';
 import { readClusterId, readKey } from './identity.ts';
 import { type Diff, reportOf } from './report.ts';
 import { readSubject } from './subject.ts';
@@ -69,6 +72,13 @@ export async function compareUsing(
   const { proposal } = subject;
   const { release } = proposal;
 
+  const applying = await clusterPolicies(
+    cluster,
+    release.metadata.namespace,
+    await readPolicyFiles(options.policy),
+  );
+  const policies = new Policies(release, applying.policies);
+
   const limits = new Set<string>();
   const [key, values, releases, credentials] = await Promise.all([
     readKey(cluster, options.fluxNamespace),
@@ -99,7 +109,7 @@ export async function compareUsing(
     releases: () => Promise.resolve(releases),
   };
 
-  const context = visibleContext(release, world, cluster.signal, limits);
+  const context = visibleContext(release, world, { signal: cluster.signal, policies }, limits);
   await authorizeRelease(release, context);
   const { tree } = sourceFor(inputs, release.spec.sourceRef);
   const { rendering, types } = await renderRelease(inputs, context.observer, world, {
@@ -121,7 +131,7 @@ export async function compareUsing(
     );
   // The files are in no artifact yet, so no other release can have rendered them, and none holds a delete.
   const policy = {
-    ...prunePolicy(release, pruneScope(inputs, desired), world, cluster.signal),
+    ...prunePolicy(release, { ...pruneScope(inputs, desired), policies }, world, cluster.signal),
     hold: () => Promise.resolve(undefined),
   };
   const plan = await planner.plan({ byRecord });
@@ -139,6 +149,7 @@ export async function compareUsing(
     .map(({ metadata }) => objectKey(metadata));
   const warnings = [
     ...subject.warnings,
+    ...policies.validator.warnings,
     ...retainWarnings(release.spec.retain, idsOf(plan, context.inventory)),
   ];
   const unapplied = folder === undefined ? [] : await unappliedWarnings(proposal, { folder, tree }, cluster);
@@ -151,7 +162,8 @@ export async function compareUsing(
     unapplied: [...opened.warnings, ...unapplied],
     siblings,
     unread,
-    notes: [...subject.notes, ...opened.notes, ...limits],
+    notes: [...subject.notes, ...opened.notes, ...applying.notes, ...policies.validator.undecided, ...limits],
+    holds: policyHolds(plan, planned.changes, policies, Date.now()),
     strict: options.strict,
   });
   const roots = opened.sources.flatMap((each): Roots =>
@@ -170,11 +182,11 @@ function visibleReleases(cluster: Cluster, limits: Set<string>): Promise<RadiusR
 function visibleContext(
   release: RadiusRelease,
   world: World,
-  signal: AbortSignal,
+  options: Pick<ConnectOptions, 'signal' | 'policies'>,
   limits: Set<string>,
 ): Context {
   const inventory = new Inventory(release.status?.inventory);
-  const { ownership, authority, ...context } = connect(release, world, { inventory, signal }).context;
+  const { ownership, authority, ...context } = connect(release, world, { ...options, inventory }).context;
   const radiusHolder = (id: string): Promise<string | undefined> =>
     unlessForbidden(ownership.radiusHolder(id), () => {
       limits.add("DeploymentResources cannot be listed, so what Radius's own controller holds is not known");

@@ -38,6 +38,8 @@ export interface Findings {
   unread: string[];
   /** What else could not be, and what was fetched. */
   notes: string[];
+  /** Why policies would make the changes wait. */
+  holds?: string[];
   strict?: boolean;
 }
 
@@ -63,7 +65,10 @@ export function reportOf(findings: Findings): Diff {
     namespace: release.metadata.namespace,
     name: release.metadata.name,
     changes: preview.changes.map((change) => shownChange(change, findings)),
-    held: shown(failures.filter(({ kind }) => kind === 'waiting').map(({ message }) => message)),
+    held: shown([
+      ...failures.filter(({ kind }) => kind === 'waiting').map(({ message }) => message),
+      ...(findings.holds ?? []),
+    ]),
     unseen: preview.unseen,
     notes: shown([
       ...(ofFiles.length > 0 ? ['nothing is deleted until every file deploys, so no delete is listed'] : []),

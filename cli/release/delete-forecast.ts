@@ -4,9 +4,11 @@ import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
 import { planPrune, type PrunePlan } from '../../pkg/deploy/prune/plan-prune.ts';
 import { foldId, isGroupId, shortId } from '../../pkg/radius/ids.ts';
 import { connect } from '../../release/context.ts';
+import type { Policies } from '../../release/policy/policies.ts';
 import { prunePolicy } from '../../release/prune.ts';
 import type { World } from '../../release/world.ts';
 import { unlessForbidden } from '../diff/forbidden.ts';
+import { policyHolds } from '../diff/holds.ts';
 
 const MOST_LISTED = 20;
 
@@ -15,6 +17,7 @@ export async function forecastDeletion(
   release: RadiusRelease,
   surroundings: Omit<World, 'compiler'>,
   signal: AbortSignal,
+  policies?: Policies,
 ): Promise<string[]> {
   // Deleting renders nothing, so nothing asks for the compiler.
   const world = surroundings as World;
@@ -28,18 +31,24 @@ export async function forecastDeletion(
       artifact: { url: '', revision, digest },
     }),
   );
-  const plan = await planPrune(inventory.entries(), prunePolicy(release, { artifacts }, world, signal), {
-    ...context,
-    // Few people may make these two checks. Either can only keep a resource, so without them no delete is hidden.
-    authority: undefined,
-    ownership: {
-      ...ownership,
-      radiusHolder: (id) => unlessForbidden(ownership.radiusHolder(id), () => undefined),
+  const plan = await planPrune(
+    inventory.entries(),
+    prunePolicy(release, { artifacts, policies }, world, signal),
+    {
+      ...context,
+      // Few people may make these two checks. Either can only keep a resource, so without them no delete is hidden.
+      authority: undefined,
+      ownership: {
+        ...ownership,
+        radiusHolder: (id) => unlessForbidden(ownership.radiusHolder(id), () => undefined),
+      },
     },
-  });
+  );
   signal.throwIfAborted();
   const ids = inventory.entries().flatMap(({ id }) => (isGroupId(id) ? [] : id));
-  return describeFates(ids, plan, groupOf(release));
+  const deletes = plan.waves.flat().map(({ id }) => ({ id, action: 'delete' as const }));
+  const holds = policies ? policyHolds({ actions: [] }, deletes, policies, Date.now()) : [];
+  return [...describeFates(ids, plan, groupOf(release)), ...some(holds)];
 }
 
 function describeFates(ids: string[], plan: PrunePlan, group: string): string[] {

@@ -6,6 +6,7 @@ import { withDeadline } from '../../pkg/base/time.ts';
 import { FLUX_SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { isGroupId } from '../../pkg/radius/ids.ts';
 import { redact } from '../../pkg/secrets/redact.ts';
+import { Policies } from '../../release/policy/policies.ts';
 import { routeOf } from '../../release/remotes.ts';
 import { targetOf } from '../../release/world.ts';
 import { type Cluster, type GlobalOptions, withCluster } from '../cluster.ts';
@@ -14,6 +15,7 @@ import { unlessForbidden } from '../diff/forbidden.ts';
 import { readClusterId } from '../diff/identity.ts';
 import { log } from '../output.ts';
 import { radiusAccess } from '../radius-access.ts';
+import { clusterPolicies } from '../review/policies.ts';
 import { forecastDeletion } from './delete-forecast.ts';
 import { getObject, listReleases, type Managed } from './find.ts';
 
@@ -91,7 +93,9 @@ async function askRadius(cluster: Cluster, release: RadiusRelease, secrets: stri
   // A delete compares no fingerprint, so it needs no key.
   const identity = { clusterId, key: Buffer.alloc(0) };
   const world = { ...access, identity, releases: () => Promise.resolve(releases) };
-  return [...(await forecastDeletion(release, world, cluster.signal)), ...notes];
+  const applying = await clusterPolicies(cluster, release.metadata.namespace);
+  const policies = new Policies(release, applying.policies);
+  return [...(await forecastDeletion(release, world, cluster.signal, policies)), ...notes, ...applying.notes];
 }
 
 function resourceCount({ status }: RadiusRelease): number {

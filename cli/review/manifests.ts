@@ -6,7 +6,7 @@ import { pointerSegments } from '../../pkg/base/json/pointer.ts';
 import type { YamlDocument } from '../../pkg/base/json/yaml.ts';
 import { errorCode } from '../../pkg/base/thrown.ts';
 import { locate, type TextFile } from '../../pkg/bicep/text-file.ts';
-import { parseYamlFile } from '../release/manifest-file.ts';
+import { parseYamlFile, refuseUnknownFields } from '../release/manifest-file.ts';
 
 export interface Manifest extends YamlDocument {
   file: TextFile;
@@ -54,13 +54,20 @@ interface Schema {
   items?: Schema;
 }
 
-const ajv = new Ajv({ allErrors: true, verbose: true, strict: false });
+const ajv = new Ajv({ allErrors: true, verbose: true, strict: false, validateFormats: false });
 
 /** The object as the API server would store it. It throws for each field that does not fit the schema. */
 export function checkedValue(manifest: Manifest, schema: object): unknown {
   const value = withoutNulls(manifest.value, schema);
   if (ajv.validate(schema, value)) return value;
   throw new Error((ajv.errors ?? []).map((error) => explain(manifest, error)).join('\n✗ '));
+}
+
+/** Like `checkedValue`, for one of our kinds, whose every field is known. */
+export function checkedObject(manifest: Manifest, schema: { properties: { spec: object } }): unknown {
+  const properties = { apiVersion: {}, kind: {}, metadata: {}, spec: schema.properties.spec, status: {} };
+  refuseUnknownFields(manifest.file, manifest, { properties }, []);
+  return checkedValue(manifest, schema);
 }
 
 /** The API server drops a field that is left empty. */

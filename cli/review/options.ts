@@ -7,6 +7,7 @@ import type { Choice } from './proposal.ts';
 
 export interface ReviewOptions {
   release?: string[];
+  policy?: string[];
   strict?: boolean;
   bicepPath: string;
   allowedRegistries?: string[];
@@ -18,6 +19,11 @@ export function addReviewFlags(command: Command): Command {
     .option(
       '--release <file>',
       'a YAML file with the release, its sources or its ConfigMaps (repeatable)',
+      repeated,
+    )
+    .option(
+      '--policy <file>',
+      'a YAML file with RadiusPolicies to hold the release to (repeatable)',
       repeated,
     )
     .option('--strict', 'fail on a warning, a hand-off or a path without a parameter file')

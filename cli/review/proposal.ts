@@ -6,7 +6,7 @@ import { ReleaseSpec } from '../../api/release-spec.ts';
 import { objectName, stringMap } from '../../api/schema.ts';
 import type { DataObject } from '../../pkg/kube/objects.ts';
 import { refuseUnknownFields } from '../release/manifest-file.ts';
-import { checkedValue, locateField, type Manifest, readManifests } from './manifests.ts';
+import { checkedObject, checkedValue, locateField, type Manifest, readManifests } from './manifests.ts';
 import { SourceSpec } from './sources/source-spec.ts';
 
 const { Optional } = Type;
@@ -45,9 +45,7 @@ export async function readProposal(paths: string[], choice: Choice): Promise<Pro
     await Promise.all([...new Set(paths)].map((path) => readManifests(path, '--release')))
   ).flat();
   const manifest = chooseRelease(manifests, paths, choice);
-  const fields = { apiVersion: {}, kind: {}, metadata: {}, spec: ReleaseSpec as object, status: {} };
-  refuseUnknownFields(manifest.file, manifest, { properties: fields }, []);
-  const { apiVersion, kind, metadata, spec } = checkedValue(manifest, Release) as RadiusRelease;
+  const { apiVersion, kind, metadata, spec } = checkedObject(manifest, Release) as RadiusRelease;
   const { name, labels, annotations } = metadata;
   const namespace = manifest.namespace ?? choice.namespace ?? choice.defaultNamespace;
   return {

@@ -15,6 +15,8 @@ export class Validator implements Admission {
   /** The names of the policies with a rule that something has broken, whether it denies or warns. */
   readonly violated = new Set<string>();
   readonly warnings = new Set<string>();
+  /** The rules that need a value which is not known yet. A preview tells of them, since it gets no later chance. */
+  readonly undecided = new Set<string>();
   readonly #policiesFor: (subject: Subject) => CompiledPolicy[];
   readonly #release: ReleaseFacts;
 
@@ -51,7 +53,12 @@ export class Validator implements Admission {
           );
         continue;
       }
-      const complaint = complaintOf(name, rule, rule.condition(bindings), candidate);
+      const answer = rule.condition(bindings);
+      const complaint = complaintOf(name, rule, answer, candidate);
+      if (complaint === undefined && answer !== true)
+        this.undecided.add(
+          `${start} has yet to meet ${rule.field} of the policy ${name}, which reads a value that is not known here`,
+        );
       if (complaint === undefined) continue;
       this.violated.add(name);
       if (rule.denies) denials.push(`${start} ${complaint}`);

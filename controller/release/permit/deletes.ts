@@ -4,7 +4,7 @@ import type { Policies } from '../../../release/policy/policies.ts';
 import type { Run } from '../run.ts';
 import { type ApprovedInputs, seekApproval } from './approval.ts';
 import type { Freeze } from './freeze.ts';
-import { approvalReasons } from './policy-approvals.ts';
+import { approvalReasons } from '../../../release/policy/approvals.ts';
 
 export interface DeleteGates {
   policies: Policies;

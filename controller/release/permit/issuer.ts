@@ -13,7 +13,7 @@ import type { Purpose, Version } from '../version.ts';
 import { type Approval, type ApprovedInputs, isPlanFor, seekApproval } from './approval.ts';
 import { permitDeletes } from './deletes.ts';
 import type { Freeze } from './freeze.ts';
-import { approvalReasons, writeApprovers } from './policy-approvals.ts';
+import { approvalReasons, writeApprovers } from '../../../release/policy/approvals.ts';
 import { repairsIn } from './repairs.ts';
 
 export interface IssuerOptions {

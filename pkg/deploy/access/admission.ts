@@ -57,6 +57,30 @@ export async function admit(
   await admission.judge({ ...subject, ...views, at: deployment.locate(step.origin), isDelegated, isDue });
 }
 
+/** Like `admit`, where there is no Radius to ask. The caller has marked the sensitive fields of `value`. */
+export async function admitAlone(
+  { deployment, step }: { deployment: Deployment; step: Step },
+  value: Value,
+  admission: Admission,
+): Promise<void> {
+  const subject = subjectOf(step, value);
+  if (subject === undefined || !admission.covers(subject)) return;
+  const resource =
+    step.kind === 'resource' ? view(step.id, objectOf(value)) : foreseenView(step, subject, value);
+  const isDelegated = deployment.delegation !== undefined;
+  // In a delegated file an unknown value denies, though the controller does read the old resource there.
+  const old = isDelegated && step.kind === 'resource' ? null : new Unknown();
+  const oldResource = (): Promise<Value> => Promise.resolve(old);
+  await admission.judge({
+    ...subject,
+    resource,
+    oldResource,
+    at: deployment.locate(step.origin),
+    isDelegated,
+    isDue: true,
+  });
+}
+
 /** Undefined for a step that declares nothing. */
 export function subjectOf(step: Step, value: Value): Subject | undefined {
   if (step.kind === 'resource') return { id: step.id };

@@ -1,10 +1,10 @@
 // Which changes a policy wants approved.
-import { subjectOf } from '../../../pkg/deploy/access/admission.ts';
-import type { Action, Plan } from '../../../pkg/deploy/plan/plan.ts';
-import type { Policies } from '../../../release/policy/policies.ts';
+import { subjectOf } from '../../pkg/deploy/access/admission.ts';
+import type { Action, Plan } from '../../pkg/deploy/plan/plan.ts';
+import type { Policies } from './policies.ts';
 
 /** The policy that asks, by the ID of each action that needs an approval. */
-export function writeApprovers({ actions }: Plan, policies: Policies): Map<string, string> {
+export function writeApprovers({ actions }: Pick<Plan, 'actions'>, policies: Policies): Map<string, string> {
   return new Map(
     actions.flatMap((action) => {
       const approver = approverOf(action, policies);
