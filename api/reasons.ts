@@ -56,6 +56,7 @@ export const FAILURE_REASONS = {
   AmbiguousTemplate: STALLS,
   BuildFailed: STALLS,
   DuplicateResource: STALLS,
+  InvalidCELExpression: STALLS,
   InvalidParameters: STALLS,
   LimitExceeded: STALLS,
   PathNotFound: STALLS,

@@ -70,6 +70,39 @@ const ParametersReference = Type.Object(
   rules({ '!has(self.parameter) || has(self.key)': 'parameter needs a key' }),
 );
 
+const DependencyReference = Type.Object(
+  {
+    apiVersion: Optional(
+      Type.String({
+        maxLength: 317,
+        pattern: '^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$',
+        description: 'Needed for any kind but RadiusRelease and RadiusCredential.',
+      }),
+    ),
+    kind: Optional(
+      Type.String({
+        maxLength: 63,
+        pattern: '^[A-Za-z][-A-Za-z0-9]*$',
+        description: 'Defaults to RadiusRelease.',
+      }),
+    ),
+    name: objectName('Its name.'),
+    namespace: Optional(objectName("Its namespace. Defaults to this release's.")),
+    readyExpr: Optional(
+      Type.String({
+        maxLength: 4096,
+        description: 'A CEL expression over dep and self that takes the place of the usual check.',
+      }),
+    ),
+  },
+  rules({
+    "has(self.apiVersion) || !has(self.kind) || self.kind in ['RadiusRelease', 'RadiusCredential']":
+      'give the apiVersion of this kind',
+    "has(self.kind) || !has(self.apiVersion) || self.apiVersion.startsWith('radius.contrib.fluxcd.io/')":
+      'give the kind for this apiVersion',
+  }),
+);
+
 const DriftDetection = Type.Object(
   {
     mode: Optional(
@@ -203,12 +236,8 @@ export const ReleaseSpec = Type.Object(
     ),
     suspend: Optional(Type.Boolean({ description: 'Stops reconciling, apart from a run in progress.' })),
     dependsOn: optionalList(
-      Type.Object({
-        kind: Optional(oneOf(['RadiusRelease', 'RadiusCredential'], 'Defaults to RadiusRelease.')),
-        name: objectName('Its name.'),
-        namespace: Optional(objectName("Its namespace. Defaults to this release's.")),
-      }),
-      'Releases and credentials that must be ready before this one is reconciled.',
+      DependencyReference,
+      'Releases, credentials and other objects that must be ready before this one is reconciled.',
       100,
     ),
     prune: Type.Boolean({ description: 'Whether resources that leave the sources are deleted.' }),

@@ -43,6 +43,26 @@ export function sourcesOf(release: RadiusRelease): SourceName[] {
   return [...new Map(names.map((name) => [sourceKey(name), name])).values()];
 }
 
+/** An entry of `dependsOn`, with its defaults. */
+export interface Dependency {
+  apiVersion: string;
+  kind: string;
+  namespace: string;
+  name: string;
+  readyExpr?: string;
+}
+
+export function dependenciesOf({ metadata, spec }: RadiusRelease): Dependency[] {
+  return (spec.dependsOn ?? []).map(
+    ({
+      apiVersion = RADIUS_RELEASE.apiVersion,
+      kind = RADIUS_RELEASE.kind,
+      namespace = metadata.namespace,
+      ...rest
+    }) => ({ apiVersion, kind, namespace, ...rest }),
+  );
+}
+
 /** The labelled source that the release was made from, if it is not hand-written. */
 export function generatingSource({
   metadata,

@@ -91,7 +91,11 @@ export async function authorizeCredential(
 }
 
 /** Bindings outlive their account, and Kubernetes would still honour them. */
-async function demandAccount(kube: KubeClient, account: ObjectName, signal: AbortSignal): Promise<void> {
+export async function demandAccount(
+  kube: KubeClient,
+  account: ObjectName,
+  signal: AbortSignal,
+): Promise<void> {
   if (await accountExists(kube, account, signal)) return;
   throw waiting('DependencyNotReady', `the service account ${objectKey(account)} does not exist: create it`);
 }

@@ -31,6 +31,7 @@ import type { Logger } from './logger.ts';
 import { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import { rateLimited } from './rate-limit.ts';
+import { Polls } from '../watch/polls.ts';
 import { Readers } from '../watch/readers.ts';
 import { Patience } from '../release/patience.ts';
 import { reconcileRelease } from '../release/reconcile.ts';
@@ -155,6 +156,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
     limits: options.limits,
     releases: () => Promise.resolve([...watches.releases.values()]),
     readers,
+    polls: new Polls(readers, lifetime.signal),
     patience: new Patience(),
     uninstall,
     rollouts: watches.rollouts,

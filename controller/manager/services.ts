@@ -7,6 +7,7 @@ import type { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
 import type { UninstallWatch } from '../uninstall/finalizers.ts';
 import type { Patience } from '../release/patience.ts';
+import type { Polls } from '../watch/polls.ts';
 import type { Readers } from '../watch/readers.ts';
 import type { Watches } from '../watch/watches.ts';
 
@@ -15,6 +16,7 @@ export interface Services extends World {
   options: Options;
   watches: Watches;
   readers: Readers;
+  polls: Polls;
   patience: Patience;
   uninstall: Pick<UninstallWatch, 'isRemoving'>;
   artifacts: ArtifactCache;

@@ -13,6 +13,7 @@ import { inputsOfVersion } from './history/history.ts';
 import { admit } from './inputs/admission.ts';
 import type { FoundArtifact } from './inputs/config-map-source.ts';
 import { unmetDependency } from './inputs/dependencies.ts';
+import { remainingDependent } from './inputs/dependents.ts';
 import {
   availableArtifacts,
   currentArtifacts,
@@ -44,7 +45,7 @@ export async function converge(run: Run): Promise<void> {
   }
   outcome.artifacts = artifacts;
   run.onStart();
-  const dependency = unmetDependency(release, artifacts, services.watches);
+  const dependency = await unmetDependency(run, artifacts);
   if (dependency) {
     outcome.failures.push(dependency);
     return publishDeclarations(run, 'declare', artifacts);
@@ -127,6 +128,8 @@ export async function finalize(run: Run): Promise<void> {
   const { release, services, outcome, signal, inputWatch } = run;
   const { journal } = outcome;
   journal.declareNothing();
+  const dependent = remainingDependent(run);
+  if (dependent) throw dependent;
   // With nothing to delete, even a Radius that is gone for good must not hold the release.
   if (journal.size === 0 && journal.delegations.size === 0) return;
   run.onStart();

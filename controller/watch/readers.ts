@@ -1,6 +1,6 @@
 import { foldId } from '../../pkg/radius/ids.ts';
 
-/** Which release has read which Radius resource or workload, so that a change of one runs those releases again. */
+/** Which release has read which Radius resource or Kubernetes object, so that a change of one runs those releases again. */
 export class Readers {
   readonly #read = new Map<string, Map<string, string>>();
   readonly #enqueue: (key: string, cause: string) => void;
@@ -12,6 +12,11 @@ export class Readers {
   /** Call it before the read, so that a change made meanwhile is not missed. */
   note(release: string, id: string): void {
     this.#read.set(release, (this.#read.get(release) ?? new Map<string, string>()).set(foldId(id), id));
+  }
+
+  isRead(id: string): boolean {
+    const folded = foldId(id);
+    return this.#read.values().some((read) => read.has(folded));
   }
 
   /** Returns what it had read. */

@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { SourceLabel } from '../../api/names.ts';
+import { Readers } from './readers.ts';
 import { connectTriggers } from './triggers.ts';
 
 function watch() {
@@ -31,7 +32,7 @@ function connect(queue) {
     serves: () => true,
     source: ({ name }) => source(name),
   };
-  connectTriggers(watches, queue);
+  connectTriggers(watches, queue, new Readers(queue.add));
   return { releases, sources };
 }
 

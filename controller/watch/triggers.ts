@@ -7,14 +7,14 @@ import { APPROVED_PLAN, FREEZE_OVERRIDE, ROLLBACK_REQUEST, SourceLabel } from '.
 import { type RadiusRelease, readyCondition, sourceKey, sourcesOf } from '../../api/release.ts';
 import { type Kustomization, phaseOf } from '../../pkg/flux/kustomizations.ts';
 import { fetchFailure, type FluxSource, isBehindSpec, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
-import { type KubeObject, objectKey } from '../../pkg/kube/objects.ts';
+import { type KubeObject, objectKey, parseObjectKey } from '../../pkg/kube/objects.ts';
 import { UNCERTAIN } from '../../pkg/deploy/inventory/inventory.ts';
 import type { WorkQueue } from '../../pkg/runtime/queue.ts';
 import { rolloutGap } from '../../pkg/workloads/rollout.ts';
 import type { Workload } from '../../pkg/workloads/workload.ts';
 import { asksForRelease } from '../labelled-source/desired.ts';
 import { kustomizationKey } from '../release/inputs/admission.ts';
-import { servesDependents } from '../release/inputs/dependencies.ts';
+import { releaseKey, servesDependents } from '../release/inputs/dependencies.ts';
 import { outputObjectsOf } from '../release/outputs.ts';
 import type { Readers } from './readers.ts';
 import type { Watches } from './watches.ts';
@@ -42,6 +42,9 @@ export function connectTriggers(
     const wasWaiting = waiting.delete(key);
     if (!isDeepStrictEqual(offerOf(before), offerOf(after)))
       for (const other of waiting) enqueue(other, 'waiting');
+    // A wait that is not reported yet shows in no condition, so those releases have noted whom they wait for.
+    if (!isDeepStrictEqual(verdictOf(before), verdictOf(after)))
+      radiusReaders.notify(key, [releaseKey(parseObjectKey(key))]);
     if (after && !isOurs) {
       radiusReaders.notify(key, writtenIds(before, after));
       if (wasOurs) queue.cancel(key, new Error('the release has moved to another shard'));
@@ -179,6 +182,17 @@ function offerOf(release: RadiusRelease | undefined): unknown[] {
     resources,
     claims,
     rendered,
+  ];
+}
+
+function verdictOf(release: RadiusRelease | undefined): unknown[] {
+  const { reason, observedGeneration } = (release && readyCondition(release)) ?? {};
+  return [
+    release?.metadata.uid,
+    release?.metadata.deletionTimestamp,
+    reason,
+    observedGeneration,
+    release?.status?.sources,
   ];
 }
 

@@ -39,6 +39,10 @@ rules:
   - apiGroups: [kustomize.toolkit.fluxcd.io]
     resources: [kustomizations]
     verbs: [get, list, watch]
+  # For dependsOn in a release that has no service account.
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [get]
   # Read for parametersFrom and envFrom, where only their metadata is listed and watched.
   # Written for writeOutputsTo, the history and flux-radius-key.
   - apiGroups: ['']

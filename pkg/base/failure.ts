@@ -6,6 +6,7 @@ export type StalledReason =
   | 'AmbiguousTemplate'
   | 'BuildFailed'
   | 'DuplicateResource'
+  | 'InvalidCELExpression'
   | 'InvalidParameters'
   | 'LimitExceeded'
   | 'PathNotFound'

@@ -46,6 +46,11 @@ export function phaseOf({ status }: Kustomization): Phase {
   return ready.reason === 'DependencyNotReady' ? 'waiting' : 'failed';
 }
 
+export function sourceOf({ metadata, spec }: Kustomization): Required<Kustomization['spec']['sourceRef']> {
+  const { kind, namespace = metadata.namespace, name } = spec.sourceRef;
+  return { kind, namespace, name };
+}
+
 /** The Kustomization that has applied an object, by the labels that kustomize-controller puts on it. */
 export function applierOf({ metadata: { labels = {} } }: KubeObject): Required<ObjectName> | undefined {
   const [namespace, name] = [labels[`${GROUP}/namespace`], labels[`${GROUP}/name`]];

@@ -1,6 +1,7 @@
 import { dig, digString, type JsonObject } from '../base/json/json.ts';
 import type { Permission } from '../kube/access-review.ts';
 import { hasStatus, type KubeClient } from '../kube/client.ts';
+import { type ServedKind, servedKinds } from '../kube/discovery.ts';
 import {
   apiVersionOf,
   isNamespaceId,
@@ -18,12 +19,6 @@ import type { Account } from './account.ts';
 import { toManifest, toRecord } from './record.ts';
 
 const MAX_CONFLICTS = 5;
-
-interface ServedKind {
-  name: string;
-  kind: string;
-  namespaced: boolean;
-}
 
 interface Target {
   id: string;
@@ -150,15 +145,9 @@ export class ObjectStore {
     signal: AbortSignal,
   ): Promise<ServedKind | undefined> {
     const find = (): ServedKind | undefined =>
-      this.#served.get(apiVersion)?.find((each) => each.kind === kind && !each.name.includes('/'));
+      this.#served.get(apiVersion)?.find((each) => each.kind === kind);
     if (find()) return find();
-    try {
-      const path = `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
-      const { resources } = await kube.request<{ resources: ServedKind[] }>({ method: 'GET', path, signal });
-      this.#served.set(apiVersion, resources);
-    } catch (error) {
-      if (!hasStatus(error, 404)) throw error;
-    }
+    this.#served.set(apiVersion, await servedKinds(kube, apiVersion, signal));
     return find();
   }
 }

@@ -8,6 +8,7 @@ import {
   KUSTOMIZATION,
   type Kustomization,
   phaseOf,
+  sourceOf,
 } from '../../../pkg/flux/kustomizations.ts';
 import { upstreamOf } from '../../../pkg/flux/repository.ts';
 import { type FluxSource, SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
@@ -54,7 +55,7 @@ export async function readAppliers(run: Run): Promise<{ appliers: Applier[]; sou
     throw new Superseded('the release has changed');
 
   const appliers = active.map(async (kustomization): Promise<Applier> => {
-    const name = { namespace: kustomization.metadata.namespace, ...kustomization.spec.sourceRef };
+    const name = sourceOf(kustomization);
     const own = sources.get(sourceKey(name)) ?? (await read(name));
     const shared = [...sources].flatMap(([key, source]) => (own && movesWith(source, own) ? key : []));
     return { kustomization, newest: own?.status?.artifact?.revision, shared };

@@ -75,3 +75,16 @@ test('a shutdown at any moment of a run never lets a dependent go first', async 
     expect([...new Set(shop.newWrites())]).toEqual(['PUT db:slow', 'PUT web:2']);
   }
 });
+
+test('a dependent that only waits its turn for a commit never shows a failure', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')], b: [container('web')] }, chained);
+  const verdicts = new Set();
+  shop.world.listen(() => verdicts.add(shop.verdict('b')));
+  shop.commit(tree({ a: [cache('db', '2')], b: [container('web', '2')] }));
+
+  await shop.untilIdle();
+  expect(shop.newWrites()).toEqual(['PUT db:2', 'PUT web:2']);
+  expect(verdicts).toEqual(new Set(['Ready', 'Progressing']));
+  shop.check();
+});

@@ -381,11 +381,15 @@ spec:
                     required:
                       - name
                     properties:
+                      apiVersion:
+                        type: string
+                        maxLength: 317
+                        pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z][-a-z0-9]*$
+                        description: Needed for any kind but RadiusRelease and RadiusCredential.
                       kind:
                         type: string
-                        enum:
-                          - RadiusRelease
-                          - RadiusCredential
+                        maxLength: 63
+                        pattern: ^[A-Za-z][-A-Za-z0-9]*$
                         description: Defaults to RadiusRelease.
                       name:
                         type: string
@@ -397,7 +401,16 @@ spec:
                         maxLength: 253
                         pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
                         description: Its namespace. Defaults to this release's.
-                  description: Releases and credentials that must be ready before this one is reconciled.
+                      readyExpr:
+                        type: string
+                        maxLength: 4096
+                        description: A CEL expression over dep and self that takes the place of the usual check.
+                    x-kubernetes-validations:
+                      - rule: has(self.apiVersion) || !has(self.kind) || self.kind in ['RadiusRelease', 'RadiusCredential']
+                        message: give the apiVersion of this kind
+                      - rule: has(self.kind) || !has(self.apiVersion) || self.apiVersion.startsWith('radius.contrib.fluxcd.io/')
+                        message: give the kind for this apiVersion
+                  description: Releases, credentials and other objects that must be ready before this one is reconciled.
                   maxItems: 100
                 prune:
                   type: boolean

@@ -1,0 +1,45 @@
+import { expect, test } from '@jest/globals';
+import { readyCondition } from '../../../api/release.ts';
+import { cache, container, Shop } from './shop.ts';
+
+const chain = { a: {}, b: { dependsOn: [{ name: 'a' }] }, c: { dependsOn: [{ name: 'b' }] } };
+
+test('releases that are deleted one right after the other go in reverse order', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('first')], b: [cache('second')], c: [cache('third')] }, chain);
+  for (const name of ['a', 'b', 'c']) {
+    shop.delete(name);
+    await shop.untilIdle();
+  }
+  await shop.finish();
+  expect(shop.newWrites().slice(0, 3)).toEqual(['DELETE third', 'DELETE second', 'DELETE first']);
+});
+
+test('a dependent that stays does not keep a release', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')], b: [container('web')] }, { a: {}, b: chain.b });
+  shop.delete('a');
+  await shop.finish();
+  expect([shop.world.release('a'), shop.newWrites()]).toEqual([undefined, ['DELETE db']]);
+  expect(readyCondition(shop.release('b')).message).toContain('test/a does not exist');
+});
+
+test('releases in a circle are deleted all the same', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')], b: [container('web')] }, { a: {}, b: chain.b });
+  shop.edit('a', { dependsOn: [{ name: 'b' }] });
+  for (const name of ['a', 'b']) shop.delete(name);
+  await shop.finish();
+  expect(shop.world.api.releases()).toEqual([]);
+});
+
+test('a release goes first if its dependent is held by a reference from it', async () => {
+  await using shop = new Shop();
+  await shop.start({ b: [cache('db')], a: [container('web', '1', { uses: 'db' })] }, { b: {}, a: {} });
+  shop.edit('b', chain.b);
+  await shop.untilIdle();
+  for (const name of ['a', 'b']) shop.delete(name);
+  await shop.finish();
+  expect(shop.newWrites().slice(0, 2)).toEqual(['DELETE web', 'DELETE db']);
+  expect(shop.world.api.releases()).toEqual([]);
+});
