@@ -74,7 +74,7 @@ export async function namespaceOf(command: Command): Promise<string> {
   const options = command.optsWithGlobals<GlobalOptions>();
   if (options.namespace !== undefined) return options.namespace;
   if (options.nsFollowsKubeContext || process.env.FLUX_NS_FOLLOWS_KUBE_CONTEXT) {
-    const fromContext = await connect(options).then(
+    const fromContext = await connect(command).then(
       ({ namespace }) => namespace,
       () => undefined,
     );
@@ -92,7 +92,7 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
   const options = command.optsWithGlobals<GlobalOptions>();
   const [namespace, connection, { KubeClient }] = await Promise.all([
     namespaceOf(command),
-    connect(options),
+    connect(command),
     import('../pkg/kube/client.ts'),
   ]);
   const kube = new KubeClient(connection, FIELD_MANAGER);
@@ -118,7 +118,16 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
   }
 }
 
-async function connect(options: GlobalOptions): Promise<KubeConnection> {
+/** A command that asks a question between two steps stays in one context, and its user logs in once. */
+const connections = new WeakMap<Command, Promise<KubeConnection>>();
+
+function connect(command: Command): Promise<KubeConnection> {
+  const connection = connections.get(command) ?? openConnection(command.optsWithGlobals<GlobalOptions>());
+  connections.set(command, connection);
+  return connection;
+}
+
+async function openConnection(options: GlobalOptions): Promise<KubeConnection> {
   // The Kubernetes library takes half a second to load.
   const { KubeConnection } = await import('../pkg/kube/connection.ts');
   return new KubeConnection({

@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import { stalled } from '../pkg/base/failure.ts';
 import { fenced, plainTransport } from '../pkg/http/transport.ts';
 import { KubeClient } from '../pkg/kube/client.ts';
-import type { KubeconfigPolicy } from '../pkg/kube/inline-kubeconfig.ts';
+import type { KubeconfigPolicy } from '../pkg/kube/kubeconfig/inline.ts';
 import { CONFIG_MAP, type ObjectName, SECRET } from '../pkg/kube/objects.ts';
 import type { RadiusApi } from '../pkg/radius/api.ts';
 import { RadiusClient, type RadiusClientOptions } from '../pkg/radius/client/client.ts';

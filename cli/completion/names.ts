@@ -1,11 +1,7 @@
-import { readFile } from 'node:fs/promises';
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
 import type { Command } from 'commander';
-import { parse } from 'yaml';
 import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
 import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
-import { dig, digString, type Json } from '../../pkg/base/json/json.ts';
+import { readKubeconfig } from '../../pkg/kube/kubeconfig/files.ts';
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
 import { type Cluster, type GlobalOptions, withCluster } from '../cluster.ts';
 import { getRelease } from '../release/find.ts';
@@ -19,7 +15,8 @@ export const NAMES: Record<Lookup, (program: Command, operands: string[]) => Pro
     withCluster(program, (cluster) => namesOf(cluster, RADIUS_CREDENTIAL, cluster.namespace)),
   namespaces: (program) => withCluster(program, (cluster) => namesOf(cluster, NAMESPACE)),
   sources: (program) => withCluster(program, sourceNames),
-  contexts: contextNames,
+  contexts: (program) =>
+    Promise.resolve([...readKubeconfig(program.opts<GlobalOptions>().kubeconfig).context.keys()]),
   async versions(program, [name = '']) {
     const { status } = await withCluster(program, (cluster) => getRelease(cluster, name));
     return status?.history?.map(({ version }) => String(version)) ?? [];
@@ -41,16 +38,7 @@ function sourceNames(cluster: Cluster): Promise<string[]> {
   );
 }
 
-function contextNames(program: Command): Promise<string[]> {
-  const { kubeconfig = process.env.KUBECONFIG || join(homedir(), '.kube', 'config') } =
-    program.opts<GlobalOptions>();
-  return fromEach(kubeconfig.split(delimiter), async (file) => {
-    const contexts = dig(parse(await readFile(file, 'utf8')) as Json, 'contexts');
-    return (Array.isArray(contexts) ? contexts : []).flatMap((context) => digString(context, 'name') ?? []);
-  });
-}
-
-/** A kind or a file that is missing does not hide the others. */
+/** A kind that is missing does not hide the others. */
 async function fromEach<T>(places: T[], read: (place: T) => Promise<string[]>): Promise<string[]> {
   return (await Promise.all(places.map((place) => read(place).catch(() => [])))).flat();
 }

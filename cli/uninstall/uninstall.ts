@@ -47,11 +47,7 @@ export async function uninstall(command: Command, { dryRun, silent, force }: Uni
   if (!silent && !(await confirm(`Uninstall flux-radius from the context ${context}?`)))
     throw new Error('nothing was removed: answer y, or pass --silent');
 
-  await withCluster(command, async (cluster) => {
-    if (cluster.context !== context)
-      throw new Error(`the current context has become ${cluster.context}, so nothing was removed: try again`);
-    await remove(cluster, removal);
-  });
+  await withCluster(command, (cluster) => remove(cluster, removal));
 }
 
 /** A controller that runs or comes back while the releases go might delete their resources. */

@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { KubeconfigPolicy } from '../../../pkg/kube/inline-kubeconfig.ts';
+import type { KubeconfigPolicy } from '../../../pkg/kube/kubeconfig/inline.ts';
 import { type LabelSelector, parseLabelSelector } from '../../../pkg/kube/label-selector.ts';
 import { errorMessage } from '../../../pkg/base/thrown.ts';
 import { parseTrustedNamespaces, type Trust } from '../../../release/trust.ts';

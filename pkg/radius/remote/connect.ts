@@ -5,7 +5,7 @@ import { plainTransport } from '../../http/transport.ts';
 import { KubeConnection } from '../../kube/connection.ts';
 import { secretText } from '../../kube/data.ts';
 import type { DataObject } from '../../kube/objects.ts';
-import { inlineKubeconfig, type KubeconfigPolicy } from '../../kube/inline-kubeconfig.ts';
+import { inlineKubeconfig, type KubeconfigPolicy } from '../../kube/kubeconfig/inline.ts';
 import { AGGREGATED_PATH } from '../paths.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import type { Connection } from './data-transport.ts';

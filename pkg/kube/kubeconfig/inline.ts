@@ -1,5 +1,5 @@
 import { parse } from 'yaml';
-import { digArray, digObject, digString, type Json, type JsonObject } from '../base/json/json.ts';
+import { digArray, digObject, digString, type Json, type JsonObject } from '../../base/json/json.ts';
 
 /** As Flux's flags of these names. */
 export interface KubeconfigPolicy {

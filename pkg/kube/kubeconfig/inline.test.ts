@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { inlineKubeconfig } from './inline-kubeconfig.ts';
+import { inlineKubeconfig } from './inline.ts';
 
 const kubeconfig = (cluster = {}, user = {}) =>
   JSON.stringify({
