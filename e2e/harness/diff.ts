@@ -9,6 +9,7 @@ import { createScratch } from '../../pkg/base/scratch.ts';
 import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
 import { KubeConnection } from '../../pkg/kube/connection.ts';
+import { repository } from '../stack/toolchain.ts';
 import { writeFiles } from './files.ts';
 import { outputOf } from './program.ts';
 import type { Scenario } from './scenario.ts';
@@ -36,8 +37,23 @@ export async function account(s: Scenario, name: string, rules: object[]): Promi
     },
   ];
   await kubectl('apply -f -', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
-  const config = parse(await readFile(cluster.stack.env.KUBECONFIG, 'utf8')) as { users: [{ user: object }] };
-  config.users[0].user = { token: await kubectl(`create token ${name} -n ${s.name}`) };
+  return kubeconfigOf(s, name);
+}
+
+/** The kubeconfig of an account with the role that the manual gives CI. */
+export async function ciAccount(s: Scenario): Promise<string> {
+  const role = await readFile(join(repository, 'docs/examples/ci/role.yaml'), 'utf8');
+  const input = role.replaceAll('shop-prod', s.name);
+  await outputOf('kubectl', ['apply', '-f', '-'], { env: s.cluster.stack.env, input });
+  return kubeconfigOf(s, 'radius-diff');
+}
+
+async function kubeconfigOf(s: Scenario, name: string): Promise<string> {
+  const { env } = s.cluster.stack;
+  const config = parse(await readFile(env.KUBECONFIG, 'utf8')) as { users: [{ user: object }] };
+  config.users[0].user = {
+    token: await outputOf('kubectl', ['create', 'token', name, '-n', s.name], { env }),
+  };
   const { folder } = s.placeFor('accounts');
   await writeFiles(folder, { [name]: stringify(config) });
   return join(folder, name);

@@ -1,14 +1,18 @@
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
-import { API_GROUP } from '../../../api/names.ts';
+import { parse, stringify } from 'yaml';
+import { API_GROUP, RADIUS_POLICY, RADIUS_RELEASE } from '../../../api/names.ts';
 import { isGroupId, shortId } from '../../../pkg/radius/ids.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { TestCli } from '../../harness/cli.ts';
-import { account, warmDiff } from '../../harness/diff.ts';
+import { account, ciAccount, warmDiff } from '../../harness/diff.ts';
 import { writeFiles } from '../../harness/files.ts';
+import { outputOf, runProgram } from '../../harness/program.ts';
 import { TestRelease } from '../../harness/release.ts';
+import { Scenario } from '../../harness/scenario.ts';
 import { useStack } from '../../harness/suite.ts';
+import { repository } from '../../stack/toolchain.ts';
 
 const { cluster, inScenario } = useStack();
 
@@ -187,6 +191,181 @@ test(
     for (const [line, message] of Object.entries(mistakes))
       expect(await cli.run(line)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
   }),
+);
+
+/** Runs a step of the example workflow as GitHub would, and returns the job's summary with its result. */
+async function workflowStep(s, cli, name, cwd, kubeconfig) {
+  const { env, steps } = parse(await readFile(join(repository, 'docs/examples/ci/workflow.yaml'), 'utf8'))
+    .jobs.review;
+  const { folder } = s.placeFor('runner');
+  await writeFiles(folder, { summary: '' });
+  const runner = {
+    RUNNER_TEMP: folder,
+    GITHUB_STEP_SUMMARY: join(folder, 'summary'),
+    KUBECONFIG: '/dev/null',
+  };
+  const finished = await runProgram('bash', ['-e', '-c', steps.find((step) => step.name === name).run], {
+    cwd,
+    env: { ...cli.env, ...env, ...runner, KUBECONFIG_TEXT: await readFile(kubeconfig, 'utf8') },
+  });
+  return { ...finished, summary: await readFile(runner.GITHUB_STEP_SUMMARY, 'utf8') };
+}
+
+test(
+  "with CI's role, diff --release of a promotion lists the writes that then happen",
+  withCli(async (s, cli) => {
+    const app = (...more) =>
+      application(
+        'shop',
+        'param image string\n@secure()\nparam token string',
+        extender('db', 'secrets: { token: token }'),
+        container('web', 'image, env: { TOKEN: { value: db.listSecrets().token } }'),
+        ...more,
+      );
+    const environment = environmentFiles(s.name);
+    const templates = await s.oci('app', { 'app.bicep': app(extender('old')) });
+    const url = `${cluster.stack.env.REGISTRY}/${s.name}-app`;
+    const tag = (name) => outputOf('crane', ['tag', `${url}:latest`, name], { env: cluster.stack.env });
+    await tag('1.0.0');
+    await templates.fetch({ ref: { tag: '1.0.0' } });
+    await templates.push({ 'app.bicep': app(extender('cache')) });
+    await tag('1.1.0');
+    const platform = await s.git('platform', { 'env.bicep': environment['env.bicep'] });
+    await platform.tag('v1.0.0');
+
+    const spec = (image) => ({
+      sourceRef: { kind: 'GitRepository', name: 'params' },
+      path: './prod',
+      templateSources: [templates.ref, platform.ref],
+      group: s.name,
+      parameters: { image },
+      parametersFrom: [{ kind: 'Secret', name: 'token' }],
+      interval: '1h',
+      prune: true,
+    });
+    const manifests = (image, ref, platformRef = { branch: 'main' }) => ({
+      'prod/release.yaml': [
+        ['OCIRepository', 'app', { url: `oci://${url}`, insecure: true, ref }],
+        ['GitRepository', 'platform', { url: platform.url, ref: platformRef }],
+        [RADIUS_RELEASE.kind, 'shop', spec(image), RADIUS_RELEASE.apiVersion],
+      ]
+        .map(([kind, name, fields, apiVersion = 'source.toolkit.fluxcd.io/v1']) =>
+          stringify({ apiVersion, kind, metadata: { name, namespace: s.name }, spec: fields }),
+        )
+        .join('---\n'),
+    });
+    await s.setData('Secret', 'token', { token: MARKER });
+    const source = await s.git('params', {
+      'prod/env.bicepparam': environment['env.bicepparam'].replace('./', '../../platform/'),
+      'prod/app.bicepparam': "using '../../app/app.bicep'\n",
+      ...manifests('example.test/web:1', { tag: '1.0.0' }),
+    });
+    const release = await s.release('shop', spec('example.test/web:1'));
+    await release.ready();
+    const [ci, cwd] = [await ciAccount(s), source.place.folder];
+    const fromFile = { release: [join(cwd, 'prod/release.yaml')] };
+    await using preview = await warmDiff(s, ci);
+    expect(
+      await cli.run(`diff --release prod/release.yaml --strict --kubeconfig ${ci}`, { cwd }),
+    ).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/\nNo changes.\n$/),
+    });
+
+    await writeFiles(cwd, manifests('example.test/web:2', { semver: '1.x' }, { semver: '^1' }));
+    expect(await preview.diff('shop', cwd)).toMatchObject({
+      changes: [],
+      isPartial: true,
+      warnings: [
+        /RadiusRelease differs .*\(parameters\)/,
+        /OCIRepository differs/,
+        /GitRepository differs/,
+      ].map((pattern) => expect.stringMatching(pattern)),
+    });
+    const { changes, notes } = await preview.diff('shop', cwd, fromFile);
+    expect(changes.map(headline).sort()).toEqual(['create cache', 'delete old', 'update web']);
+    expect(notes.join()).toMatch(/app was fetched at 1\.1\.0.*platform was fetched at v1\.0\.0@sha1:/);
+    expect(await workflowStep(s, cli, 'Build', cwd, ci)).toMatchObject({ code: 0 });
+    expect(await workflowStep(s, cli, 'Diff', cwd, ci)).toMatchObject({
+      code: 0,
+      summary: expect.stringContaining('1 to create, 1 to update, 1 to delete.'),
+    });
+
+    const writes = await s.writesDuring(async () => {
+      await release.patch({ spec: { suspend: true } });
+      await Promise.all([source.commit({}), templates.fetch({ ref: { semver: '1.x' } })]);
+      await release.patch({ spec: { ...spec('example.test/web:2'), suspend: null } });
+      await release.ready();
+    });
+    expect(writes.sort()).toEqual(changes.map(asWrite).sort());
+
+    await writeFiles(cwd, manifests('example.test/web:2', { tag: '9.9.9' }));
+    await expect(preview.diff('shop', cwd, fromFile)).rejects.toThrow(
+      /release.yaml:\d+:\d+: .* at 9.9.9 does not exist/,
+    );
+
+    const policy = (name, fields) => ({
+      apiVersion: RADIUS_POLICY.apiVersion,
+      kind: RADIUS_POLICY.kind,
+      metadata: { name },
+      spec: {
+        groups: [s.name],
+        namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': s.name } },
+        ...fields,
+      },
+    });
+    const guard = policy(s.name, {
+      retain: ['*/extenders/cache'],
+      requireApproval: [{ actions: ['Create'] }],
+      freezes: [{ from: '2020-01-01T00:00:00Z', to: '2999-01-01T00:00:00Z' }],
+    });
+    await cluster.kube.create(RADIUS_POLICY, guard, cluster.signal);
+    await writeFiles(cwd, {
+      ...manifests('example.test/web:latest', { tag: '1.0.0' }),
+      'policy.yaml': stringify(
+        policy('pinned', {
+          validations: [
+            {
+              match: ['*/containers/*'],
+              expression: "!resource.properties.container.image.endsWith(':latest')",
+            },
+          ],
+        }),
+      ),
+    });
+    const guarded = await preview.diff('shop', cwd, fromFile);
+    expect(guarded.changes.map(headline).sort()).toEqual(['create old', 'let go cache', 'update web']);
+    expect(guarded.held).toEqual([
+      `new changes are frozen by the policy ${s.name} until 2999-01-01T00:00:00Z`,
+      `the policy ${s.name} asks for an approval to create Applications.Core/extenders/old`,
+    ]);
+    const denied = await preview.diff('shop', cwd, { ...fromFile, policy: [join(cwd, 'policy.yaml')] });
+    expect(denied.errors).toEqual([
+      expect.stringMatching(/app.bicep:\d+:\d+: .*web breaks the policy pinned/),
+    ]);
+    expect((await cli.run('delete shop', { input: 'n\n' })).stderr).toContain(
+      `extenders/cache: the policy ${s.name} retains it`,
+    );
+    await cluster.kube.delete(RADIUS_POLICY, guard.metadata, cluster.signal);
+
+    // A new release of another group would put a container of the same name into the same namespace.
+    const other = await Scenario.create(cluster);
+    const { folder } = other.placeFor('shop');
+    const manifest = { ...RADIUS_RELEASE, plural: undefined, metadata: { name: other.name } };
+    await writeFiles(folder, {
+      ...environment,
+      'app.bicep': application('shop', container('web')),
+      'app.bicepparam': "using './app.bicep'\n",
+      'release.yaml': stringify({
+        ...manifest,
+        spec: { sourceRef: source.ref, interval: '1h', prune: true },
+      }),
+    });
+    const clash = await preview.diff(other.name, folder, { release: [join(folder, 'release.yaml')] });
+    expect(clash.held).toEqual([expect.stringContaining(`would overwrite Deployment/${s.name}-shop/web`)]);
+    expect(clash.changes.map(headline).sort()).toEqual(['create prod', 'create shop', 'create the group']);
+  }),
+  480_000,
 );
 
 test(

@@ -21,6 +21,7 @@ const HOW = `Make it one of these, or teach e2e/tests/cli/docs-examples.test.ts 
 
 /** Files that cannot be checked here, and the test that uses each for real. */
 const USED_BY = {
+  'docs/examples/ci/workflow.yaml': 'tests/cli/diff.test.ts',
   'docs/examples/layout/shop-params/.sops.yaml': 'tests/install/layout.test.ts',
   // The Flux Operator's CRDs are not in the toolchain.
   'docs/examples/previews/resourceset.yaml': 'tests/prune/previews.test.ts',

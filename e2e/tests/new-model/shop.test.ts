@@ -1,8 +1,7 @@
 import { beforeAll, expect, test } from '@jest/globals';
-import { API_GROUP } from '../../../api/names.ts';
 import { publishBicepRecipes } from '../../harness/recipes/publish.ts';
 import { TestCli } from '../../harness/cli.ts';
-import { account, warmDiff } from '../../harness/diff.ts';
+import { ciAccount, warmDiff } from '../../harness/diff.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { writeFiles } from '../../harness/files.ts';
 import {
@@ -76,9 +75,7 @@ test(
     expect(await s.writesDuring(settle)).toEqual([]);
 
     // CI may read neither the key nor any Secret.
-    const ci = await account(s, 'ci', [
-      { apiGroups: [API_GROUP, 'api.ucp.dev'], resources: ['*'], verbs: ['get', 'list'] },
-    ]);
+    const ci = await ciAccount(s);
     const { folder } = source.place;
     expect((await new TestCli(s).ok(`diff shop --path ${folder} --kubeconfig ${ci}`)).stdout).toContain(
       'No changes',
