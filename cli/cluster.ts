@@ -1,6 +1,6 @@
 // The flags that every command shares, and the connection that they describe.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../api/names.ts';
+import { DEFAULT_NAMESPACE, RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from '../api/names.ts';
 import type { KubeClient } from '../pkg/kube/client.ts';
 import type { KubeConnection } from '../pkg/kube/connection.ts';
 import type { KubeconfigFlags } from '../pkg/kube/kubeconfig/context.ts';
@@ -13,13 +13,15 @@ import { log } from './output.ts';
 /** kustomize-controller undoes what a manager named `kubectl…` wrote, and leaves this one's alone. */
 export const FIELD_MANAGER = 'flux-radius';
 
+const KINDS = { release: RADIUS_RELEASE, credential: RADIUS_CREDENTIAL, policy: RADIUS_POLICY };
+
 const NETWORK_ERRORS = new Set(['ECONNREFUSED', 'ECONNRESET', 'EHOSTUNREACH', 'ENOTFOUND', 'EAI_AGAIN']);
 
 export interface GlobalOptions extends KubeconfigFlags {
   namespace?: string;
   verbose?: boolean;
   nsFollowsKubeContext?: boolean;
-  kind?: string;
+  kind?: keyof typeof KINDS;
   /** In milliseconds. */
   timeout: number;
 }
@@ -105,7 +107,7 @@ export async function withCluster<T>(command: Command, work: (cluster: Cluster) 
         context: connection.context,
         namespace,
         signal,
-        kind: options.kind === 'credential' ? RADIUS_CREDENTIAL : RADIUS_RELEASE,
+        kind: KINDS[options.kind ?? 'release'],
       });
     });
   } catch (error) {

@@ -45,13 +45,17 @@ export function repeatedPair(text: string, earlier: [string, string][] = []): [s
   return [...earlier, [text.slice(0, equals), text.slice(equals + 1)]];
 }
 
-/** For the verbs that serve both kinds. */
-export function kindFlag(): Option {
-  return new Option('--kind <kind>', 'release, the default, or credential')
-    .choices(['release', 'credential'])
-    .argParser((text) => {
-      const [, kind] = /^(?:radius)?(release|credential)s?$/.exec(text.toLowerCase()) ?? [];
-      if (kind === undefined) throw new InvalidArgumentError('Give release or credential.');
-      return kind;
-    });
+/** For the verbs that serve credentials too. Those that only read also take policies. */
+export function kindFlag(...more: 'policy'[]): Option {
+  const kinds = ['release', 'credential', ...more];
+  const choices = new Intl.ListFormat('en', { type: 'disjunction' }).format(kinds);
+  return new Option('--kind <kind>', `${choices} (default: release)`).choices(kinds).argParser((text) => {
+    const kind = text
+      .toLowerCase()
+      .replace(/^radius/, '')
+      .replace(/ies$/, 'y')
+      .replace(/s$/, '');
+    if (!kinds.includes(kind)) throw new InvalidArgumentError(`Give ${choices}.`);
+    return kind;
+  });
 }

@@ -5,6 +5,12 @@ import { oneLine } from './output.ts';
 /** The text of each column, by its heading. */
 export type Columns<T> = Record<string, (item: T) => string>;
 
+/** How the objects of one kind are listed. */
+export interface View<T, Row> {
+  summarise: (object: T) => Row;
+  columns: Columns<Row>;
+}
+
 export interface ListingOptions {
   output?: DataFormat;
   watch?: boolean;
@@ -13,13 +19,16 @@ export interface ListingOptions {
 }
 
 /** Formats items as a table in flux's layout, or as data. Later batches line up with the first. */
-export class Listing<T extends { namespace: string }> {
+export class Listing<T extends { namespace?: string }> {
   readonly #columns: Columns<T>;
   readonly #options: ListingOptions;
   #widths: number[] = [];
 
   constructor(columns: Columns<T>, options: ListingOptions) {
-    this.#columns = { ...(options.allNamespaces && { NAMESPACE: (item) => item.namespace }), ...columns };
+    this.#columns = {
+      ...(options.allNamespaces && { NAMESPACE: (item) => item.namespace ?? '' }),
+      ...columns,
+    };
     this.#options = options;
   }
 

@@ -21,6 +21,7 @@ import { reconcileCommand } from './commands/reconcile.ts';
 import { resumeCommand } from './commands/resume.ts';
 import { rollbackCommand } from './commands/rollback.ts';
 import { suspendCommand } from './commands/suspend.ts';
+import { traceCommand } from './commands/trace.ts';
 import { treeCommand } from './commands/tree.ts';
 import { typesCommand } from './commands/types.ts';
 import { uninstallCommand } from './commands/uninstall.ts';
@@ -45,6 +46,7 @@ export function createProgram(): Command {
     createCredentialCommand(),
     getCommand(),
     treeCommand(),
+    traceCommand(),
     eventsCommand(),
     historyCommand(),
     reconcileCommand(),

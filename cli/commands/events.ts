@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { allNamespacesFlag, commaSeparated, kindFlag, outputFlag, watchFlag } from '../flags.ts';
-import type { EventsFlags } from '../release/events.ts';
+import type { EventsFlags } from '../status/events.ts';
 
 export function eventsCommand(): Command {
   return new Command('events')
@@ -11,9 +11,9 @@ export function eventsCommand(): Command {
     .addOption(watchFlag())
     .option('--types <type,...>', 'only Normal or only Warning events', commaSeparated)
     .addOption(outputFlag())
-    .addOption(kindFlag())
+    .addOption(kindFlag('policy'))
     .action(async (name: string | undefined, flags: EventsFlags, command: Command) => {
-      const { showEvents } = await import('../release/events.ts');
+      const { showEvents } = await import('../status/events.ts');
       await showEvents(command, name, flags);
     });
 }

@@ -7,7 +7,7 @@ export function exportCommand(): Command {
     .description('Print releases as YAML that can be committed')
     .argument('[release...]', 'their names')
     .option('--all', 'every release in the namespace')
-    .addOption(kindFlag())
+    .addOption(kindFlag('policy'))
     .action(async (names: string[], { all }: { all?: boolean }, command: Command) => {
       const { exportReleases } = await import('../release/export.ts');
       await withCluster(command, (cluster) => exportReleases(cluster, names, all));

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { allNamespacesFlag, kindFlag, labelSelectorFlag, outputFlag, watchFlag } from '../flags.ts';
-import type { GetFlags } from '../release/get.ts';
+import type { GetFlags } from '../status/get.ts';
 
 export function getCommand(): Command {
   return new Command('get')
@@ -16,9 +16,9 @@ export function getCommand(): Command {
     .option('--show-source', 'add a column for the source')
     .option('--no-header', 'leave out the headings')
     .addOption(outputFlag('wide'))
-    .addOption(kindFlag())
+    .addOption(kindFlag('policy'))
     .action(async (name: string | undefined, flags: GetFlags, command: Command) => {
-      const { getReleases } = await import('../release/get.ts');
-      await getReleases(command, name, flags);
+      const { getObjects } = await import('../status/get.ts');
+      await getObjects(command, name, flags);
     });
 }

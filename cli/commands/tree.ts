@@ -12,8 +12,8 @@ export function treeCommand(): Command {
     .action(async (name: string, flags: { compact?: boolean; output?: DataFormat }, command: Command) => {
       const [{ getRelease }, { readOutputs }, { drawTree, releaseTree }, { formatData }] = await Promise.all([
         import('../release/find.ts'),
-        import('../release/outputs.ts'),
-        import('../release/tree.ts'),
+        import('../status/outputs.ts'),
+        import('../status/tree.ts'),
         import('../data.ts'),
       ]);
       const tree = await withCluster(command, async (cluster) => {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { RADIUS_CREDENTIAL, RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_CREDENTIAL, RADIUS_POLICY, RADIUS_RELEASE } from '../../api/names.ts';
 import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { readKubeconfig } from '../../pkg/kube/kubeconfig/files.ts';
 import { NAMESPACE, type ResourceKind } from '../../pkg/kube/objects.ts';
@@ -13,6 +13,7 @@ export const NAMES: Record<Lookup, (program: Command, operands: string[]) => Pro
     withCluster(program, (cluster) => namesOf(cluster, RADIUS_RELEASE, cluster.namespace)),
   credentials: (program) =>
     withCluster(program, (cluster) => namesOf(cluster, RADIUS_CREDENTIAL, cluster.namespace)),
+  policies: (program) => withCluster(program, (cluster) => namesOf(cluster, RADIUS_POLICY)),
   namespaces: (program) => withCluster(program, (cluster) => namesOf(cluster, NAMESPACE)),
   sources: (program) => withCluster(program, sourceNames),
   contexts: (program) =>

@@ -3,7 +3,7 @@ import { commandNamedIn, findFlag, operandsOf } from '../go-flags.ts';
 
 /** Names that have to be looked up. */
 export type Lookup =
-  'releases' | 'credentials' | 'sources' | 'namespaces' | 'contexts' | 'versions' | 'plans';
+  'releases' | 'credentials' | 'policies' | 'sources' | 'namespaces' | 'contexts' | 'versions' | 'plans';
 
 export interface Suggestion {
   /** What has been typed of the word. Of `--flag=value`, only the value. */
@@ -17,6 +17,7 @@ export interface Suggestion {
 const FLAG_LOOKUPS: Record<string, Lookup> = {
   namespace: 'namespaces',
   'flux-namespace': 'namespaces',
+  'release-namespace': 'namespaces',
   context: 'contexts',
   source: 'sources',
   'template-source': 'sources',
@@ -51,6 +52,8 @@ export function suggest(program: Command, words: string[]): Suggestion {
   const lookup = ARGUMENT_LOOKUPS[argument?.name() ?? ''];
   if (lookup && /(^| )--kind[ =](radius)?credential/i.test(before.join(' ')))
     return { prefix, from: 'credentials', taken };
+  if (lookup && /(^| )--kind[ =](radius)?polic/i.test(before.join(' ')))
+    return { prefix, from: 'policies', taken };
   if (lookup) return { prefix, from: lookup, taken };
   return {
     prefix,

@@ -3,7 +3,7 @@ import type { FailedAttempt, HistoryEntry, SourceRevision } from '../../api/rele
 import { formatData } from '../data.ts';
 import type { DataFormat } from '../flags.ts';
 import { type Columns, Listing, shortHashes } from '../listing.ts';
-import { namedRevisions } from '../release/running.ts';
+import { namedRevisions } from '../status/running.ts';
 
 type Attempt = Omit<FailedAttempt, 'digest' | 'previous'>;
 

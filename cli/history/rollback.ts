@@ -5,7 +5,7 @@ import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { log } from '../output.ts';
 import { getRelease } from '../release/find.ts';
-import { namedRevisions } from '../release/running.ts';
+import { namedRevisions } from '../status/running.ts';
 import { waitForRelease } from '../release/wait.ts';
 import { findVersion, noHistory, noSuchVersion } from './list.ts';
 

@@ -1,4 +1,5 @@
-import { APPROVED_PLAN, ROLLBACK_REQUEST } from '../../api/names.ts';
+import { APPROVED_PLAN, FREEZE_OVERRIDE, ROLLBACK_REQUEST } from '../../api/names.ts';
+import type { RadiusPolicy } from '../../api/policy.ts';
 import { FORCE_ANNOTATION, RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import type { Cluster } from '../cluster.ts';
 import { formatStream } from '../data.ts';
@@ -11,12 +12,18 @@ const TRACES = new Set([
   FORCE_ANNOTATION,
   ROLLBACK_REQUEST,
   APPROVED_PLAN,
+  FREEZE_OVERRIDE,
   'kubectl.kubernetes.io/last-applied-configuration',
   'argocd.argoproj.io/tracking-id',
 ]);
 
 export async function exportReleases(cluster: Cluster, names: string[], all?: boolean): Promise<void> {
-  print(formatStream((await chooseObjects(cluster, names, { all })).map(asWritten), 'yaml'));
+  print(
+    formatStream(
+      (await chooseObjects<Managed | RadiusPolicy>(cluster, names, { all })).map(asWritten),
+      'yaml',
+    ),
+  );
 }
 
 function asWritten({
@@ -24,7 +31,7 @@ function asWritten({
   kind,
   metadata: { name, namespace, labels, annotations },
   spec,
-}: Managed): object {
+}: Managed | RadiusPolicy): object {
   const metadata = { name, namespace, labels, annotations: withoutTraces(annotations) };
   return { apiVersion, kind, metadata, spec };
 }

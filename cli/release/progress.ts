@@ -33,7 +33,8 @@ export function progressOf({ metadata, spec, status }: Reconciled): Progress {
   const isReconciling = holds(ConditionType.Reconciling);
   if (ready.status === 'True')
     return isReconciling ? { state: 'working', message: '' } : { state: 'ready', message: '' };
-  if (ready.reason === 'ApprovalRequired') return { state: 'unapproved', message: ready.message };
+  if (['ApprovalRequired', 'Frozen'].includes(ready.reason))
+    return { state: 'unapproved', message: ready.message };
   const isFinal = holds(ConditionType.Stalled) || !isReconciling;
   return { state: isFinal ? 'failed' : 'retrying', message: `${ready.reason}: ${ready.message}` };
 }

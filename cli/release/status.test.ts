@@ -1,10 +1,10 @@
 import { expect, test } from '@jest/globals';
 import { RECONCILE_ANNOTATION } from '../../pkg/flux/sources.ts';
 import { consequenceOf } from './delete.ts';
-import { describeSighting } from './events.ts';
-import { statusFilter } from './get.ts';
+import { describeSighting } from '../status/events.ts';
+import { statusFilter } from '../status/get.ts';
 import { progressOf } from './progress.ts';
-import { drawTree, releaseTree } from './tree.ts';
+import { drawTree, releaseTree } from '../status/tree.ts';
 
 const GROUP = '/planes/radius/local/resourceGroups/shop';
 

@@ -28,6 +28,25 @@ const ready = after(fresh, outcome(fresh, 'r1', file('a')));
 const summary = ({ conditions }) =>
   conditions.map(({ type, status, reason }) => `${type} ${status} ${reason}`);
 
+test('the origin and the sources that were applied are those of what became ready, also in a hold', () => {
+  const built = (revision) => [
+    {
+      kind: 'OCIRepository',
+      name: 'oci',
+      artifact: { revision, metadata: { 'org.opencontainers.image.revision': `origin of ${revision}` } },
+    },
+  ];
+  const applied = ({ status }) => [status.lastAppliedOriginRevision, status.lastAppliedSources[0].revision];
+  const second = after(ready, { ...outcome(ready), artifacts: built('r2') });
+  const third = { ...outcome(second), artifacts: built('r3') };
+  expect(applied(second)).toEqual(['origin of r2', 'r2']);
+  expect(applied(after(second, { ...third, failures: [stalled('BuildFailed', '')] }))).toEqual(
+    applied(second),
+  );
+  expect(applied(after(second, { ...third, heldArtifacts: built('r1') }))).toEqual(['origin of r1', 'r1']);
+  expect(applied(after(second, outcome(second, 'r4')))).toEqual([undefined, 'r4']);
+});
+
 test('a stalled file outranks the others, which are named too, and keeps the applied revision', () => {
   const result = outcome(
     ready,

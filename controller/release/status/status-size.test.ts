@@ -106,3 +106,16 @@ test('what no one could foresee costs detail, and never an entry or the cover of
     message: expect.stringContaining('split the release'),
   });
 });
+
+test('the places of resources and the details of the history give way before any file does', () => {
+  const entries = longEntries(1000);
+  const bulk = 'x'.repeat(1_200_000);
+  const history = [{ version: 2, previous: 1, causes: ['spec.path'] }];
+  const files = [{ path: 'app.bicepparam', warnings: [], failures: [] }];
+  const outcome = { ...outcomeWith(holding(entries), entries), files, history, locations: { web: bulk } };
+  expect(after(holding(entries), outcome)).toMatchObject({ history, deployments: [{ state: 'Ready' }] });
+
+  const status = after(holding(entries), { ...outcome, failedAttempts: [{ message: bulk }] });
+  expect(status).toMatchObject({ deployments: [{ state: 'Ready' }], warnings: undefined });
+  expect(status.history).toEqual([{ version: 2, previous: 1 }]);
+});

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { RADIUS_RELEASE } from '../../api/names.ts';
+import { RADIUS_POLICY, RADIUS_RELEASE } from '../../api/names.ts';
 import { type RadiusRelease, sourcesOf } from '../../api/release.ts';
 import type { Selection } from '../../pkg/kube/client.ts';
 import { EVENT, type KubeObject } from '../../pkg/kube/objects.ts';
@@ -55,7 +55,9 @@ export async function showEvents(
   const listing = new Listing(COLUMNS, flags);
   const wanted = (events: KubeEvent[]): Summary[] => events.map(summarise).filter(isWanted);
 
-  await withCluster(command, async (cluster) => {
+  await withCluster(command, async (given) => {
+    // Kubernetes keeps the events of a cluster-wide object in this namespace.
+    const cluster = given.kind === RADIUS_POLICY ? { ...given, namespace: 'default' } : given;
     const selections = await selectionsFor(cluster, name, flags);
     const lists = await Promise.all(
       selections.map((selection) => cluster.kube.list<KubeEvent>(EVENT, selection, cluster.signal)),

@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import { SUSPEND_REASON } from '../../api/names.ts';
 import { isRelease, readyCondition, runningVersion, sourceKey, sourceName } from '../../api/release.ts';
 import type { SourceRevision } from '../../api/release-status.ts';
-import { objectKey } from '../../pkg/kube/objects.ts';
+import { type KubeObject, objectKey, type ObjectName } from '../../pkg/kube/objects.ts';
+import type { Condition } from '../../pkg/runtime/conditions.ts';
 import { withCluster } from '../cluster.ts';
 import type { DataFormat } from '../flags.ts';
-import { type Columns, Listing, type ListingOptions, shortHashes } from '../listing.ts';
+import { type Columns, Listing, type ListingOptions, shortHashes, type View } from '../listing.ts';
 import { log, print } from '../output.ts';
 import { watchChanges } from '../watch.ts';
-import { listObjects, type Managed, notFound } from './find.ts';
+import { listObjects, type Managed, notFound, scopeOf } from '../release/find.ts';
+import { POLICY_VIEW } from './policy-view.ts';
 import { appliedSources, namedRevisions } from './running.ts';
 
 export interface GetFlags extends Omit<ListingOptions, 'output'> {
@@ -35,33 +37,44 @@ interface Summary {
   message: string;
 }
 
-export async function getReleases(
+type WithConditions = KubeObject & { status?: { conditions?: Condition[] } };
+
+export function getObjects(command: Command, name: string | undefined, flags: GetFlags): Promise<void> {
+  return flags.kind === 'policy'
+    ? showObjects(command, name, { ...flags, allNamespaces: false }, POLICY_VIEW)
+    : showObjects(command, name, flags, { summarise, columns: columns(flags) });
+}
+
+async function showObjects<T extends WithConditions, Row extends ObjectName>(
   command: Command,
   name: string | undefined,
   flags: GetFlags,
+  view: View<T, Row>,
 ): Promise<void> {
   const isSelected = statusFilter(flags.statusSelector);
   const output = flags.output === 'wide' ? undefined : flags.output;
-  const listing = new Listing(columns(flags), { ...flags, output });
+  const listing = new Listing(view.columns, { ...flags, output });
   const printed = new Map<string, string>();
   // Most writes to a status change nothing that is shown.
-  const isNews = (summary: Summary): boolean => {
+  const isNews = (summary: Row): boolean => {
     const [before, now] = [printed.get(objectKey(summary)), JSON.stringify(summary)];
     printed.set(objectKey(summary), now);
     return before !== now;
   };
-  const show = (releases: Managed[]): void =>
+  const show = (objects: T[]): void =>
     print(
-      listing.format(releases.filter((each) => isNews(summarise(each)) && isSelected(each)).map(summarise)),
+      listing.format(
+        objects.filter((each) => isNews(view.summarise(each)) && isSelected(each)).map(view.summarise),
+      ),
     );
 
   await withCluster(command, async (cluster) => {
     const selection = {
-      namespace: flags.allNamespaces ? undefined : cluster.namespace,
+      namespace: scopeOf(cluster, flags.allNamespaces),
       labelSelector: flags.labelSelector,
       fieldSelector: name === undefined ? undefined : `metadata.name=${name}`,
     };
-    const listed = await listObjects(cluster, selection);
+    const listed = await listObjects<T>(cluster, selection);
     const mayBeEmpty = flags.watch ?? (output !== undefined && name === undefined);
     if (listed.length === 0 && !mayBeEmpty) throw notFound(cluster.kind, selection.namespace, name);
     show(listed);
@@ -70,17 +83,19 @@ export async function getReleases(
       kind: cluster.kind,
       selections: [selection],
       listed,
-      onChange: (release) => show([release]),
+      onChange: (object) => show([object]),
       onDelete: ({ metadata }) => {
         printed.delete(objectKey(metadata));
-        log.warning(`${cluster.kind.kind} ${objectKey(metadata)} has gone`);
+        log.warning(
+          `${cluster.kind.kind} ${metadata.namespace ? objectKey(metadata) : metadata.name} has gone`,
+        );
       },
     });
   });
 }
 
 /** Reads `type=status` or `type!=status`, in any letter case. */
-export function statusFilter(selector: string | undefined): (release: Managed) => boolean {
+export function statusFilter(selector: string | undefined): (release: WithConditions) => boolean {
   if (selector === undefined) return () => true;
   const [, type, operator, status] = /^(\w+)(!?=)(\w+)$/.exec(selector.toLowerCase()) ?? [];
   if (operator === undefined)
