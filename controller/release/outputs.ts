@@ -1,11 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
-import { API_GROUP, RADIUS_RELEASE } from '../../api/names.ts';
+import { API_GROUP, CONTROLLER_NAME, RADIUS_RELEASE } from '../../api/names.ts';
 import { ownerReferenceTo, type RadiusRelease } from '../../api/release.ts';
 import { hasSecret, hasUnknown, reveal } from '../../pkg/arm/value.ts';
-import { stringifyJson } from '../../pkg/base/json/json.ts';
+import { digObject, type JsonObject, stringifyJson } from '../../pkg/base/json/json.ts';
+import { errorMessage } from '../../pkg/base/thrown.ts';
+import { hasStatus } from '../../pkg/kube/client.ts';
+import { appliedFields } from '../../pkg/objects/applied-fields.ts';
 import {
   CONFIG_MAP,
   type DataObject,
+  type ObjectMeta,
   type ObjectName,
   type ResourceKind,
   SECRET,
@@ -125,13 +129,21 @@ async function store(
     annotations: { [RELEASE_ANNOTATION]: release.metadata.name },
     ownerReferences: [ownerReferenceTo(release)],
   };
-  const existing = await kube.get<DataObject>(kind, metadata, signal);
-  if (existing === undefined) {
-    await kube.apply(kind, { metadata, data }, signal);
-    return;
-  }
+  const { labels, annotations: common } = release.spec.commonMetadata ?? {};
+  const wanted = { ...metadata, labels, annotations: { ...common, ...metadata.annotations } };
+  const apply = async (): Promise<void> => {
+    await kube.apply(kind, { metadata: wanted, data }, signal).catch((error: unknown) => {
+      if (!hasStatus(error, 422) || !/metadata\.(labels|annotations)/.test(errorMessage(error))) throw error;
+      throw stalled(
+        'InvalidParameters',
+        `spec.commonMetadata is refused, so correct it: ${errorMessage(error)}`,
+      );
+    });
+  };
+  const existing = await kube.get<DataObject & JsonObject>(kind, metadata, signal);
+  if (existing === undefined) return apply();
 
-  const { annotations, ownerReferences = [] } = existing.metadata;
+  const { ownerReferences = [] } = existing.metadata;
   const isOwned = ownerReferences.some(({ uid }) => uid === release.metadata.uid);
   if (!isOwned && !isRestored(existing, release, data)) {
     throw waiting(
@@ -139,14 +151,24 @@ async function store(
       `the ${kind.kind} ${name} exists and was not made by this release: delete it, or choose another name`,
     );
   }
-  if (isOwned && annotations?.[RELEASE_ANNOTATION] && isDeepStrictEqual(existing.data ?? {}, data)) return;
-  // An apply would leave an output that has gone, since after a restore its key belongs to the backup tool.
-  const removed = Object.fromEntries(Object.keys(existing.data ?? {}).map((key) => [key, null]));
-  const body = {
-    metadata: isOwned ? { annotations: metadata.annotations } : metadata,
-    data: { ...removed, ...data },
-  };
-  await kube.patch(kind, metadata, { type: 'merge', body }, signal);
+  if (!isOwned || !isDeepStrictEqual(existing.data ?? {}, data)) {
+    // An apply would leave an output that has gone, since after a restore its key belongs to the backup tool.
+    const removed = Object.fromEntries(Object.keys(existing.data ?? {}).map((key) => [key, null]));
+    const body = { metadata: isOwned ? {} : metadata, data: { ...removed, ...data } };
+    await kube.patch(kind, metadata, { type: 'merge', body }, signal);
+  }
+  // Labels and annotations are applied, so that Kubernetes knows which are ours and leaves those of others alone.
+  if (!hasMetadata(existing, wanted)) await apply();
+}
+
+/** Whether it has all the labels and annotations that are wanted, and no other that the controller has applied. */
+function hasMetadata(object: DataObject & JsonObject, wanted: ObjectMeta): boolean {
+  const applied = digObject(appliedFields(object, CONTROLLER_NAME), 'metadata');
+  return (['labels', 'annotations'] as const).every((field) =>
+    Object.keys({ ...digObject(applied, field), ...wanted[field] }).every(
+      (key) => object.metadata[field]?.[key] === wanted[field]?.[key],
+    ),
+  );
 }
 
 /** Whether an object that the release does not own was written by it under an earlier UID. */

@@ -3,7 +3,7 @@ import { RADIUS_POLICY, SUSPEND_REASON } from '../../../api/names.ts';
 import { parse } from 'yaml';
 import { CONFIG_MAP, EVENT } from '../../../pkg/kube/objects.ts';
 import { addAccount } from '../../harness/accounts.ts';
-import { application, CORE, environmentFiles, shopFiles } from '../../harness/bicep.ts';
+import { application, CORE, deployment, environmentFiles, shopFiles } from '../../harness/bicep.ts';
 import { TestCli } from '../../harness/cli.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { useStack } from '../../harness/suite.ts';
@@ -175,17 +175,6 @@ test(
       'PUT Applications.Core/applications/shop',
       `PUT ${WEB}`,
     ]);
-
-    const outputs = { namespace: s.name, name: 'outputs' };
-    await cluster.kube.patch(
-      CONFIG_MAP,
-      outputs,
-      { type: 'merge', body: { data: { flavour: 'edited' } } },
-      cluster.signal,
-    );
-    await eventually(async () =>
-      expect((await cluster.kube.get(CONFIG_MAP, outputs, cluster.signal)).data).toEqual({ flavour: 'new' }),
-    );
   }),
 );
 
@@ -227,5 +216,41 @@ test(
       code: 1,
       stderr: expect.stringContaining('Give release or credential.'),
     });
+  }),
+);
+
+test(
+  'outputs get the common metadata, lose it with the spec, and come back when they are edited',
+  inScenario(async (s) => {
+    const files = { ...environmentFiles(s.name), ...deployment('app', "output host string = 'db'") };
+    const commonMetadata = { labels: { team: 'shop', tier: 'one' }, annotations: { note: 'hello' } };
+    const release = await s.release('shop', {
+      sourceRef: (await s.git('all', files)).ref,
+      writeOutputsTo: { configMapName: 'outputs' },
+      commonMetadata,
+    });
+    await release.ready();
+    const name = { namespace: s.name, name: 'outputs' };
+    const read = () => cluster.kube.get(CONFIG_MAP, name, cluster.signal);
+    expect((await read()).metadata).toMatchObject(commonMetadata);
+
+    const body = { metadata: { labels: { theirs: 'kept', team: 'edited' } }, data: { host: 'x', more: 'x' } };
+    await cluster.kube.patch(CONFIG_MAP, name, { type: 'merge', body }, cluster.signal);
+    await eventually(async () => {
+      const { metadata, data } = await read();
+      expect([metadata.labels.team, data]).toEqual(['shop', { host: 'db' }]);
+    });
+
+    await release.patch({ spec: { commonMetadata: { labels: { tier: null }, annotations: null } } });
+    await release.ready();
+    const { metadata, data } = await read();
+    expect([metadata.labels, metadata.annotations.note, data]).toEqual([
+      { team: 'shop', theirs: 'kept' },
+      undefined,
+      { host: 'db' },
+    ]);
+
+    await release.patch({ spec: { commonMetadata: { labels: { team: 'not a label' } } } });
+    expect((await release.reaches('InvalidParameters')).message).toContain('spec.commonMetadata');
   }),
 );
