@@ -173,7 +173,7 @@ export const ReleaseStatus = Type.Object(
     lastAppliedOriginRevision: optionalText(
       'The commit that this revision was built from, if its artifact says so.',
     ),
-    lastAppliedSources: optionalList(SourceRevision, 'The revision of each source that became ready last.'),
+    lastAppliedSources: optionalList(SourceRevision, 'The revision of each source that was healthy last.'),
     lastAttemptedDigest: optionalText(
       'A keyed hash of the files and values that were rendered last, as in history.',
     ),

@@ -21,6 +21,11 @@ test.each([
   ['so does one that is still rolling out', release('Unknown', { lastAttemptedDigest: 'new' }), 5],
   ['so does one whose new inputs have not rendered', release('False'), 5],
   ['a version that has turned unhealthy is undone', release('False', { lastAttemptedDigest: 'digest 5' }), 4],
+  [
+    'but not one that waits for its inputs',
+    release('False', { lastAttemptedDigest: 'digest 5', conditions: [{ type: 'Ready', status: 'False', reason: 'DependencyNotReady' }] }),
+    5,
+  ],
   ['a held one goes further back', release('True', { rollbackTo: 4, runningVersion: 4 }), 3],
   [
     'also if the held version has turned unhealthy',

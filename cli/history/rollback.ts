@@ -59,9 +59,11 @@ export function chooseVersion(release: RadiusRelease, written: string | undefine
 /** Whether the last change has not become a version. Otherwise the release may be unready because that very version fails. */
 function hasMovedOn(release: RadiusRelease, running: HistoryEntry): boolean {
   const ready = readyCondition(release);
-  if (release.spec.rollbackTo !== undefined)
-    return ready?.status !== 'True' && release.spec.rollbackTo !== running.version;
-  return ready?.status !== 'True' && release.status?.lastAttemptedDigest !== running.digest;
+  if (ready?.status === 'True') return false;
+  if (release.spec.rollbackTo !== undefined) return release.spec.rollbackTo !== running.version;
+  // A release that waits like this may not have looked at its new inputs yet.
+  const awaitsInputs = ['DependencyNotReady', 'ArtifactFailed'].includes(ready?.reason ?? '');
+  return awaitsInputs || release.status?.lastAttemptedDigest !== running.digest;
 }
 
 function predecessorOf(entry: HistoryEntry, history: HistoryEntry[]): HistoryEntry | undefined {

@@ -26,7 +26,7 @@ interface Summary {
   name: string;
   source?: string;
   revision?: string;
-  /** Those of what became ready last, `sourceRef` first. */
+  /** Those of what was healthy last, `sourceRef` first. */
   sources?: SourceRevision[];
   version?: number;
   rollbackTo?: number;
@@ -114,7 +114,7 @@ function summarise(release: Managed): Summary {
     name: metadata.name,
     ...(isRelease(release) && {
       source: sourceKey(sourceName(release, release.spec.sourceRef)),
-      revision: release.status?.lastAppliedRevision ?? '',
+      revision: appliedSources(release)[0]?.revision ?? release.status?.lastAppliedRevision ?? '',
       sources: appliedSources(release),
       version: runningVersion(release),
       rollbackTo: release.spec.rollbackTo,

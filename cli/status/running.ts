@@ -6,13 +6,13 @@ import { shortHashes } from '../listing.ts';
 export interface SourceState {
   /** As `kind/namespace/name`. */
   name: string;
-  /** The revision that became ready last. */
+  /** The revision that was healthy last. */
   applied?: string;
   /** What the source had at the last reconcile, if that is another. */
   available?: string;
 }
 
-/** The sources of what became ready last, `sourceRef` first. */
+/** The sources of what was healthy last, `sourceRef` first. */
 export function appliedSources(release: RadiusRelease): SourceRevision[] {
   const { spec, status } = release;
   if (status?.lastAppliedSources) return status.lastAppliedSources;

@@ -60,6 +60,8 @@ export interface Outcome extends Pick<
   isAwaited?: boolean;
   /** A Kustomization waits for the release before it applies a newer revision. If the run fails, this ends that wait. */
   deadlock?: Failure;
+  /** Those of the version that the run has seen healthy, which after a rollback are not the present ones. */
+  healthyArtifacts?: SourceArtifact[];
   /** The present inputs, once they have rendered. */
   rendered?: { digest: string; recorder: Recorder };
 

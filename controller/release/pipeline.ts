@@ -115,6 +115,7 @@ class Pipeline {
     if (this.#purpose === 'present' && this.#waitsToPrune()) return;
     await writeOutputs(this.#run, desired.rendering.deployments, this.#planner.round.resolver);
 
+    outcome.healthyArtifacts = recorder.inputs.sources;
     if (this.#purpose === 'requested rollback') outcome.runningVersion = release.spec.rollbackTo;
     if (this.#purpose === 'present') {
       // The version is stored before the prune, since the one before it cannot run without what is deleted.

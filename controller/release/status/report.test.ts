@@ -28,7 +28,7 @@ const ready = after(fresh, outcome(fresh, 'r1', file('a')));
 const summary = ({ conditions }) =>
   conditions.map(({ type, status, reason }) => `${type} ${status} ${reason}`);
 
-test('the origin and the sources that were applied are those of what became ready, also in a hold', () => {
+test('the origin is that of what became ready, and the applied sources are those that run after any rollback', () => {
   const built = (revision) => [
     {
       kind: 'OCIRepository',
@@ -37,14 +37,14 @@ test('the origin and the sources that were applied are those of what became read
     },
   ];
   const applied = ({ status }) => [status.lastAppliedOriginRevision, status.lastAppliedSources[0].revision];
-  const second = after(ready, { ...outcome(ready), artifacts: built('r2') });
-  const third = { ...outcome(second), artifacts: built('r3') };
+  const second = after(ready, { ...outcome(ready, 'r2'), healthyArtifacts: built('r2') });
+  const third = outcome(second, 'r3');
+  const failures = [stalled('RetriesExceeded', '')];
   expect(applied(second)).toEqual(['origin of r2', 'r2']);
-  expect(applied(after(second, { ...third, failures: [stalled('BuildFailed', '')] }))).toEqual(
-    applied(second),
-  );
-  expect(applied(after(second, { ...third, heldArtifacts: built('r1') }))).toEqual(['origin of r1', 'r1']);
-  expect(applied(after(second, outcome(second, 'r4')))).toEqual([undefined, 'r4']);
+  expect(applied(after(second, { ...third, failures }))).toEqual(['origin of r2', 'r2']);
+  const rolledBack = { ...third, healthyArtifacts: built('r1') };
+  expect(applied(after(second, rolledBack))).toEqual(['origin of r1', 'r1']);
+  expect(applied(after(second, { ...rolledBack, failures }))).toEqual(['origin of r2', 'r1']);
 });
 
 test('a stalled file outranks the others, which are named too, and keeps the applied revision', () => {

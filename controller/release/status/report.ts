@@ -142,10 +142,8 @@ export function finalStatus(
   if (isReady || summary.some(({ type }) => type === ConditionType.Stalled))
     status.observedGeneration = generation;
   if (isReady) {
-    const applied = outcome.heldArtifacts ?? outcome.artifacts ?? [];
     status.lastAppliedRevision = status.lastAttemptedRevision;
-    status.lastAppliedOriginRevision = applied[0]?.artifact.metadata?.[ORIGIN_REVISION];
-    status.lastAppliedSources = nonEmpty(sourceRevisions(applied));
+    status.lastAppliedOriginRevision = outcome.healthyArtifacts?.[0]?.artifact.metadata?.[ORIGIN_REVISION];
   }
   status.lastHandledRollbackAt = handledRollback(release, summary);
   status.incident = isReady ? undefined : incidentAfter(latest, allFailures({ ...outcome, failures }), now);
@@ -252,6 +250,7 @@ function progressOf(
     lastAttemptedDigest:
       outcome.rendered?.digest ??
       (release && hasNewInput(release, outcome) ? undefined : latest.lastAttemptedDigest),
+    ...(outcome.healthyArtifacts && { lastAppliedSources: sourceRevisions(outcome.healthyArtifacts) }),
     lastHandledForceAt: outcome.lastHandledForceAt,
     locations: outcome.locations,
     history,

@@ -95,6 +95,18 @@ test('a request for a rollback deploys no commit, and does not outlast a resumpt
   expect(shop.newWrites()).toEqual([]);
 });
 
+test('a dependent does not take a commit for applied when a suspended release has only seen it in a rollback', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')], b: [cache('user')] }, { a: {}, b: { dependsOn: [{ name: 'a' }] } });
+  shop.edit('a', { suspend: true, rollbackTo: 1 });
+  shop.commit(tree({ a: [cache('db', '2')], b: [cache('user', '2')] }));
+  annotate(shop, { [ROLLBACK_REQUEST]: 'now' });
+  await shop.untilIdle();
+  shop.edit('a', { rollbackTo: undefined });
+  await shop.finish();
+  expect([shop.verdict('a'), shop.verdict('b'), shop.newWrites()]).toEqual(['Ready', 'DependencyNotReady', []]);
+});
+
 test('an output that is deleted comes back without waiting for the interval', async () => {
   await using shop = new Shop();
   await shop.start({}, {});
