@@ -84,8 +84,26 @@ test.each(['2.6', '2.7', '2.8', '2.9'])(
     const schemas = (objects) =>
       objects.flatMap(({ spec }) => spec?.versions.map(({ schema }) => schema) ?? []);
     expect(schemas(built)).toEqual(schemas(live));
+
+    await output('flux-radius', ['uninstall', '--silent']);
+    const restored = JSON.parse(await output('kubectl', ['get', 'crds', '-o', 'json'])).items;
+    expect(schemas(restored)).toEqual(schemas(crds));
   },
 );
+
+// The operator adds a FluxInstance's patches to its own kustomization, after those for its own kinds.
+test("the FluxInstance's patches give what those for Flux 2.9 do", async () => {
+  const crds = await Promise.all(Object.keys(specs).map((plural) => crdOf('2.9', plural)));
+  const instance = parse(await readFile(path('flux/operator/flux-instance.yaml'), 'utf8'));
+  async function build(fields) {
+    await writeFiles(path('.'), {
+      'gotk-components.yaml': crds.map((crd) => stringify(crd)).join('---\n'),
+      'kustomization.yaml': stringify({ resources: ['gotk-components.yaml'], ...fields }),
+    });
+    return output('kustomize', ['build', path('.')]);
+  }
+  expect(await build(instance.spec.kustomize)).toBe(await build({ components: ['flux/2.9'] }));
+});
 
 test('the patch for another Flux is refused, rather than landing on the wrong version', async () => {
   await replaceCrds([await crdOf('2.6', 'alerts')]);

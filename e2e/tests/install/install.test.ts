@@ -131,6 +131,24 @@ describe('the manifests', () => {
     ]);
   });
 
+  test('with Flux elsewhere, the policy, the alerts and the trust follow it', async () => {
+    const chart = [
+      ...helmArguments('gitops', ['network-policy']),
+      '--set=fluxNamespace=flux,clusterDomain=corp.test',
+    ];
+    const flags = ['-n=gitops', '--flux-namespace=flux', '--cluster-domain=corp.test', `--image=${IMAGE}`];
+    const exported = await install('--export', '--components-extra=network-policy', ...flags);
+    for (const objects of [exported.stdout, await output('helm', ['template', ...chart])].map(byName)) {
+      expect(objects[`NetworkPolicy/allow-${NAME}`].metadata.namespace).toBe('flux');
+      expect(objects[`Deployment/${NAME}`].spec.template.spec.containers[0].args).toEqual([
+        '--events-addr=http://notification-controller.flux.svc.corp.test./',
+        '--log-level=info',
+        '--enable-leader-election',
+        '--trusted-namespaces=flux,gitops',
+      ]);
+    }
+  });
+
   test("the pod's arguments, ports and grace period fit the controller", async () => {
     const pod = byName(await kustomize('flux-system', []))[`Deployment/${NAME}`].spec.template.spec;
     const [{ args, ports }] = pod.containers;
@@ -161,12 +179,15 @@ describe('in a namespace that enforces restricted Pod Security', () => {
     await kubectl(`delete deployments --all --all-namespaces --cascade=foreground`);
     await kubectl(`delete --ignore-not-found clusterrole,clusterrolebinding ${NAME}`);
     await kubectl(`delete serviceaccounts --all-namespaces --field-selector=metadata.name=${NAME}`);
+    await kubectl(`delete --ignore-not-found clusterrole flux-radius-view`);
+    await kubectl(`delete resourcequotas --all --all-namespaces`);
     await kubectl(`delete crds --all`);
   });
 
   test('the base rolls out, and each component is accepted', async () => {
     await apply(await kustomize('flux-system', []));
     expect(await kubectl(`rollout status deployment/${NAME} -n flux-system`)).toContain('successfully');
+    expect(await kubectl('get pods -n flux-system -o jsonpath={.items[0].spec.priority}')).toBe('2000000000');
 
     for (const kind of ['PodMonitor', 'PrometheusRule']) await apply(stringify(operatorCrd(kind)));
     await kubectl('wait crds --all --for=condition=Established');
@@ -186,12 +207,26 @@ describe('in a namespace that enforces restricted Pod Security', () => {
       extraVolumes: [{ name: 'ca', configMap: { name: 'ca' } }],
       extraVolumeMounts: [{ name: 'ca', mountPath: '/ca' }],
       tolerations: [{ key: 'dedicated', operator: 'Exists' }],
-      priorityClassName: 'system-cluster-critical',
+      priorityClassName: 'system-node-critical',
+      podLabels: { team: 'platform', 'azure.workload.identity/use': true },
+      podAnnotations: { 'prometheus.io/scrape': 'false' },
+      podSecurityContext: { runAsUser: 1000, fsGroup: null },
+      securityContext: { runAsGroup: 1001 },
+      serviceAccount: { annotations: { 'example.test/role': 'deployer' } },
     };
     const chart = helmArguments('gitops', ['network-policy', 'grafana-dashboard', 'flux-logs']);
     await output('helm', ['install', ...chart, '--wait', '--values=-'], stringify(values));
-    const [{ spec }] = JSON.parse(await kubectl('get pods -n gitops -o json')).items;
+    const [{ metadata, spec }] = JSON.parse(await kubectl('get pods -n gitops -o json')).items;
+    expect(metadata).toMatchObject({
+      labels: { team: 'platform', 'azure.workload.identity/use': 'true' },
+      annotations: { ...values.podAnnotations, 'prometheus.io/port': '8080' },
+    });
+    expect(JSON.parse(await kubectl(`get serviceaccount ${NAME} -n gitops -o json`)).metadata).toMatchObject(
+      values.serviceAccount,
+    );
+    expect(spec.securityContext).not.toHaveProperty('fsGroup');
     expect(spec).toMatchObject({
+      securityContext: { runAsUser: 1000, runAsNonRoot: true },
       imagePullSecrets: values.imagePullSecrets,
       tolerations: expect.arrayContaining(values.tolerations),
       priorityClassName: values.priorityClassName,
@@ -200,6 +235,7 @@ describe('in a namespace that enforces restricted Pod Security', () => {
           image: `${IMAGE_REPOSITORY}@${values.image.digest}`,
           args: ['--log-level=info', '--enable-leader-election', '--concurrent=8'],
           env: [{ name: 'RUNTIME_NAMESPACE' }, ...values.extraEnv],
+          securityContext: { runAsGroup: 1001, readOnlyRootFilesystem: true },
           volumeMounts: [{ name: 'tmp' }, ...values.extraVolumeMounts],
         },
       ],
@@ -210,13 +246,73 @@ describe('in a namespace that enforces restricted Pod Security', () => {
       stderr: expect.stringContaining('is managed by Helm: upgrade it there, or pass --force'),
     });
 
+    expect(await run('flux-radius', ['uninstall', '--silent'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('is managed by Helm: remove it there'),
+    });
+
     await output('helm', ['uninstall', 'flux-radius', '--namespace=gitops']);
     expect(await kubectl('get deployments -n gitops -o name')).toBe('');
     expect(await kubectl(`get ${CRD} -o jsonpath={.spec.names.kind}`)).toBe('RadiusRelease');
   });
 
+  test('each shard of the chart has its own pods and objects, and the components select all of them', async () => {
+    const chart = [...helmArguments('gitops', ['network-policy', 'openshift']), '--set=shards={one,two}'];
+    await output('helm', ['install', ...chart, '--wait']);
+    const { items } = JSON.parse(await kubectl('get deployments -n gitops -o json'));
+    const podsOf = ({ matchLabels }) =>
+      kubectl(`get pods -n gitops -o name -l ${Object.entries(matchLabels).map((pair) => pair.join('='))}`);
+    for (const { spec } of items) expect((await podsOf(spec.selector)).split('\n')).toHaveLength(1);
+    expect(
+      items.map(({ metadata, spec }) => [metadata.name, spec.template.spec.containers[0].args.at(-1)]),
+    ).toEqual([
+      [NAME, '--watch-label-selector=!sharding.fluxcd.io/key'],
+      [`${NAME}-one`, '--watch-label-selector=sharding.fluxcd.io/key=one'],
+      [`${NAME}-two`, '--watch-label-selector=sharding.fluxcd.io/key=two'],
+    ]);
+    const components = byName(await kustomize('gitops', COMPONENTS));
+    const policy = components[`NetworkPolicy/allow-${NAME}`].spec;
+    for (const selector of [
+      policy.ingress[0].from[0].podSelector,
+      components[`PodMonitor/${NAME}`].spec.selector,
+    ])
+      expect((await podsOf(selector)).split('\n')).toHaveLength(3);
+    expect((await run('flux-radius', ['check'])).stderr).toContain(`✔ ${NAME}-two: 1/1 ready`);
+    expect(await kubectl(`auth can-i --list -n gitops --as=system:serviceaccount:gitops:${NAME}`)).toMatch(
+      /^securitycontextconstraints.* \[nonroot-v2\] +\[use\]$/m,
+    );
+    await output('helm', ['uninstall', 'flux-radius', '--namespace=gitops', '--wait']);
+  });
+
+  test("a namespace's viewer can list releases by Flux's categories, and its admin cannot write one", async () => {
+    await apply(await kustomize('flux-system', []));
+    await kubectl('wait crds --all --for=condition=Established');
+    const release = {
+      apiVersion: 'radius.contrib.fluxcd.io/v1alpha1',
+      kind: 'RadiusRelease',
+      metadata: { name: 'shop', namespace: 'default' },
+      spec: { interval: '1h', prune: true, sourceRef: { kind: 'GitRepository', name: 'shop' } },
+    };
+    await apply(stringify(release));
+    for (const role of ['view', 'admin'])
+      await kubectl(`create rolebinding ${role} -n default --clusterrole=${role} --user=${role}`);
+    // A cache of its own, since kubectl would go by the categories that it saw in an earlier test.
+    const get = (what) => kubectl(`get ${what} -n default -o name --as=view --cache-dir=${path('viewer')}`);
+    for (const what of ['rr', 'all', 'fluxcd', 'fluxcd-appliers'])
+      await eventually(async () =>
+        expect(await get(what)).toContain('radiusrelease.radius.contrib.fluxcd.io/shop'),
+      );
+    expect(
+      (await run('kubectl', ['auth', 'can-i', 'create', 'radiusreleases', '--as=admin'])).stdout.trim(),
+    ).toBe('no');
+
+    await kubectl('delete crd radiuspolicies.radius.contrib.fluxcd.io');
+    expect((await run('flux-radius', ['check'])).stderr).toContain('⚠️ this cluster has no RadiusPolicy CRD');
+  });
+
   test('the plugin installs, upgrades, and refuses a second controller', async () => {
     const first = await install(`--image=${IMAGE}`);
+    expect(first.stderr).toContain(`of the context ${await kubectl('config current-context')}\n`);
     expect(first.stderr).toContain(`✔ Deployment/flux-system/${NAME} created`);
     expect(first).toMatchObject({ code: 0, stderr: expect.stringMatching(/✔ install finished\n$/) });
 

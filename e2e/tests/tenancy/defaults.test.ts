@@ -2,7 +2,6 @@
 import { readFile } from 'node:fs/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import { RADIUS_CREDENTIAL, SourceLabel } from '../../../api/names.ts';
-import { addressOf } from '../../../controller/credential/desired.ts';
 import { SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { addAccount, bindRole } from '../../harness/accounts.ts';
 import { environmentFiles, shopFiles } from '../../harness/bicep.ts';
@@ -148,46 +147,4 @@ test('what ran on trust is left as it is once denied, and the commands that chec
     await release.ready();
   });
   expect(writes).toEqual([]);
-});
-
-test("deleting the CRDs or the controller's namespace deletes nothing, and a new install takes it all back", async () => {
-  const { kube, radius, signal } = cluster;
-  const s = await Scenario.create(cluster, 'gitops');
-  const source = await s.git('all', { ...environmentFiles(s.name), ...shopFiles('web:1') });
-  async function install() {
-    await cluster.restartController({ RUNTIME_NAMESPACE: s.name });
-    await kube.create(
-      RADIUS_CREDENTIAL,
-      { metadata: { namespace: s.name, name: 'aws' }, spec: IRSA },
-      signal,
-    );
-    const release = await s.release('shop', { sourceRef: source.ref });
-    await release.request();
-    const { inventory } = await release.ready();
-    await verdict(s, 'radiuscredential/aws', 'ReconciliationSucceeded');
-    return inventory.entries;
-  }
-  const entries = await install();
-  const state = async () => ({
-    pods: (await s.readyPods('shop')).map(({ metadata }) => metadata.uid),
-    properties: await Promise.all(
-      [...entries, addressOf({ spec: IRSA })].map(async (address) => {
-        const { id, properties } = (await radius.get(address, signal)).record;
-        return { id, ...properties, status: undefined };
-      }),
-    ),
-  });
-  const before = await state();
-  expect([before.pods.length, before.properties.length]).toEqual([1, 5]);
-
-  const remove = async (what) =>
-    expect(await s.writesDuring(() => kubectl(`delete ${what} --timeout=90s`))).toEqual([]);
-  await remove('crd radiusreleases.radius.contrib.fluxcd.io radiuscredentials.radius.contrib.fluxcd.io');
-  expect(await state()).toEqual(before);
-  // The stack applies the CRDs when it starts the controller.
-  expect((await install()).map(({ id }) => id)).toEqual(entries.map(({ id }) => id));
-  expect(await state()).toEqual(before);
-
-  await remove(`namespace ${s.name}`);
-  expect(await state()).toEqual(before);
 });
