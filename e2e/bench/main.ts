@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { Cluster } from '../harness/cluster.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
 import { benchManyApplications, benchOneApplication } from './changes.ts';
+import { benchCrowdedCluster } from './crowded-cluster.ts';
 import { bareFleet, benchFleet } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchMasking } from './masking.ts';
@@ -32,6 +33,7 @@ const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
     const bare = await onNewStack((cluster) => bareFleet(cluster, Number(size)));
     await onNewStack((cluster) => benchFleet(cluster, Number(size), bare));
   },
+  crowded: (deployments = '15000') => benchCrowdedCluster(Number(deployments)),
   large: () => onNewStack(benchLargeRelease),
 };
 
