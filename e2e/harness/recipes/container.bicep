@@ -16,7 +16,17 @@ var hosts = map(items(context.resource.?connections ?? {}), connection => {
   name: toUpper('${connection.key}_HOST')
   value: connection.value.properties.?host ?? connection.value.properties.?hosts.?main ?? 'none'
 })
-var variables = map(items(main.?env ?? {}), variable => { name: variable.key, value: variable.value.value })
+var variables = map(items(main.?env ?? {}), variable => contains(variable.value, 'valueFrom')
+  ? {
+      name: variable.key
+      valueFrom: {
+        secretKeyRef: {
+          name: variable.value.valueFrom.secretKeyRef.secretName
+          key: variable.value.valueFrom.secretKeyRef.key
+        }
+      }
+    }
+  : { name: variable.key, value: variable.value.value })
 
 resource deployment 'apps/Deployment@v1' = {
   metadata: { name: name, labels: labels }

@@ -1,12 +1,14 @@
 import { expect, test } from '@jest/globals';
-import { CONFIG_MAP, DEPLOYMENT, NAMESPACE, SECRET } from '../../../pkg/kube/objects.ts';
+import { CONFIG_MAP, DEPLOYMENT, EVENT, NAMESPACE, SECRET } from '../../../pkg/kube/objects.ts';
 import { addAccount, bindRole, grantOnGroup, SERVICE_ACCOUNT } from '../../harness/accounts.ts';
-import { environmentFiles } from '../../harness/bicep.ts';
+import { application, container, environmentFiles } from '../../harness/bicep.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { useStack } from '../../harness/suite.ts';
 
 const { cluster, inScenario } = useStack();
 const { kube, signal } = cluster;
+
+const JOB = { apiVersion: 'batch/v1', kind: 'Job', plural: 'jobs' };
 
 const get = (s, kind, name) => kube.get(kind, { namespace: s.name, name }, signal);
 const edit = (s, kind, name, body) =>
@@ -282,5 +284,117 @@ test(
     await eventually(async () => {
       expect(await messages(release)).toContain('ConfigMap/older let go: it is left behind');
     });
+  }),
+);
+
+const job = (image, more = '') => `resource migrate 'batch/Job@v1' = {
+  metadata: { name: 'migrate' }
+  spec: {
+    backoffLimit: 0
+    ${more}
+    template: { spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'example.test/${image}' }] } }
+  }
+}`;
+
+test(
+  'a Job gates a rollout: one that fails is rolled back from, and the next commit runs a new one first',
+  inScenario(async (s) => {
+    const files = (migration, version) => {
+      const waiting = container('web', `'example.test/web:${version}'`).replace(
+        '  properties',
+        '  dependsOn: [migrate]\n  properties',
+      );
+      return objects(s, application('shop', job(migration), waiting));
+    };
+    const images = async () => (await s.readyPods('shop')).map(({ spec }) => spec.containers[0].image);
+    const spec = { force: true, remediation: { rollback: true } };
+    const { source, release } = await start(
+      s,
+      { ...environmentFiles(s.name), ...files('migrate:1', 1) },
+      spec,
+      'admin',
+    );
+    await release.ready();
+
+    const writes = await s.writesDuring(async () => {
+      await source.commit(files('crashes:2', 2));
+      expect((await release.reaches('RetriesExceeded')).message).toMatch(
+        /rolled back to version 1 [^]*Job\/migrate failed to deploy: BackoffLimitExceeded.*pod migrate-\S+: container main exited with code 3/,
+      );
+    });
+    expect([writes, await images()]).toEqual([[], ['example.test/web:1']]);
+
+    await source.commit(files('migrate:3', 3));
+    await release.ready();
+    const { spec: ran, status } = await get(s, JOB, 'migrate');
+    const [pod] = await s.readyPods('shop');
+    expect([ran.template, pod].map((each) => each.spec.containers[0].image)).toEqual([
+      'example.test/migrate:3',
+      'example.test/web:3',
+    ]);
+    expect(pod.metadata.creationTimestamp >= status.completionTime).toBe(true);
+  }),
+);
+
+test(
+  'a Job runs again only after it has failed and was asked to, and never after its time to live',
+  inScenario(async (s) => {
+    const ttl = 'ttlSecondsAfterFinished: 0';
+    const { source, release } = await start(s, objects(s, job('crashes:1', ttl)), { retryInterval: '1s' });
+    const eventsOf = async (reason) =>
+      (await kube.list(EVENT, { namespace: s.name, fieldSelector: `reason=${reason}` }, signal)).items;
+    const uid = async () => (await get(s, JOB, 'migrate'))?.metadata.uid;
+    await release.reaches('DeploymentFailed');
+    const first = await uid();
+    await eventually(async () =>
+      expect((await eventsOf('DeploymentFailed')).some(({ count }) => count > 1)).toBe(true),
+    );
+    expect(await uid()).toBe(first);
+    await release.request();
+    await eventually(async () => expect([first, undefined]).not.toContain(await uid()));
+
+    await source.commit(objects(s, job('migrate:2', ttl)));
+    await release.ready();
+    await eventually(async () => expect(await uid()).toBeUndefined());
+    const pods = async () => (await eventsOf('SuccessfulCreate')).length;
+    const before = await pods();
+    await release.request();
+    await release.ready();
+    await release.patch({ spec: { commonMetadata: { labels: { team: 'shop' } } } });
+    await release.ready();
+    expect([await uid(), await pods()]).toEqual([undefined, before]);
+  }),
+);
+
+test(
+  'an object has a health and the common metadata, and is recreated only by force, if it is valid and not retained',
+  inScenario(async (s) => {
+    const frozen = (data) => objects(s, configMap('frozen', data).replace('data:', 'immutable: true\ndata:'));
+    const healthCheckExprs = [
+      { apiVersion: 'v1', kind: 'ConfigMap', failed: "data.a == 'bad'", current: "data.a != ''" },
+    ];
+    const commonMetadata = { labels: { team: 'shop' }, annotations: { note: 'hello' } };
+    const { source, release } = await start(s, frozen("a: 'bad'"), { healthCheckExprs, commonMetadata });
+    const failsWith = (text) =>
+      eventually(async () => expect((await release.reaches('DeploymentFailed')).message).toContain(text));
+    expect((await release.reaches('HealthCheckFailed')).message).toContain(
+      'ConfigMap/frozen: the expression "failed"',
+    );
+    const original = await get(s, CONFIG_MAP, 'frozen');
+    expect(original.metadata).toMatchObject(commonMetadata);
+
+    await source.commit(frozen("a: 'good'"));
+    await failsWith('data cannot be changed in place: set spec.force');
+    await release.patch({ spec: { force: true, retain: ['ConfigMap/frozen'] } });
+    await failsWith('retain keeps it');
+    await source.commit(frozen("'not a key': 'good'"));
+    await failsWith('not a key');
+    await release.patch({ spec: { retain: null } });
+    await failsWith('not a key');
+    expect(await get(s, CONFIG_MAP, 'frozen')).toEqual(original);
+
+    await source.commit(frozen("a: 'good'"));
+    await release.ready();
+    expect((await get(s, CONFIG_MAP, 'frozen')).data).toEqual({ a: 'good' });
   }),
 );

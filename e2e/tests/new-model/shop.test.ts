@@ -204,3 +204,33 @@ test(
     expect(await kubectl(s, 'get', 'deployments', '-o', 'name')).toBe('');
   }),
 );
+
+test(
+  'a rotated secret restarts the pods that read its key, and no others',
+  inScenario(async (s) => {
+    const reader = (name) =>
+      resource(
+        CONTAINERS,
+        name,
+        `containers: { main: { image: 'example.test/web:1', env: { KEY: { valueFrom: { secretKeyRef: { secretName: login.name, key: '${name}' } } } } } }`,
+      );
+    const files = (token) =>
+      applicationFiles(
+        'shop',
+        resource(SECRETS, 'login', `data: { orders: { value: '${token}' }, mailer: { value: 'unchanged' } }`),
+        reader('orders'),
+        reader('mailer'),
+      );
+    const generations = () =>
+      Promise.all(['orders', 'mailer'].map((name) => field(s, name, '.metadata.generation')));
+    const source = await s.git('all', { ...platformFiles(s), ...files('first-token') });
+    const release = await s.release('shop', { sourceRef: source.ref });
+    await release.ready();
+
+    await source.commit(files('second-token'));
+    await release.ready();
+    await release.request();
+    await release.ready();
+    expect(await generations()).toEqual(['2', '1']);
+  }),
+);

@@ -5,13 +5,7 @@ import { sleep } from '../../base/time.ts';
 import type { Address, LiveResource } from '../../radius/api.ts';
 import { RadiusError } from '../../radius/errors.ts';
 import { shortId, traitsOf } from '../../radius/ids.ts';
-import {
-  isFailedState,
-  isFinalState,
-  isUnfinished,
-  pollDelay,
-  provisioningState,
-} from '../../radius/polling.ts';
+import { isFailedState, isUnfinished, pollDelay, provisioningState } from '../../radius/polling.ts';
 import { hasWriteTag } from '../../radius/tags.ts';
 import type { Trouble } from '../../workloads/pod-trouble.ts';
 import { type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
@@ -61,15 +55,15 @@ export class PendingRollout {
     const { id, apiVersion } = this.#address;
     const { round, inputWatch } = this.#applying;
     const record = (await round.observer.read(id, apiVersion))?.record;
-    const key = isFinalState(provisioningState(record)) ? undefined : await this.#deployment();
-    if (record && key && !hasWriteTag(record, this.#token))
-      await endRadiusWait(this.#address, key, this.#applying);
-    if (record && isUnfinished(record) && hasWriteTag(record, this.#token)) await this.#restartForSecrets();
+    if (record && isUnfinished(record))
+      await (hasWriteTag(record, this.#token)
+        ? this.#restartForSecrets()
+        : endRadiusWait(this.#address, this.#applying));
     try {
       return await round.observer.readIdle(this.#address, inputWatch.signal);
     } catch (error) {
       const isBusy = error instanceof Failure && error.reason === 'OperationInProgress';
-      const trouble = isBusy && key ? await this.#look() : undefined;
+      const trouble = isBusy && traitsOf(id).isDeployment ? await this.#look() : undefined;
       if (trouble === undefined) throw error;
       throw waiting(
         'OperationInProgress',

@@ -155,20 +155,20 @@ class ResourceWrite {
     using rollout = workload === undefined ? undefined : writer.rollouts?.expect(workload);
     const started = Date.now();
     let reply: JsonObject | undefined;
+    const put = (): Promise<LiveResource | undefined> =>
+      writer.radius.put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
+        onAccepted: (body) => {
+          reply = body;
+          this.#releaseName?.();
+        },
+        cue: rollout?.ended,
+        until: inputWatch.signal,
+      });
     try {
       const operation = isObjectId(id)
         ? new ObjectWrite(node.step, this.#applying).run(this.#body, live)
-        : writer.radius.put(node.step, keepingPruneTag(id, this.#body, live?.record), live, observer.signal, {
-            onAccepted: (body) => {
-              reply = body;
-              this.#releaseName?.();
-            },
-            cue: rollout?.ended,
-            until: inputWatch.signal,
-          });
-      const written = await this.#rollout
-        .follow(operation, live?.record, before)
-        .finally(() => observer.forget(id));
+        : this.#rollout.follow(put(), live?.record, before);
+      const written = await operation.finally(() => observer.forget(id));
       if (written) observer.learn(id, written);
     } catch (error) {
       if (error instanceof Superseded || error instanceof Overdue) throw error;

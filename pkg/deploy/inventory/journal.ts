@@ -114,7 +114,7 @@ export class Journal extends Inventory {
   /** Makes all that is deployed due again. */
   force(): void {
     for (const { id, fingerprint = UNCERTAIN } of this.entries())
-      if (fingerprint !== UNCERTAIN) this.#update(id, { fingerprint: FORCED });
+      this.#update(id, fingerprint === UNCERTAIN ? { started: undefined } : { fingerprint: FORCED });
     for (const [path, record] of this.byPath) this.byPath.set(path, { ...record, fingerprint: undefined });
   }
 

@@ -3,9 +3,10 @@ import type { Failure } from '../../base/failure.ts';
 import { sleep } from '../../base/time.ts';
 import type { LiveResource } from '../../radius/api.ts';
 import { lacksRecipe } from '../../radius/errors.ts';
-import { isAwsId } from '../../radius/ids.ts';
+import { isAwsId, traitsOf } from '../../radius/ids.ts';
 import { managedOutputs } from '../../radius/recipes/outputs.ts';
 import { type InputWatch, type Permit, Superseded } from '../access/permit.ts';
+import { endRadiusWait } from '../apply/end-wait.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
 import { CONCURRENT_OPERATIONS, LATE_WRITE_MS, type Writer } from '../writer.ts';
@@ -103,6 +104,10 @@ async function deleteOne(entry: InventoryEntry, { inputWatch }: Permit, pruning:
   const { observer, ownership } = context;
   // An operation in flight may take long to end, so the resource's owner and heirs are looked at again after it.
   observer.forget(id);
+  if (traitsOf(id).isDeployment)
+    await endRadiusWait(entry, { round: context, writer, inputWatch }).finally(() =>
+      writer.onWait?.(id, undefined),
+    );
   const live = isAwsId(id)
     ? { record: {}, etag: undefined }
     : await observer.readIdle(entry, inputWatch.signal);
