@@ -7,7 +7,7 @@ BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
-.PHONY: help tools test e2e e2e-node e2e-cluster up down demo bench chaos soak fuzz record-bicep build generate format $(CHECKS)
+.PHONY: help tools test e2e e2e-node e2e-argocd e2e-cluster up down demo bench chaos soak fuzz record-bicep build generate format $(CHECKS)
 
 help: ## List these commands
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -31,6 +31,9 @@ e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
 
 e2e-node: ## Run the tests of real pods, with the controller in its image; needs root; ARGS goes to jest
 	@$(STACK) node e2e/on-node.ts $(ARGS) --selectProjects pods
+
+e2e-argocd: ## Run the tests of real Argo CD with our sidecar; needs root, and builds Argo CD the first time
+	@$(STACK) node e2e/on-argocd.ts $(ARGS) --selectProjects argocd
 
 # Testcontainers' reaper would listen on every interface, so the run removes its container itself.
 e2e-cluster: ## Run end-to-end tests on k3s, with our image and Radius's real engine; needs Docker

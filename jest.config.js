@@ -28,5 +28,6 @@ export default {
     },
     // These need a cluster where containers run, which `make e2e-node` or `make e2e-cluster` starts.
     { ...typescript, displayName: 'pods', testMatch: ['<rootDir>/e2e/tests/pods/*.test.ts'] },
+    { ...typescript, displayName: 'argocd', testMatch: ['<rootDir>/e2e/tests/pods/argocd/*.test.ts'] },
   ],
 };

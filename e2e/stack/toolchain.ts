@@ -21,6 +21,14 @@ export interface Extras {
   crdModules: string;
 }
 
+export interface ArgoCd {
+  program: string;
+  /** Its Go module, which holds the manifests. */
+  module: string;
+  /** An archive of its image. */
+  image: string;
+}
+
 const printVariables = `
   exports=$("$0" "$1") || exit
   PATH=
@@ -52,6 +60,14 @@ export async function installDebian(): Promise<{ root: string; bicep: string }> 
 export async function installImages(): Promise<{ containerd: string; images: string }> {
   const variables = await install('images', ['CONTAINERD_PROGRAMS', 'IMAGES_FOLDER']);
   return { containerd: variables.CONTAINERD_PROGRAMS, images: variables.IMAGES_FOLDER };
+}
+
+export async function installArgoCd(): Promise<ArgoCd> {
+  const { ARGOCD_FOLDER: folder, ARGOCD_IMAGE: image } = await install('argocd', [
+    'ARGOCD_FOLDER',
+    'ARGOCD_IMAGE',
+  ]);
+  return { program: join(folder, 'bin/argocd'), module: join(folder, 'modules/argo-cd'), image };
 }
 
 /** Installs what is missing, with progress on stderr, and returns these of the level's variables. */

@@ -33,7 +33,8 @@ parts_of() {
     bench) echo "$(parts_of stack)" peer ;;
     debian) echo "$(parts_of base)" debian ;;
     images) echo "$(parts_of debian)" buildah containerd images ;;
-    *) fail "unknown level '$1': use base, stack, e2e, bench, debian or images" ;;
+    argocd) echo "$(parts_of images)" argocd argocd-image ;;
+    *) fail "unknown level '$1': use base, stack, e2e, bench, debian, images or argocd" ;;
   esac
 }
 

@@ -137,6 +137,58 @@ test('the component adds the sidecar and the scripts, and keeps what Argo CD has
     await expect(runLua(cluster.stack, script, [{}])).rejects.toThrow('attempt to');
 });
 
+test('no wait holds a sync for longer than five minutes', async () => {
+  const ago = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString().replace(/\.\d+/, '');
+  const [lately, long] = [ago(0), ago(3600)];
+  const wave = { 'argocd.argoproj.io/sync-wave': '0' };
+  const object = ({ reason = '', status = 'False', since = long, written = long, annotations = {}, spec = {} }) => ({
+    metadata: {
+      generation: 1,
+      annotations,
+      creationTimestamp: long,
+      managedFields: [{ time: written }, { time: lately, subresource: 'status' }],
+    },
+    spec,
+    status: {
+      conditions: reason ? [{ type: 'Ready', status, reason, message: '', observedGeneration: 1, lastTransitionTime: since }] : [],
+    },
+  });
+  const releases: [string, Parameters<typeof object>[0]][] = [
+    ['Progressing', { written: lately }],
+    ['Degraded', {}],
+    ['Progressing', { reason: 'Progressing', status: 'Unknown' }],
+    ['Progressing', { reason: 'DependencyNotReady', since: lately }],
+    ['Progressing', { reason: 'DependencyNotReady', written: lately }],
+    ['Degraded', { reason: 'DependencyNotReady' }],
+    ['Degraded', { reason: 'ArtifactFailed' }],
+    ['Degraded', { reason: 'PruneHeld', since: lately }],
+    ['Degraded', { reason: 'PolicyViolation', since: lately }],
+    ['Suspended', { reason: 'Frozen' }],
+    ['Suspended', { reason: 'ApprovalRequired' }],
+    ['Suspended', { reason: 'ApprovalRequired', annotations: wave, since: lately }],
+    ['Degraded', { reason: 'ApprovalRequired', annotations: wave }],
+    ['Suspended', { spec: { suspend: true } }],
+    ['Degraded', { spec: { suspend: true }, annotations: wave }],
+  ];
+  const noted = (rollout: string, more = {}) => ({
+    'radius.contrib.fluxcd.io/digest': 'd',
+    'radius.contrib.fluxcd.io/rollout': rollout,
+    ...more,
+  });
+  const bundles: typeof releases = [
+    ['Progressing', { annotations: noted('d Progressing') }],
+    ['Progressing', { annotations: noted('d Waiting'), written: lately }],
+    ['Degraded', { annotations: noted('d Waiting') }],
+    ['Degraded', { annotations: noted('earlier Ready') }],
+    ['Suspended', { annotations: noted('d Suspended') }],
+    ['Degraded', { annotations: noted('d Suspended', wave) }],
+  ];
+  for (const [kind, rows] of Object.entries({ RadiusRelease: releases, ConfigMap: bundles })) {
+    const found = await healthOf(kind, ...rows.map(([, row]) => object(row)));
+    expect(rows.map(([, row], index) => [found[index], row])).toEqual(rows);
+  }
+});
+
 test("a release with a GitRepository says that Flux's CRDs are missing", async () => {
   const s = await Scenario.create(cluster);
   const release = await s.release('shop', { sourceRef: { kind: 'GitRepository', name: 'shop' } });
