@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { outputOf } from '../harness/program.ts';
-import { TEST_CONTROLLER_FLAGS } from '../harness/temporary-stack.ts';
+import { TEST_CHART_VALUES } from '../harness/temporary-stack.ts';
 import { environmentOf } from '../stack/environment.ts';
+import { installChart } from '../stack/node/chart.ts';
 import type { StackState } from '../stack/state.ts';
 import { repository } from '../stack/toolchain.ts';
 import { sidecarPatches } from './sidecars.ts';
@@ -10,7 +11,7 @@ const FLUX = 'https://github.com/fluxcd/flux2/releases/download/v2.9.4/install.y
 const TIMEOUT = '--timeout=15m';
 
 /** Installs Flux, then Radius and the controller as the manual says. */
-export async function install(state: StackState, image: string): Promise<void> {
+export async function install(state: StackState, image: { repository: string; tag: string }): Promise<void> {
   const run = (program: string, ...args: string[]): Promise<string> =>
     outputOf(program, args, { env: environmentOf(state) });
   const inFlux = (...args: string[]): Promise<string> => run('kubectl', '--namespace=flux-system', ...args);
@@ -33,6 +34,6 @@ export async function install(state: StackState, image: string): Promise<void> {
   );
 
   console.log('Installing the controller');
-  await run('flux-radius', 'install', '--image', image, ...TEST_CONTROLLER_FLAGS, TIMEOUT);
+  await installChart(run, { image, networkPolicy: { enabled: true }, ...TEST_CHART_VALUES });
   await run('flux-radius', 'check');
 }

@@ -1,17 +1,18 @@
 import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { K3sContainer, type StartedK3sContainer } from '@testcontainers/k3s';
 import { outputOf } from '../harness/program.ts';
 import { adminKubeconfig } from '../stack/cluster.ts';
+import { CONTROLLER_REPOSITORY } from '../stack/node/images.ts';
 import { auditPolicy } from '../stack/processes/kubernetes.ts';
 import type { StackState } from '../stack/state.ts';
 import { repository } from '../stack/toolchain.ts';
 import { SERVERS } from './sidecars.ts';
 import { WORKLOAD_IMAGES } from './suite.ts';
 
-export const IMAGE = 'example.test/flux-radius-controller:e2e';
+export const IMAGE = { repository: CONTROLLER_REPOSITORY, tag: 'e2e' };
 const K3S = 'rancher/k3s:v1.34.1-k3s1';
-const IDLE_IMAGE = 'registry.k8s.io/pause:3.10';
+const WEB_DOCKERFILE = join(repository, 'e2e/toolchain/images/web.Dockerfile');
 
 /** Docker would publish its ports on every interface. */
 class LoopbackK3s extends K3sContainer {
@@ -22,12 +23,19 @@ class LoopbackK3s extends K3sContainer {
   }
 }
 
-/** Builds our image, and starts a cluster that has it and that the stack's kubeconfig leads to. */
+/** Builds our image and the tests', and starts a cluster that has them and that the stack's kubeconfig leads to. */
 export async function startK3s(state: StackState): Promise<AsyncDisposable> {
-  console.log(`Building ${IMAGE}`);
-  const archive = state.path('image.tar');
-  await outputOf('docker', ['buildx', 'build', '--load', '--tag', IMAGE, repository]);
-  await outputOf('docker', ['save', '--output', archive, IMAGE]);
+  console.log('Building the images');
+  const [archive, controller] = [state.path('images.tar'), `${IMAGE.repository}:${IMAGE.tag}`];
+  await build(controller, repository);
+  for (const image of WORKLOAD_IMAGES)
+    await build(
+      image,
+      `--file=${WEB_DOCKERFILE}`,
+      `--build-arg=ANSWER=${basename(image)}`,
+      dirname(WEB_DOCKERFILE),
+    );
+  await outputOf('docker', ['save', '--output', archive, controller, ...WORKLOAD_IMAGES]);
 
   // Made here, or they would be root's.
   const auditLog = join(state.dir, 'audit.log');
@@ -52,9 +60,11 @@ export async function startK3s(state: StackState): Promise<AsyncDisposable> {
   state.write(adminKubeconfig, k3s.getKubeConfig().replace('//localhost:', '//127.0.0.1:'));
 
   await images(k3s, 'import', archive);
-  await images(k3s, 'pull', IDLE_IMAGE);
-  await images(k3s, 'tag', IDLE_IMAGE, ...WORKLOAD_IMAGES);
   return running.move();
+}
+
+function build(image: string, ...args: string[]): Promise<string> {
+  return outputOf('docker', ['buildx', 'build', '--load', `--tag=${image}`, ...args]);
 }
 
 async function images(k3s: StartedK3sContainer, ...args: string[]): Promise<void> {

@@ -5,18 +5,18 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { runProgram } from '../harness/program.ts';
+import { reportSkipped } from '../harness/skipped.ts';
 import { writeEnvironment } from '../stack/environment.ts';
 import { StackState } from '../stack/state.ts';
 import { installToolchain, repository } from '../stack/toolchain.ts';
 import { forwardPorts } from './forward.ts';
 import { install } from './install.ts';
-import { CLUSTER_SUITE } from './suite.ts';
+import { CLUSTER_SELECTION } from './suite.ts';
 
 const docker = await runProgram('docker', ['info']).catch(() => undefined);
 if (docker?.code !== 0) {
-  const rule = '!'.repeat(100);
-  console.error(
-    `${rule}\nSKIPPED: no Docker engine answers, so NOTHING was tested on a real cluster. Start Docker, with buildx.\n${rule}`,
+  reportSkipped(
+    'no Docker engine answers, so NOTHING was tested on a real cluster. Start Docker, with buildx.',
   );
   process.exit(0);
 }
@@ -39,8 +39,7 @@ resources.use(await startK3s(state));
 await install(state, IMAGE);
 resources.use(await forwardPorts(state));
 
-const files = CLUSTER_SUITE.map((name) => `e2e/tests/${name}.test.ts`);
-const jest = spawn('jest', ['--maxWorkers=1', '--selectProjects=e2e', '--runTestsByPath', ...files], {
+const jest = spawn('jest', ['--maxWorkers=1', ...CLUSTER_SELECTION], {
   cwd: repository,
   env: { ...process.env, E2E_STACK: dir, NODE_OPTIONS: '--experimental-vm-modules' },
   stdio: 'inherit',

@@ -1,9 +1,9 @@
-// What can be checked of `make e2e-cluster` without Docker.
-import { readFile } from 'node:fs/promises';
+// What can be checked of `make e2e-cluster` without Docker, and of `make e2e-node` without a node.
+import { mkdir, readFile, symlink } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { sidecarPatches } from '../../cluster/sidecars.ts';
-import { CLUSTER_SUITE, WORKLOAD_IMAGES } from '../../cluster/suite.ts';
+import { CLUSTER_SELECTION, CLUSTER_SUITE, WORKLOAD_IMAGES } from '../../cluster/suite.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
 import { useStack } from '../../harness/suite.ts';
 import { StackState } from '../../stack/state.ts';
@@ -16,6 +16,30 @@ test('without Docker it says that it was skipped', async () => {
   const env = { DOCKER_HOST: `unix://${join(stack.dir, 'absent.sock')}`, DOCKER_CONTEXT: '' };
   const finished = await runProgram('node', [join(repository, 'e2e/cluster/main.ts')], { env });
   expect(finished).toMatchObject({ code: 0, stdout: '', stderr: expect.stringContaining('SKIPPED') });
+});
+
+test('it runs every file of make e2e-node', async () => {
+  const selected = async (...args) =>
+    (await outputOf('jest', ['--listTests', ...args], { cwd: repository })).match(/e2e\/tests\/.*/g);
+  const onNode = await selected('--selectProjects', 'pods');
+  expect(onNode).toContain('e2e/tests/pods/controller.test.ts');
+  expect((await selected(...CLUSTER_SELECTION)).sort()).toEqual(
+    [...onNode, ...CLUSTER_SUITE.map((name) => `e2e/tests/${name}.test.ts`)].sort(),
+  );
+});
+
+test('make e2e-node says that it was skipped, and why, on a machine that lacks something', async () => {
+  const bin = join(stack.dir, 'only-sh');
+  await mkdir(bin);
+  await symlink('/bin/sh', join(bin, 'sh'));
+  const finished = await runProgram(process.execPath, [join(repository, 'e2e/on-node.ts')], {
+    env: { PATH: bin },
+  });
+  expect(finished).toMatchObject({
+    code: 0,
+    stdout: '',
+    stderr: expect.stringMatching(/SKIPPED: .*root.*NOTHING/),
+  });
 });
 
 test.each(CLUSTER_SUITE)('%s needs no local process, and no image that the cluster lacks', async (name) => {
