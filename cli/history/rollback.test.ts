@@ -23,7 +23,10 @@ test.each([
   ['a version that has turned unhealthy is undone', release('False', { lastAttemptedDigest: 'digest 5' }), 4],
   [
     'but not one that waits for its inputs',
-    release('False', { lastAttemptedDigest: 'digest 5', conditions: [{ type: 'Ready', status: 'False', reason: 'DependencyNotReady' }] }),
+    release('False', {
+      lastAttemptedDigest: 'digest 5',
+      conditions: [{ type: 'Ready', status: 'False', reason: 'DependencyNotReady' }],
+    }),
     5,
   ],
   ['a held one goes further back', release('True', { rollbackTo: 4, runningVersion: 4 }), 3],

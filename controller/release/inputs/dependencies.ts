@@ -93,10 +93,7 @@ function lagOf(dependency: RadiusRelease, artifacts: SourceArtifact[]): string |
   const { rollbackTo } = dependency.spec;
   if (shared.length > 0 && rollbackTo !== undefined)
     return `has not applied this revision, since rollbackTo holds it at version ${rollbackTo}: remove that`;
-  // A suspended release stays Ready at an earlier version when its rollbackTo is removed.
-  const { sources = [], lastAppliedSources = sources } = dependency.status ?? {};
-  const isBehind = sources.some(({ revision }, index) => revision !== lastAppliedSources[index]?.revision);
-  return shared.every(({ isApplied }) => isApplied && !isBehind) ? undefined : 'has not applied this revision yet';
+  return shared.every(({ isApplied }) => isApplied) ? undefined : 'has not applied this revision yet';
 }
 
 /**

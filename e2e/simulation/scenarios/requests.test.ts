@@ -104,7 +104,11 @@ test('a dependent does not take a commit for applied when a suspended release ha
   await shop.untilIdle();
   shop.edit('a', { rollbackTo: undefined });
   await shop.finish();
-  expect([shop.verdict('a'), shop.verdict('b'), shop.newWrites()]).toEqual(['Ready', 'DependencyNotReady', []]);
+  expect([shop.verdict('a'), shop.verdict('b'), shop.newWrites()]).toEqual([
+    'Ready',
+    'DependencyNotReady',
+    [],
+  ]);
 });
 
 test('an output that is deleted comes back without waiting for the interval', async () => {

@@ -141,7 +141,14 @@ test('no wait holds a sync for longer than five minutes', async () => {
   const ago = (seconds: number) => new Date(Date.now() - seconds * 1000).toISOString().replace(/\.\d+/, '');
   const [lately, long] = [ago(0), ago(3600)];
   const wave = { 'argocd.argoproj.io/sync-wave': '0' };
-  const object = ({ reason = '', status = 'False', since = long, written = long, annotations = {}, spec = {} }) => ({
+  const object = ({
+    reason = '',
+    status = 'False',
+    since = long,
+    written = long,
+    annotations = {},
+    spec = {},
+  }) => ({
     metadata: {
       generation: 1,
       annotations,
@@ -150,7 +157,9 @@ test('no wait holds a sync for longer than five minutes', async () => {
     },
     spec,
     status: {
-      conditions: reason ? [{ type: 'Ready', status, reason, message: '', observedGeneration: 1, lastTransitionTime: since }] : [],
+      conditions: reason
+        ? [{ type: 'Ready', status, reason, message: '', observedGeneration: 1, lastTransitionTime: since }]
+        : [],
     },
   });
   const releases: [string, Parameters<typeof object>[0]][] = [
