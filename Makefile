@@ -3,7 +3,7 @@ BASE := e2e/toolchain/run base
 STACK := e2e/toolchain/run stack
 E2E := e2e/toolchain/run e2e
 JEST := env NODE_OPTIONS=--experimental-vm-modules jest
-BUNDLED := E2E_CONTROLLER=dist/flux-radius-controller.js
+BUNDLED := E2E_BUNDLES=true
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
@@ -26,8 +26,8 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 	@$(BASE)
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
-e2e: ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
+e2e: build ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
+	@$(BUNDLED) $(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
 e2e-node: ## Run the tests of real pods, with the controller in its image; needs root; ARGS goes to jest
 	@$(STACK) node e2e/on-node.ts $(ARGS) --selectProjects pods

@@ -23,11 +23,10 @@ export interface ReceivedAlert {
 export async function createAlert(
   { cluster, name: namespace }: Scenario,
   kind: string,
-  provider?: JsonObject,
+  provider: { type: string } & JsonObject = { type: 'generic', address: cluster.stack.env.ALERTS_URL },
 ): Promise<void> {
-  const metadata = { namespace, name: provider ? 'custom' : 'sink' };
-  const providerSpec = provider ?? { type: 'generic', address: cluster.stack.env.ALERTS_URL };
-  await cluster.kube.apply(PROVIDER, { metadata, spec: providerSpec }, cluster.signal);
+  const metadata = { namespace, name: provider.type };
+  await cluster.kube.apply(PROVIDER, { metadata, spec: provider }, cluster.signal);
   const spec = { providerRef: { name: metadata.name }, eventSources: [{ kind, name: '*' }] };
   // A CRD that was just patched takes a moment to accept the new kind.
   await eventually(() =>

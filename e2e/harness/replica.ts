@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join } from 'node:path';
 import type { Stack } from '../stack/stack.ts';
 import { StackState } from '../stack/state.ts';
-import { repository } from '../stack/toolchain.ts';
+import { EXECUTABLES } from '../stack/toolchain.ts';
 import { eventually } from './eventually.ts';
 import { startProxy } from './proxy.ts';
 
@@ -36,7 +35,7 @@ export async function startReplica(
   });
   const addresses = ['--metrics-addr=127.0.0.1:0', '--health-addr=127.0.0.1:0', `--radius-url=${proxy.url}`];
   // Another program may be an older controller, which lacks the stack's flags.
-  const command = program ? [program] : [join(repository, 'controller/main.ts'), ...state.controllerFlags];
+  const command = program ? [program] : [EXECUTABLES.controller, ...state.controllerFlags];
   const child = spawn(process.execPath, [...command, ...addresses, ...flags], {
     env: {
       ...process.env,

@@ -72,6 +72,14 @@ export class Daemon {
     rmSync(this.#pidFile, { force: true });
   }
 
+  /** Keeps the process from running, until the result is disposed of. */
+  pause(): Disposable {
+    const pid = this.runningPid();
+    if (pid === undefined) throw this.failure('is not running');
+    signalIfAlive(pid, 'SIGSTOP');
+    return { [Symbol.dispose]: () => signalIfAlive(pid, 'SIGCONT') };
+  }
+
   failure(problem: string): Error {
     const log = existsSync(this.logFile) ? readFileSync(this.logFile, 'utf8') : '';
     const tail = log.trimEnd().split('\n').slice(-20).join('\n');

@@ -4,7 +4,7 @@ import { adminKubeconfig } from './cluster.ts';
 import { s3Keys } from './processes/fixtures.ts';
 import { radiusPathBase } from './processes/radius-config.ts';
 import type { StackState } from './state.ts';
-import { repository } from './toolchain.ts';
+import { EXECUTABLES } from './toolchain.ts';
 
 export type StackEnvironment = Record<
   | 'KUBECONFIG'
@@ -48,7 +48,7 @@ export function environmentOf(state: StackState): StackEnvironment {
 
 /** Writes `<dir>/env`, and the `flux-radius` that its PATH finds. */
 export function writeEnvironment(state: StackState): void {
-  const cli = [state.program('node'), join(repository, 'cli/main.ts')].map(quote).join(' ');
+  const cli = [state.program('node'), EXECUTABLES.plugin].map(quote).join(' ');
   state.write('bin/flux-radius', `#!/bin/sh\nexec ${cli} "$@"\n`, 0o755);
 
   const { PATH, ...variables } = environmentOf(state);

@@ -31,6 +31,8 @@ export interface Stack {
   start(name: ProcessName, extraArgs?: string[], extraEnv?: NodeJS.ProcessEnv): Promise<void>;
   /** Sends the signal, SIGTERM by default, and waits until the process has exited. */
   stop(name: ProcessName, signal?: NodeJS.Signals): Promise<void>;
+  /** Keeps the process from running, as if it were slow, until the result is disposed of. */
+  pause(name: ProcessName): Disposable;
   /** Kills etcd and all that needs it, and removes their data. The Git server, the registry and S3 go on. */
   wipe(): Promise<void>;
   /** Kills every process and removes the state and logs. Repositories and buckets stay. */
@@ -81,6 +83,7 @@ function stackOf(state: StackState): Stack {
       });
     },
     stop: (name, signal = 'SIGTERM') => new Daemon(state, name).stop(signal),
+    pause: (name) => new Daemon(state, name).pause(),
     wipe: () => wipe(state),
     down: () => down(state),
   };

@@ -6,6 +6,14 @@ import { fileURLToPath } from 'node:url';
 
 export const repository = resolve(fileURLToPath(import.meta.url), '../../..');
 
+/** The tests set `E2E_BUNDLES` after `make build`, since a bundle starts in less than half the time. */
+export const EXECUTABLES = process.env.E2E_BUNDLES
+  ? {
+      plugin: join(repository, 'dist/flux-radius.js'),
+      controller: join(repository, 'dist/flux-radius-controller.js'),
+    }
+  : { plugin: join(repository, 'cli/main.ts'), controller: join(repository, 'controller/main.ts') };
+
 export interface Toolchain {
   /** The folders that hold its programs. */
   bins: string[];

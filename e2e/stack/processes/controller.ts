@@ -3,7 +3,7 @@ import { applyCrds, applyFile, kubectl } from '../cluster.ts';
 import { kubeconfig } from '../credentials.ts';
 import { freshTmp, removeTmp } from '../short-tmp.ts';
 import type { StackState } from '../state.ts';
-import { repository } from '../toolchain.ts';
+import { EXECUTABLES, repository } from '../toolchain.ts';
 import { answers, type ProcessDefinition } from './definition.ts';
 
 const runtimeNamespace = 'flux-system';
@@ -22,7 +22,7 @@ export const controller: ProcessDefinition = {
       args: [
         // As in the image.
         '--max-semi-space-size=16',
-        join(repository, process.env.E2E_CONTROLLER ?? 'controller/main.ts'),
+        EXECUTABLES.controller,
         ...['--metrics-addr', state.address('controllerMetrics')],
         ...['--health-addr', state.address('controllerHealth')],
         ...['--events-addr', state.url('events', '/')],

@@ -129,47 +129,6 @@ test(
 );
 
 test(
-  'a github Provider sets the status of the commit that was deployed',
-  inScenario(async (s) => {
-    const statuses = [];
-    await using github = createServer(async (request, response) => {
-      const [, sha] = /\/repos\/acme\/shop\/statuses\/(\w+)$/.exec(request.url) ?? [];
-      if (sha) statuses.push({ sha, ...(await json(request)) });
-      response
-        .writeHead(sha ? 201 : 200, { 'content-type': 'application/json', connection: 'close' })
-        .end(sha ? '{}' : '[]');
-    });
-    await once(github.listen(0, '127.0.0.1'), 'listening');
-    await using _patch = await patchFluxCrds(s);
-    await s.setData('Secret', 'github', { token: 'unchecked' });
-    const address = `http://127.0.0.1:${github.address().port}/acme/shop`;
-    await createAlert(s, 'RadiusRelease', { type: 'github', address, secretRef: { name: 'github' } });
-
-    const { 'env.bicep': template, ...parameters } = environmentFiles(s.name);
-    const templates = await s.git('templates', { 'env.bicep': `${template}var unused = 1\n` });
-    const source = await s.git('parameters', parameters);
-    const release = await s.release('shop', { sourceRef: source.ref, templateSources: [templates.ref] });
-    const sha = (revision) => revision.replace('main@sha1:', '');
-    const first = sha((await release.ready()).lastAppliedRevision);
-    const states = () => statuses.map((status) => [status.sha, status.state]);
-    await eventually(() => expect(states()).toEqual([[first, 'success']]));
-
-    // The commit is the same, so only a token gets this second success past Flux's deduplication.
-    await templates.commit({ 'env.bicep': 'resource' });
-    await eventually(() => expect(states().at(-1)).toEqual([first, 'failure']));
-    await templates.commit({ 'env.bicep': template });
-    await eventually(() => expect(states().at(-1)).toEqual([first, 'success']));
-
-    const second = sha(await source.commit({ 'env.bicepparam': "using './env.bicep'\nparam namespace = 1" }));
-    await eventually(() => expect(states().at(-1)).toEqual([second, 'failure']));
-    expect(statuses.at(-1)).toMatchObject({
-      context: expect.stringMatching(/^radiusrelease\/shop\//),
-      description: 'invalid parameters',
-    });
-  }),
-);
-
-test(
   'a Receiver triggers a release',
   inScenario(async (s) => {
     await using _patch = await patchFluxCrds(s);

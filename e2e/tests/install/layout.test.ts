@@ -1,8 +1,13 @@
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
 import * as fc from 'fast-check';
 import { stringify } from 'yaml';
 import { propertyRuns } from '../../../pkg/base/testing/property.ts';
+import { KUSTOMIZATION } from '../../../pkg/flux/kustomizations.ts';
+import { RECONCILE_ANNOTATION, SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
+import { DEPLOYMENT } from '../../../pkg/kube/objects.ts';
+import { Informer } from '../../../pkg/runtime/informer.ts';
 import { documentsOf } from '../../examples/objects.ts';
 import { filesIn } from '../../examples/find.ts';
 import { Cluster } from '../../harness/cluster.ts';
@@ -260,6 +265,86 @@ test('a new image and new templates reach dev alone, until a commit promotes the
   await allReady();
   expect(await cluster.writesTo('shop-prod')).toEqual(writesToProd);
   expect(await running('prod')).toMatchObject({ image: 'web:1.0.0', variables: [API_KEY] });
+});
+
+/** Each pair of an image's tag and a version of the templates that the Deployment of prod has had since the call. */
+function watchProd() {
+  const pairs = new Set();
+  const deployments = new Informer(cluster.kube, DEPLOYMENT, { onError: () => undefined });
+  deployments.onChange((_before, { metadata, spec }) => {
+    const [{ image, env }] = spec.template.spec.containers;
+    const templates = env?.find(({ name }) => name === 'TEMPLATES')?.value ?? '1.0.0';
+    if (metadata.namespace === 'prod-shop') pairs.add(`${image.replace(/.*:/, '')} on ${templates}`);
+  });
+  void deployments.run(cluster.signal);
+  return pairs;
+}
+
+/** One commit names the templates and the image of a version. The image is in the release's file or in the parameter file. */
+async function commitPromotion(version, isInRelease) {
+  const { 'prod/release.yaml': release, 'prod/app.bicepparam': parameters } = localFiles('shop-params');
+  const promoted = release.replaceAll('1.0.0', version);
+  await writeFiles(work('shop-params'), {
+    'prod/release.yaml': isInRelease ? promoted : promoted.replace(/ {2}parameters:\n.*\n/, ''),
+    'prod/app.bicepparam': isInRelease ? parameters : `${parameters}param image = '${stack.env.REGISTRY}/web:${version}'\n`,
+  });
+  await push('shop-params');
+  const revision = `main@sha1:${await git('shop-params', 'rev-parse', 'HEAD')}`;
+  const source = { namespace: 'shop-prod', name: 'shop-params' };
+  const body = { metadata: { annotations: { [RECONCILE_ANNOTATION]: version } } };
+  await cluster.kube.patch(SOURCE_KINDS.GitRepository, source, { type: 'merge', body }, cluster.signal);
+  await eventually(async () => {
+    const { status } = await cluster.kube.get(SOURCE_KINDS.GitRepository, source, cluster.signal);
+    expect(status.artifact.revision).toBe(revision);
+  });
+  return revision;
+}
+
+test('twenty promotions give one version and one success each, whichever part is slower, and rollback undoes one', async () => {
+  const versions = Array.from({ length: 20 }, (_, index) => `2.${index}.0`);
+  const pairs = watchProd();
+  const release = shop('prod');
+  const { history } = await release.ready();
+  const kustomization = { namespace: 'flux-system', name: 'shop-prod' };
+  const revisions = [];
+  for (const [index, version] of versions.entries()) {
+    const template = localFiles('shop-app')['app.bicep'].replace(
+      'ports: {',
+      `env: { TEMPLATES: { value: '${version}' } }\nports: {`,
+    );
+    await publish(`shop-app:${version}`, { 'app.bicep': template });
+    // From here on the Kustomization waits for the release, which in turn waits for it.
+    if (index === 12) {
+      const waiting = { type: 'merge', body: { spec: { wait: true } } };
+      await cluster.kube.patch(KUSTOMIZATION, kustomization, waiting, cluster.signal);
+    }
+    {
+      using _slow = stack.pause(['registry', 'kustomize-controller', 'controller'][index % 3]);
+      revisions.push(await commitPromotion(version, index % 2 === 0));
+      // The parts that run need a fraction of this time to act on the commit.
+      await setTimeout(1000);
+    }
+    await eventually(() => expect(release.history.at(-1).status.lastAppliedRevision).toBe(revisions.at(-1)));
+    await eventually(async () => {
+      const { status } = await cluster.kube.get(KUSTOMIZATION, kustomization, cluster.signal);
+      expect(status.lastAppliedRevision).toBe(revisions.at(-1));
+    });
+    expect((await release.ready()).history[0].version).toBe(history[0].version + index + 1);
+  }
+  const { items: events } = await get('events', '-n', 'shop-prod', '--field-selector=involvedObject.kind=RadiusRelease');
+  const successesOf = (revision) => events.filter(({ message }) => message === `Applied revision: ${revision}`).map(({ count }) => count);
+  expect(revisions.map(successesOf)).toEqual(revisions.map(() => [1]));
+  expect(events.filter(({ type, lastTimestamp }) => type === 'Warning' && lastTimestamp > history[0].deployedAt)).toEqual([]);
+
+  await run('flux-radius', ['rollback', 'shop', '-n', 'shop-prod']);
+  const { spec } = await get('deployment/web', '-n', 'prod-shop');
+  expect(spec.template.spec.containers[0]).toMatchObject({
+    image: expect.stringMatching(/:2\.18\.0$/),
+    env: expect.arrayContaining([{ name: 'TEMPLATES', value: '2.18.0' }]),
+  });
+  await run('flux-radius', ['rollback', 'shop', '-n', 'shop-prod', '--clear']);
+  await runs('prod', { image: 'web:2.19.0' });
+  expect([...pairs]).toEqual(['1.0.0', ...versions].map((version) => `${version} on ${version}`));
 });
 
 /** Every object in the repositories, but those that only Flux can decrypt. */
