@@ -49,3 +49,25 @@ test('every test that the testing page names for a fault exists', () => {
     expect([file, title, tests.includes(title.replace('\\', ''))]).toEqual([file, title, true]);
   }
 });
+
+test('every link within the manual leads to a file, and to a heading in it', () => {
+  const root = new URL('..', import.meta.url);
+  const headingsOf = (url) =>
+    [...readFileSync(url, 'utf8').matchAll(/^#+ (.*)/gm)].map(
+      ([, title]) =>
+        `#${title
+          .toLowerCase()
+          .replace(/[^\w -]/g, '')
+          .replaceAll(' ', '-')}`,
+    );
+  const links = globSync(['*.md', 'docs/*.md'], { cwd: root }).flatMap((path) => {
+    const page = new URL(path, root);
+    const targets = readFileSync(page, 'utf8').matchAll(/\]\((?!https:)([^)\s]+)\)/g);
+    return [...targets].map(([, target]) => ({ path, target, url: new URL(target, page) }));
+  });
+  expect(links.length).toBeGreaterThan(100);
+  const broken = links.filter(
+    ({ url }) => !existsSync(url) || (url.hash && !headingsOf(url).includes(url.hash)),
+  );
+  expect(broken.map(({ path, target }) => `${path}: ${target}`)).toEqual([]);
+});

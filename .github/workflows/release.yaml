@@ -76,7 +76,9 @@ jobs:
           cosign sign --yes "$PACKAGES/charts/flux-radius@$digest"
       - name: Sign the checksums
         working-directory: ${{ runner.temp }}/release
-        run: cosign sign-blob --yes --output-certificate checksums.txt.pem --output-signature checksums.txt.sig checksums.txt
+        run:
+          cosign sign-blob --yes --output-certificate checksums.txt.pem --output-signature checksums.txt.sig
+          checksums.txt
       - name: Publish the release
         env:
           GH_TOKEN: ${{ github.token }}

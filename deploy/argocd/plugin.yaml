@@ -29,7 +29,8 @@ spec:
       - name: sync-wave
         tooltip: The wave of the objects, if the Application has others in waves or hooks.
       - name: revision
-        tooltip: The revision to report. With $ARGOCD_APP_REVISION, every commit makes the Application OutOfSync.
+        tooltip:
+          The revision to report. With $ARGOCD_APP_REVISION, every commit makes the Application OutOfSync.
       - name: release
         tooltip: A file with a RadiusRelease to start from.
       - name: spec

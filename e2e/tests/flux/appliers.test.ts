@@ -15,54 +15,59 @@ const { cluster, inScenario } = useStack();
 const { stack } = cluster;
 
 const DB = 'Applications.Core/extenders/db';
-const kubectl = (args, object?) => outputOf('kubectl', args, { env: stack.env, input: JSON.stringify(object) });
+const kubectl = (args, object?) =>
+  outputOf('kubectl', args, { env: stack.env, input: JSON.stringify(object) });
 const apply = (object) => kubectl(['apply', '--filename=-'], object);
 
 function releaseFile(s, more = {}) {
   const { apiVersion, kind } = RADIUS_RELEASE;
   const sourceRef = { kind: 'GitRepository', name: 'all' };
   const spec = { sourceRef, interval: '1h', prune: true, group: s.name, ...more };
-  return { 'release.yaml': stringify({ apiVersion, kind, metadata: { namespace: s.name, name: 'shop' }, spec }) };
+  return {
+    'release.yaml': stringify({ apiVersion, kind, metadata: { namespace: s.name, name: 'shop' }, spec }),
+  };
 }
 
 test.each([
   ['kustomize-controller', false],
   ['kustomize-controller', true],
   ['controller', true],
-])('retain in the commit that removes a file keeps the database, if %s is slower and wait is %s', (slower, wait) =>
-  inScenario(async (s) => {
-    const source = await s.git('all', {
-      ...environmentFiles(s.name),
-      ...deployment('app', extender('db'), extender('cache')),
-      ...releaseFile(s),
-    });
-    const metadata = { namespace: s.name, name: 'shop' };
-    const spec = { sourceRef: source.ref, interval: '1h', prune: false, wait };
-    await cluster.kube.apply(KUSTOMIZATION, { metadata, spec }, cluster.signal);
-    const release = new TestRelease(cluster, s.name, 'shop');
-    const isApplied = (revision) =>
-      eventually(async () => {
-        const { status } = await cluster.kube.get(KUSTOMIZATION, metadata, cluster.signal);
-        expect(status.lastAppliedRevision).toBe(revision);
+])(
+  'retain in the commit that removes a file keeps the database, if %s is slower and wait is %s',
+  (slower, wait) =>
+    inScenario(async (s) => {
+      const source = await s.git('all', {
+        ...environmentFiles(s.name),
+        ...deployment('app', extender('db'), extender('cache')),
+        ...releaseFile(s),
       });
-    await eventually(() => release.get());
-    await isApplied((await release.ready()).lastAppliedRevision);
+      const metadata = { namespace: s.name, name: 'shop' };
+      const spec = { sourceRef: source.ref, interval: '1h', prune: false, wait };
+      await cluster.kube.apply(KUSTOMIZATION, { metadata, spec }, cluster.signal);
+      const release = new TestRelease(cluster, s.name, 'shop');
+      const isApplied = (revision) =>
+        eventually(async () => {
+          const { status } = await cluster.kube.get(KUSTOMIZATION, metadata, cluster.signal);
+          expect(status.lastAppliedRevision).toBe(revision);
+        });
+      await eventually(() => release.get());
+      await isApplied((await release.ready()).lastAppliedRevision);
 
-    let revision;
-    {
-      using _slow = stack.pause(slower);
-      revision = await source.commit({ 'app.bicepparam': null, ...releaseFile(s, { retain: [DB] }) });
-      // The other controller needs a fraction of this time to act on the commit.
-      await setTimeout(2000);
-    }
-    await isApplied(revision);
-    await release.ready();
-    expect((await s.writes()).filter((write) => write.startsWith('DELETE'))).toEqual([
-      'DELETE Applications.Core/extenders/cache',
-    ]);
-    expect(await s.resource(DB)).toBeDefined();
-    await cluster.kube.delete(KUSTOMIZATION, metadata, cluster.signal);
-  })(),
+      let revision;
+      {
+        using _slow = stack.pause(slower);
+        revision = await source.commit({ 'app.bicepparam': null, ...releaseFile(s, { retain: [DB] }) });
+        // The other controller needs a fraction of this time to act on the commit.
+        await setTimeout(2000);
+      }
+      await isApplied(revision);
+      await release.ready();
+      expect((await s.writes()).filter((write) => write.startsWith('DELETE'))).toEqual([
+        'DELETE Applications.Core/extenders/cache',
+      ]);
+      expect(await s.resource(DB)).toBeDefined();
+      await cluster.kube.delete(KUSTOMIZATION, metadata, cluster.signal);
+    })(),
 );
 
 test(
@@ -73,7 +78,11 @@ test(
     const source = await s.git('all', environmentFiles(s.name));
     const dependency = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'HelmRelease', name: 'radius' };
     // Its retry is an hour away, so only the HelmRelease can wake it.
-    const release = await s.release('shop', { sourceRef: source.ref, dependsOn: [dependency], retryInterval: '1h' });
+    const release = await s.release('shop', {
+      sourceRef: source.ref,
+      dependsOn: [dependency],
+      retryInterval: '1h',
+    });
     expect((await release.reaches('DependencyNotReady')).message).toContain(
       `the HelmRelease ${s.name}/radius does not exist`,
     );

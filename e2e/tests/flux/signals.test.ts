@@ -24,7 +24,10 @@ async function serve(answer) {
     response.writeHead(code, { 'content-type': 'application/json', connection: 'close' }).end(body);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { url: `http://127.0.0.1:${server.address().port}`, [Symbol.asyncDispose]: () => server[Symbol.asyncDispose]() };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
+  };
 }
 
 async function mockGitHub(s) {
@@ -142,7 +145,9 @@ test(
     const allHaveLogged = (start) =>
       eventually(async () => {
         const lines = (await readFile(log)).subarray(logged).toString().split('\n');
-        const ours = lines.filter((line) => line.includes(`"namespace":"${s.name}"`) && line.includes(`"msg":"${start}`));
+        const ours = lines.filter(
+          (line) => line.includes(`"namespace":"${s.name}"`) && line.includes(`"msg":"${start}`),
+        );
         expect(new Set(ours.map((line) => JSON.parse(line).name)).size).toBe(50);
       }, 250);
     await stack.stop('source-controller', 'SIGKILL');

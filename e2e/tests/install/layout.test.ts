@@ -286,7 +286,9 @@ async function commitPromotion(version, isInRelease) {
   const promoted = release.replaceAll('1.0.0', version);
   await writeFiles(work('shop-params'), {
     'prod/release.yaml': isInRelease ? promoted : promoted.replace(/ {2}parameters:\n.*\n/, ''),
-    'prod/app.bicepparam': isInRelease ? parameters : `${parameters}param image = '${stack.env.REGISTRY}/web:${version}'\n`,
+    'prod/app.bicepparam': isInRelease
+      ? parameters
+      : `${parameters}param image = '${stack.env.REGISTRY}/web:${version}'\n`,
   });
   await push('shop-params');
   const revision = `main@sha1:${await git('shop-params', 'rev-parse', 'HEAD')}`;
@@ -331,10 +333,18 @@ test('twenty promotions give one version and one success each, whichever part is
     });
     expect((await release.ready()).history[0].version).toBe(history[0].version + index + 1);
   }
-  const { items: events } = await get('events', '-n', 'shop-prod', '--field-selector=involvedObject.kind=RadiusRelease');
-  const successesOf = (revision) => events.filter(({ message }) => message === `Applied revision: ${revision}`).map(({ count }) => count);
+  const { items: events } = await get(
+    'events',
+    '-n',
+    'shop-prod',
+    '--field-selector=involvedObject.kind=RadiusRelease',
+  );
+  const successesOf = (revision) =>
+    events.filter(({ message }) => message === `Applied revision: ${revision}`).map(({ count }) => count);
   expect(revisions.map(successesOf)).toEqual(revisions.map(() => [1]));
-  expect(events.filter(({ type, lastTimestamp }) => type === 'Warning' && lastTimestamp > history[0].deployedAt)).toEqual([]);
+  expect(
+    events.filter(({ type, lastTimestamp }) => type === 'Warning' && lastTimestamp > history[0].deployedAt),
+  ).toEqual([]);
 
   await run('flux-radius', ['rollback', 'shop', '-n', 'shop-prod']);
   const { spec } = await get('deployment/web', '-n', 'prod-shop');
