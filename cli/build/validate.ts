@@ -3,7 +3,7 @@ import type { RadiusPolicy } from '../../api/policy.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { foreseeable } from '../../pkg/arm/expand.ts';
 import { Failure } from '../../pkg/base/failure.ts';
-import { admitAlone } from '../../pkg/deploy/access/admission.ts';
+import { admitAlone } from '../../pkg/deploy/plan/admit.ts';
 import type { Rendering } from '../../pkg/render/render.ts';
 import { groupMatcherOf } from '../../release/policy/match.ts';
 import { Policies } from '../../release/policy/policies.ts';

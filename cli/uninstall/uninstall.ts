@@ -40,9 +40,15 @@ export async function uninstall(command: Command, { dryRun, silent, force }: Uni
     return found;
   });
   const { context, parts, patches } = removal;
-  if (parts.length + patches.length === 0)
-    return log.success(`nothing of flux-radius is in the context ${context}`);
-  if (dryRun) return log.success('nothing was removed, since this is a dry run');
+  const isEmpty = parts.length + patches.length === 0;
+  if (isEmpty || dryRun) {
+    log.success(
+      isEmpty
+        ? `nothing of flux-radius is in the context ${context}`
+        : 'nothing was removed, since this is a dry run',
+    );
+    return;
+  }
   // Outside withCluster: the time that a person takes does not count against --timeout.
   if (!silent && !(await confirm(`Uninstall flux-radius from the context ${context}?`)))
     throw new Error('nothing was removed: answer y, or pass --silent');

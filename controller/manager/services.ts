@@ -5,7 +5,6 @@ import type { EventRecorder } from '../../pkg/runtime/event-recorder.ts';
 import type { Logger } from './logger.ts';
 import type { Metrics } from './metrics.ts';
 import type { Options } from './options.ts';
-import type { UninstallWatch } from '../uninstall/finalizers.ts';
 import type { Patience } from '../release/patience.ts';
 import type { Polls } from '../watch/polls.ts';
 import type { Readers } from '../watch/readers.ts';
@@ -18,7 +17,7 @@ export interface Services extends World {
   readers: Readers;
   polls: Polls;
   patience: Patience;
-  uninstall: Pick<UninstallWatch, 'isRemoving'>;
+  uninstall: { isRemoving(namespace: string): boolean };
   artifacts: ArtifactCache;
   events: EventRecorder;
   /** Absent without --events-addr. */

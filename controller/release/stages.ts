@@ -10,7 +10,7 @@ import { readValues } from '../../release/values.ts';
 import { openConnection } from './connection.ts';
 import { notingFailure } from './history/attempts.ts';
 import { inputsOfVersion } from './history/history.ts';
-import { admit } from './inputs/admission.ts';
+import { appliedArtifacts } from './inputs/applied-artifacts.ts';
 import type { FoundArtifact } from './inputs/config-map-source.ts';
 import { unmetDependency } from './inputs/dependencies.ts';
 import { remainingDependent } from './inputs/dependents.ts';
@@ -36,7 +36,7 @@ export async function converge(run: Run): Promise<void> {
   if (!services.options.featureGates.ExternalArtifact) refuseExternalArtifacts(release);
   if (release.spec.rollbackTo !== undefined) return holdAtVersion(run, release.spec.rollbackTo);
 
-  const { artifacts, hold } = await admit(run);
+  const { artifacts, hold } = await appliedArtifacts(run);
   if (hold) {
     outcome.failures.push(hold);
     // The spec that is on its way may select other files, so at first the siblings' deletes wait for it too.

@@ -13,7 +13,7 @@ import type { WorkQueue } from '../../pkg/runtime/queue.ts';
 import { rolloutGap } from '../../pkg/workloads/rollout.ts';
 import type { Workload } from '../../pkg/workloads/workload.ts';
 import { asksForRelease } from '../labelled-source/desired.ts';
-import { kustomizationKey } from '../release/inputs/admission.ts';
+import { kustomizationKey } from '../release/inputs/applied-artifacts.ts';
 import { releaseKey, servesDependents } from '../release/inputs/dependencies.ts';
 import { outputObjectsOf } from '../release/outputs.ts';
 import type { Readers } from './readers.ts';

@@ -1,5 +1,5 @@
 // Which changes a policy wants approved.
-import { subjectOf } from '../../pkg/deploy/access/admission.ts';
+import { subjectOf } from '../../pkg/deploy/plan/admit.ts';
 import type { Action, Plan } from '../../pkg/deploy/plan/plan.ts';
 import type { Policies } from './policies.ts';
 

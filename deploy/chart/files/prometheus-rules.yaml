@@ -27,7 +27,8 @@ spec:
           labels:
             severity: warning
           annotations:
-            summary: RadiusRelease {{ $labels.namespace }}/{{ $labels.name }} has not been ready for 20 minutes.
+            summary:
+              RadiusRelease {{ $labels.namespace }}/{{ $labels.name }} has not been ready for 20 minutes.
             description: Run `flux radius get {{ $labels.name }} -n {{ $labels.namespace }}` for the reason.
         - alert: RadiusReleaseSuspended
           expr: max by (namespace, name) (gotk_suspend_status{kind="RadiusRelease"}) == 1
@@ -36,15 +37,20 @@ spec:
             severity: info
           annotations:
             summary: RadiusRelease {{ $labels.namespace }}/{{ $labels.name }} has been suspended for a day.
-            description: Run `flux radius resume {{ $labels.name }} -n {{ $labels.namespace }}` if it was forgotten.
+            description:
+              Run `flux radius resume {{ $labels.name }} -n {{ $labels.namespace }}` if it was forgotten.
         - alert: RadiusReleaseHeld
           expr: max by (namespace, name) (flux_radius_held_version) > 0
           for: 24h
           labels:
             severity: warning
           annotations:
-            summary: RadiusRelease {{ $labels.namespace }}/{{ $labels.name }} has been held at an earlier version for a day.
-            description: No commit reaches it. Run `flux radius rollback {{ $labels.name }} -n {{ $labels.namespace }} --clear` once the sources are mended.
+            summary:
+              RadiusRelease {{ $labels.namespace }}/{{ $labels.name }} has been held at an earlier version for
+              a day.
+            description:
+              No commit reaches it. Run `flux radius rollback {{ $labels.name }} -n {{ $labels.namespace }}
+              --clear` once the sources are mended.
         - alert: RadiusRequestsFailing
           expr: |
             sum(rate(flux_radius_requests_total{code=~"0|5.."}[15m]))

@@ -40,7 +40,8 @@ export async function endRadiusWait(
   if (workloads === undefined || !key || inventory.get(id)?.interrupted === write) return;
 
   let deleted: Pod | undefined;
-  for (let count = 0; ; await sleep(LOOK_EVERY_MS, signal)) {
+  for (let count = 0, isFirstLook = true; ; isFirstLook = false) {
+    if (!isFirstLook) await sleep(LOOK_EVERY_MS, signal);
     observer.forget(id);
     if (writeOf(await read()) !== write) return;
     if (deleted && (await workloads.hasPod(deleted))) continue;

@@ -22,10 +22,10 @@ import { markEdited } from '../plan/compare/drift.ts';
 import { secretPointers } from '../plan/compare/field-changes.ts';
 import { recordChanges } from '../plan/compare/record-changes.ts';
 import { classify, Overdue } from '../plan/failures.ts';
+import { checkOutputsAreOwn, reserveName } from '../plan/name-clashes.ts';
 import type { Write } from '../plan/plan.ts';
 import { LATE_WRITE_MS } from '../writer.ts';
 import type { Applying } from './applying.ts';
-import { checkOutputsAreOwn, reserveName } from './name-clashes.ts';
 import { ObjectWrite } from './object-write.ts';
 import { isVerdictOnPods, PendingRollout } from './pending-rollout.ts';
 import { lacksWorkload, reclaimWorkloads, takeBaseline, type WorkloadStates } from './workloads.ts';
@@ -67,7 +67,7 @@ class ResourceWrite {
     } catch (error) {
       throw this.#rollout.explainTimeout(error);
     } finally {
-      this.#releaseName?.();
+      this.#releaseName();
       await this.#applying.writer.onWait?.(this.#action.id, undefined);
     }
   }

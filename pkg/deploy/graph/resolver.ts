@@ -93,7 +93,10 @@ export class Resolver {
       this.#onRefusal();
       return new Unknown();
     });
-    if (answer instanceof Unknown) return this.#facts.tell(question, answer);
+    if (answer instanceof Unknown) {
+      this.#facts.tell(question, answer);
+      return;
+    }
     if (answer === undefined) throw missingDependency(id);
     // Radius drops the outputs of a dynamic resource with each write, so a fallback would take their place unnoticed.
     if (traitsOf(id).family === 'dynamic' && isUnfinished(answer))

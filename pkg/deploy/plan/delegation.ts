@@ -14,7 +14,7 @@ import { digObject, digString, type Json, type JsonObject } from '../../base/jso
 import { foldId } from '../../radius/ids.ts';
 import { Failure, stalled } from '../../base/failure.ts';
 import { authorizeReferences, authorizeResource } from '../access/access.ts';
-import { admit } from '../access/admission.ts';
+import { admit } from './admit.ts';
 import type { Round } from './context.ts';
 import { withDefaultPackInTemplate } from '../../radius/default-pack.ts';
 import { keyedDigest } from '../inventory/digest.ts';

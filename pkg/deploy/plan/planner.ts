@@ -4,7 +4,7 @@ import { foldId, registeredType } from '../../radius/ids.ts';
 import { ownerOf } from '../../radius/tags.ts';
 import { disagreement } from '../../render/duplicates.ts';
 import { authorizeChange, authorizeReferences, authorizeType } from '../access/access.ts';
-import { admit } from '../access/admission.ts';
+import { admit } from './admit.ts';
 import {
   buildGraph,
   type DelegationNode,

@@ -8,7 +8,7 @@ import { hasOwnNamespace } from '../../radius/ids.ts';
 import { applicationNamespace } from '../../radius/namespaces.ts';
 import { Observer } from '../../radius/observer.ts';
 import type { WorkloadKey } from '../../workloads/workload.ts';
-import { reserveName } from '../apply/name-clashes.ts';
+import { reserveName } from '../plan/name-clashes.ts';
 import { knownBody } from '../plan/compare/assess.ts';
 import type { Round } from '../plan/context.ts';
 import { stepFailure } from '../plan/failures.ts';

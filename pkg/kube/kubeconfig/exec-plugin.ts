@@ -99,7 +99,7 @@ export class ExecPlugin {
       });
       // A process that the plugin has started may outlive it, and would keep the pipes and this program open.
       signal.addEventListener('abort', () => [child.stdout, child.stderr].map((stream) => stream?.destroy()));
-      const [stdout = '', stderr = ''] = await Promise.all([
+      const [stdout, stderr] = await Promise.all([
         child.stdout ? text(child.stdout) : '',
         child.stderr ? text(child.stderr) : '',
         once(child, 'close'),

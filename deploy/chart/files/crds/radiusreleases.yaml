@@ -680,7 +680,7 @@ spec:
                         description: The namespace of the source. Defaults to the release's.
                       revision:
                         type: string
-                  description: The revision of each source that became ready last.
+                  description: The revision of each source that was healthy last.
                 lastAttemptedDigest:
                   type: string
                   description: A keyed hash of the files and values that were rendered last, as in history.

@@ -19,9 +19,9 @@ import { managedOutputs, outputObjects } from '../../radius/recipes/outputs.ts';
 import { packsOf, servedTypes } from '../../radius/recipes/packs.ts';
 import { traitsOfType } from '../../radius/resource-types/traits.ts';
 import { type WorkloadKey, workloadsOf } from '../../workloads/workload.ts';
-import { containerWorkload } from '../plan/container-workload.ts';
-import type { Context } from '../plan/context.ts';
-import type { Write } from '../plan/plan.ts';
+import { containerWorkload } from './container-workload.ts';
+import type { Context } from './context.ts';
+import type { Write } from './plan.ts';
 
 /** What the check before a write reads. */
 interface Readers {

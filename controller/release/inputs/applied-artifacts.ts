@@ -16,14 +16,14 @@ import { currentArtifacts } from './sources.ts';
 /** A Kustomization with `dependsOn` looks only every 30 seconds, and may be the last of a chain. */
 const APPLY_PATIENCE_MS = 120_000;
 
-export interface Admission {
+export interface AppliedArtifacts {
   artifacts: FoundArtifact[];
   /** Why they may not be deployed yet. */
   hold: Failure | undefined;
 }
 
 /** Throws if a source is not ready. It notes in the outcome what the release's status means to its appliers. */
-export async function admit(run: Run): Promise<Admission> {
+export async function appliedArtifacts(run: Run): Promise<AppliedArtifacts> {
   const { release, services, outcome, signal } = run;
   const { appliers: all, sources } = await readAppliers(run);
   const follow = ({ kustomization }: Applier): void =>
