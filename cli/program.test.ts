@@ -44,7 +44,9 @@ test.each([
 });
 
 test('the manual names every command and flag', () => {
-  const manual = readFileSync(new URL('../docs/cli.md', import.meta.url), 'utf8');
+  const manual = ['cli', 'install']
+    .map((page) => readFileSync(new URL(`../docs/${page}.md`, import.meta.url), 'utf8'))
+    .join();
   const program = createProgram();
   const words = [
     ...program.commands.map((command) => `\`${command.name()}`),

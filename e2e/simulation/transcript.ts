@@ -61,7 +61,7 @@ export class Transcript {
       case 'run started':
         return `${happening.release} runs`;
       case 'published':
-        return happening.text.startsWith('Reconciler error') ? happening.text : undefined;
+        return /^Reconciler error|retains it/.test(happening.text) ? happening.text.slice(0, 400) : undefined;
       case 'object': {
         if (happening.plural !== RELEASES) return undefined;
         const [before, after] = [happening.before, happening.after].map((each) =>
