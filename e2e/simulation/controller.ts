@@ -25,6 +25,8 @@ const RETRY_MS = 750;
 export class Controller {
   readonly #world: World;
   readonly #running = new Set<string>();
+  /** The releases whose present run has come to a verdict. One that ends in a brief wait comes to none. */
+  readonly #judged = new Set<string>();
   readonly #queued = new Set<string>();
   readonly #retries = new Map<string, NodeJS.Timeout>();
   #process: Process;
@@ -79,7 +81,10 @@ export class Controller {
     const readers = new Readers(add);
     connectTriggers(watches, { add, addRoutine: add, cancel: () => undefined }, readers);
     connectPolicyTriggers(watches, { release: add, policy: () => undefined });
-    return { death, shutdown, start, services: servicesOf(this.#world, death.signal, { watches, readers }) };
+    const services = servicesOf(this.#world, death.signal, { watches, readers }, (name) =>
+      this.#judged.add(name),
+    );
+    return { death, shutdown, start, services };
   }
 
   async #run({ metadata: { namespace, name } }: RadiusRelease, isRetry: boolean): Promise<void> {
@@ -91,7 +96,7 @@ export class Controller {
         this.#world.tell({ kind: 'published', text: `Reconciler error: ${errorMessage(error)}` }),
     );
     const isDue = this.#queued.delete(name) || (next?.kind === 'after' && next.ms < RETRY_MS);
-    const isComplete = next !== undefined && !shutdown.signal.aborted && !isDue;
+    const isComplete = this.#judged.delete(name) && next !== undefined && !shutdown.signal.aborted && !isDue;
     this.#world.tell({ kind: 'run ended', release: name, isComplete });
     this.#running.delete(name);
     if (shutdown.signal.aborted) this.#startIfEnded();

@@ -7,6 +7,7 @@ import { Patience } from '../../controller/release/patience.ts';
 import { memoryTree } from '../../pkg/base/source/memory-tree.ts';
 import type { Artifact } from '../../pkg/flux/sources.ts';
 import { KubeClient } from '../../pkg/kube/client.ts';
+import type { ObjectName } from '../../pkg/kube/objects.ts';
 import { RadiusClient } from '../../pkg/radius/client/client.ts';
 import { compiler } from './stand-ins/repository.ts';
 import type { World } from './world.ts';
@@ -24,6 +25,7 @@ export function servicesOf(
   world: World,
   death: AbortSignal,
   { watches, readers }: Pick<Services, 'watches' | 'readers'>,
+  onVerdict: (release: string) => void,
 ): (release: string) => Services {
   const { api, network } = world;
   const publish = (text: string): void => world.tell({ kind: 'published', text });
@@ -38,7 +40,7 @@ export function servicesOf(
     events: { record: (_object: unknown, event: unknown) => publish(JSON.stringify(event)) },
     metrics: {
       stage: (_name: string, work: () => unknown) => work(),
-      reconciled: ignore,
+      reconciled: ({ name }: ObjectName) => onVerdict(name),
       changed: ignore,
       forget: ignore,
     },

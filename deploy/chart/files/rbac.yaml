@@ -18,7 +18,7 @@ rules:
     verbs: [get, list, watch, patch]
   - apiGroups: [radius.contrib.fluxcd.io]
     resources: [radiuspolicies]
-    verbs: [list, watch]
+    verbs: [get, list, watch]
   - apiGroups: [radius.contrib.fluxcd.io]
     resources: [radiusreleases/status, radiuscredentials/status, radiuspolicies/status]
     verbs: [patch]

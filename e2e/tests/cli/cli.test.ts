@@ -13,6 +13,7 @@ import { writeFiles } from '../../harness/files.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
 import { TestRelease } from '../../harness/release.ts';
 import { useStack } from '../../harness/suite.ts';
+import { repository } from '../../stack/toolchain.ts';
 
 const { cluster, inScenario } = useStack();
 
@@ -351,17 +352,14 @@ test(
   }),
 );
 
-test(
-  'help loads no library but commander',
-  withCli(async (_s, cli) => {
-    const hook = `import { registerHooks } from 'node:module';
+test('help loads no library but commander', async () => {
+  const hook = `import { registerHooks } from 'node:module';
       registerHooks({ load: (url, context, next) => (console.error(url), next(url, context)) });`;
-    const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(hook)}` };
-    const { stdout, stderr } = await cli.ok('--help', { env });
-    expect(stdout).toContain('reconcile');
-    expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual(['commander']);
-  }),
-);
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(hook)}` };
+  const { stdout, stderr } = await runProgram('node', [join(repository, 'cli/main.ts'), '--help'], { env });
+  expect(stdout).toContain('reconcile');
+  expect([...new Set(stderr.match(/(?<=node_modules\/)[^/]+/g))]).toEqual(['commander']);
+});
 
 testWith('flux')(
   'the flux CLI runs it as a plugin, completion included',

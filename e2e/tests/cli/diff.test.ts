@@ -269,6 +269,7 @@ test(
       await cli.run(`diff --release prod/release.yaml --strict --kubeconfig ${ci}`, { cwd }),
     ).toMatchObject({
       code: 0,
+      stderr: '',
       stdout: expect.stringMatching(/\nNo changes.\n$/),
     });
 

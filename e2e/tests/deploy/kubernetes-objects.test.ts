@@ -369,7 +369,8 @@ test(
 test(
   'an object has a health and the common metadata, and is recreated only by force, if it is valid and not retained',
   inScenario(async (s) => {
-    const frozen = (data) => objects(s, configMap('frozen', data).replace('data:', 'immutable: true\ndata:'));
+    const frozen = (data) =>
+      objects(s, configMap('frozen', data).replace(/\bdata:/, 'immutable: true\ndata:'));
     const healthCheckExprs = [
       { apiVersion: 'v1', kind: 'ConfigMap', failed: "data.a == 'bad'", current: "data.a != ''" },
     ];

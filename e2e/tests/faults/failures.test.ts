@@ -1,4 +1,5 @@
 import { expect, test } from '@jest/globals';
+import { EVENT } from '../../../pkg/kube/objects.ts';
 import { application, container, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { useStack } from '../../harness/suite.ts';
@@ -97,8 +98,15 @@ test(
     expect(status.message).toMatch(
       /^app\.bicep:7:10: Applications\.Core\/containers\/web failed to deploy: .*ErrImagePull/s,
     );
-    const attempts = (await s.writes()).length;
-    await eventually(async () => expect((await s.writes()).length).toBeGreaterThan(attempts));
+    const reportedFailures = async () => {
+      const selection = { namespace: s.name, fieldSelector: 'reason=DeploymentFailed' };
+      const { items } = await s.cluster.kube.list(EVENT, selection, s.cluster.signal);
+      return items.reduce((sum, { count }) => sum + count, 0);
+    };
+    // A retry looks at the pods again, and does not repeat a body whose pods are still broken.
+    expect(
+      await s.writesDuring(() => eventually(async () => expect(await reportedFailures()).toBeGreaterThan(1))),
+    ).toEqual([]);
 
     const revision = await source.commit(working);
     expect((await release.ready()).lastAppliedRevision).toBe(revision);

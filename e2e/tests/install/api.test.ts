@@ -21,9 +21,25 @@ test(
       [{ sourceRef: { kind: 'HelmChart', name: 'x' } }, 'Unsupported value: "HelmChart"'],
       [{ group: 'a/b' }, 'spec.group'],
       [{ parametersFrom: [{ kind: 'Secret', name: 'db', parameter: 'password' }] }, 'parameter needs a key'],
+      [{ dependsOn: [{ kind: 'HelmRelease', name: 'a' }] }, 'give the apiVersion'],
+      [{ dependsOn: [{ apiVersion: 'apps/v1', name: 'a' }] }, 'give the kind'],
+      [{ kubeConfig: {} }, 'exactly one of secretRef and configMapRef'],
     ];
     for (const [spec, message] of refusals)
       await expect(s.release('bad', { sourceRef, ...spec })).rejects.toThrow(message);
+  }),
+);
+
+test(
+  'dependsOn needs no apiVersion for our own kinds, and kubeConfig takes a Secret alone',
+  inScenario(async (s) => {
+    const dependsOn = [
+      { name: 'a' },
+      { kind: 'RadiusRelease', name: 'b' },
+      { kind: 'RadiusCredential', name: 'c' },
+    ];
+    const spec = { sourceRef, suspend: true, dependsOn, kubeConfig: { secretRef: { name: 'prod' } } };
+    expect((await (await s.release('shop', spec)).get()).spec).toMatchObject(spec);
   }),
 );
 

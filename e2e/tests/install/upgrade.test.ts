@@ -254,7 +254,11 @@ test(
 );
 
 /** Each of these allows all that the old rule of its place did. The API's own tests show that. */
-const LOOSENED_RULES = [/^radius is immutable, except for insecure/];
+const LOOSENED_RULES = [
+  /^radius is immutable, except for insecure/,
+  /^give the (apiVersion of this kind|kind for this apiVersion)/,
+  /^needs exactly one of secretRef and configMapRef/,
+];
 
 /** The ways in which a schema may refuse or drop what an older one took. An unknown keyword counts as one. */
 function* narrowings(before, now, path) {
@@ -267,7 +271,8 @@ function* narrowings(before, now, path) {
       items: () => true,
       enum: () => is === undefined || was?.every((value) => is.includes(value)),
       required: () => (is ?? []).every((name) => was?.includes(name)),
-      maxLength: () => is === undefined || is >= was,
+      maxLength: () => is === undefined || is >= was || before.enum?.every(({ length }) => length <= is),
+      pattern: () => is === was || before.enum?.every((value) => new RegExp(is).test(value)),
       maxItems: () => is === undefined || is >= was,
       'x-kubernetes-validations': () =>
         (is ?? []).every(

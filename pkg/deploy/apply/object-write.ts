@@ -40,7 +40,7 @@ export class ObjectWrite {
     const completed = keyedDigest(round.fingerprintKey, digObject(withoutExpiry(manifest), 'spec'), 8);
     if (found === undefined && expires(id, manifest) && entry?.completed === completed) return undefined;
 
-    const hadFailed = found !== undefined && round.health.statusOf(objectOf(found)).state === 'Failed';
+    const hadFailed = found !== undefined && this.#hasFailed(found);
     const runsAgain = hadFailed && entry?.occasion !== occasion && this.#obstacle(found) === undefined;
     if (runsAgain) await this.#delete(found, 'it had failed, and runs again');
     journal.progressed(id, { occasion });
@@ -91,7 +91,9 @@ export class ObjectWrite {
     } catch (error) {
       if (!(error instanceof ImmutableError) || live === undefined) throw error;
       const obstacle = this.#obstacle(live);
-      if (obstacle !== undefined || !writer.recreation.isForced) {
+      // A Job may have failed only after the commit that mends it was first tried, and is of no use to anyone.
+      const isExpendable = isJobId(this.#address.id) && this.#hasFailed(live);
+      if (obstacle !== undefined || !(writer.recreation.isForced || isExpendable)) {
         const remedy = obstacle
           ? `${obstacle}, so it is not recreated: give it a new name, or revert`
           : 'set spec.force to have it deleted and made again, or give it a new name';
@@ -100,6 +102,10 @@ export class ObjectWrite {
       await this.#delete(live, `${error.message}, so it is made again`);
       return this.#apply(manifest, undefined);
     }
+  }
+
+  #hasFailed(live: LiveResource): boolean {
+    return this.#applying.round.health.statusOf(objectOf(live)).state === 'Failed';
   }
 
   /** Why the object must not be deleted, if it must not. */
