@@ -4,6 +4,8 @@ STACK := e2e/toolchain/run stack
 E2E := e2e/toolchain/run e2e
 JEST := env NODE_OPTIONS=--experimental-vm-modules jest
 BUNDLED := E2E_BUNDLES=true
+# The tests are bound by the CPU, so they spend memory and disk on it. No test cuts the power, so etcd need not wait for the disk.
+TUNED := env GOGC=400 ETCD_UNSAFE_NO_FSYNC=true NODE_COMPILE_CACHE=$(CURDIR)/node_modules/.cache/node
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help
@@ -27,7 +29,7 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
 e2e: build ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(BUNDLED) $(E2E) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
+	@$(BUNDLED) $(E2E) $(TUNED) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
 
 e2e-node: ## Run the tests of real pods, with the controller in its image; needs root; ARGS goes to jest
 	@$(STACK) node e2e/on-node.ts $(ARGS) --selectProjects pods
@@ -70,7 +72,7 @@ tools: ## Install the whole toolchain now
 	@$(E2E)
 
 test-unit:
-	$(BASE) $(JEST) $(ARGS) --maxWorkers=2 --selectProjects unit
+	$(BASE) $(TUNED) $(JEST) $(ARGS) --maxWorkers=2 --selectProjects unit
 
 # Type-aware rules depend on other files, which ESLint's cache ignores; CI starts without one.
 test-lint:

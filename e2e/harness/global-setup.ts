@@ -15,9 +15,7 @@ export default async function globalSetup({ maxWorkers }: { maxWorkers: number }
     for (const dir of process.env.E2E_STACK.split(delimiter)) stacks.use(await borrow(resolve(dir)));
   } else {
     const dirs: string[] = [];
-    // No test cuts the machine's power, so no write has to wait for the disk.
-    const options = { extraArgs: { etcd: ['--unsafe-no-fsync'] } };
-    while (dirs.length < maxWorkers) dirs.push(stacks.use(await startTemporaryStack(options)).stack.dir);
+    while (dirs.length < maxWorkers) dirs.push(stacks.use(await startTemporaryStack()).stack.dir);
     process.env.E2E_STACK = dirs.join(delimiter);
   }
   globalThis.sharedStacks = stacks.move();

@@ -82,7 +82,7 @@ export class TestRelease {
         message: ready.message,
         isStalled: status?.conditions?.some(({ type }) => type === 'Stalled') ?? false,
       };
-    }, 5);
+    }, 20);
   }
 
   async events(): Promise<ObjectEvent[]> {

@@ -4,6 +4,7 @@ import { RADIUS_RELEASE } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import type { ReleaseSpec } from '../../api/release-spec.ts';
 import type { JsonObject } from '../../pkg/base/json/json.ts';
+import { SOURCE_KINDS } from '../../pkg/flux/sources.ts';
 import { CONFIG_MAP, type KubeObject, NAMESPACE, POD, SECRET } from '../../pkg/kube/objects.ts';
 import type { Address } from '../../pkg/radius/api.ts';
 import { CORE_API_VERSION, CORE_NAMESPACES, groupId } from '../../pkg/radius/ids.ts';
@@ -13,6 +14,8 @@ import type { Files } from './files.ts';
 import { outputOf } from './program.ts';
 import { TestRelease } from './release.ts';
 import { GitSource, OciSource, type SourcePlace } from './sources.ts';
+
+const RADIUS_RECORDS = '/apis/ucp.dev/v1alpha1/namespaces/radius-system/resources';
 
 export interface Pod extends KubeObject {
   spec: JsonObject;
@@ -155,5 +158,15 @@ export class Scenario {
       await release.patch({ spec: { deletionPolicy: 'Orphan' } }).catch(() => undefined);
       await release.delete();
     }
+  }
+
+  /** Erases the sources and Radius's records, since each that stays would slow down every later list and restart. */
+  async forget(): Promise<void> {
+    const { kube, signal } = this.cluster;
+    const sources = [SOURCE_KINDS.GitRepository, SOURCE_KINDS.OCIRepository].map(
+      ({ apiVersion, plural }) => `/apis/${apiVersion}/namespaces/${this.name}/${plural}`,
+    );
+    const records = `${RADIUS_RECORDS}?labelSelector=ucp.dev/scope-resourcegroups=${this.name}`;
+    for (const path of [...sources, records]) await kube.request({ method: 'DELETE', path, signal });
   }
 }

@@ -26,6 +26,7 @@ export function useStack(): Suite {
         await body(scenario);
       } finally {
         await scenario.abandon();
+        await scenario.forget();
       }
     },
   };

@@ -15,6 +15,9 @@ export interface Command {
 }
 
 const gracePeriodMs = 60_000;
+/** `make e2e` sets these, and says why. */
+const { GOGC, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE } = process.env;
+const TUNING = { GOGC, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE };
 
 /** A detached process that any later process can find through its pid file. */
 export class Daemon {
@@ -36,7 +39,7 @@ export class Daemon {
     return this.runningPid() !== undefined;
   }
 
-  /** The process inherits no variable but PATH, so it cannot find the user's clusters or clouds. */
+  /** The process inherits only PATH and the tuning, so it cannot find the user's clusters or clouds. */
   async start({ program, args, env, user }: Command): Promise<void> {
     const state = this.#state;
     const log = openSync(this.logFile, 'a');
@@ -45,7 +48,13 @@ export class Daemon {
       ...user,
       detached: true,
       stdio: ['ignore', log, log],
-      env: { PATH: state.searchPath, HOME: state.folder('home'), TMPDIR: state.folder('tmp'), ...env },
+      env: {
+        ...TUNING,
+        PATH: state.searchPath,
+        HOME: state.folder('home'),
+        TMPDIR: state.folder('tmp'),
+        ...env,
+      },
     });
     closeSync(log);
     child.unref();

@@ -122,7 +122,7 @@ test(
 
       await cluster.restartController();
       expect((await release.reaches('OperationInProgress')).message).toMatch(
-        /containers\/web is still Updating.*flux radius unlock/,
+        /no write of \S*containers\/web while it waits for Deployment.*flux radius unlock/,
       );
       expect(await new TestCli(s).run('unlock shop')).toMatchObject({
         code: 1,

@@ -121,7 +121,8 @@ test(
     const setGate = (opensFor) => apply({ ...type, metadata: { namespace: s.name, name: 'main' }, opensFor });
     await eventually(() => setGate('another'), 250);
     await addAccount(s, 'shop');
-    await grantOnGroup(s, 'shop', '*', 'deploy', 'administer');
+    await grantOnGroup(s, 'shop', s.name, 'deploy', 'administer');
+    await bindRole(s, 'shop', 'edit', s.name);
 
     const source = await s.git('all', environmentFiles(s.name));
     const release = await s.release('shop', {
