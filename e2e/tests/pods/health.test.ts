@@ -117,11 +117,12 @@ test.concurrent(
 test.concurrent(
   'a rotated secret reaches the process that reads it by reference',
   inScenario(async (s) => {
+    // Radius hands a pod the base64 of a raw value, and a value that is marked as base64 as it is.
     const store = `@secure()
 param password string
 resource store 'Applications.Core/secretStores@${CORE}' = {
   name: 'store'
-  properties: { application: app.id, data: { key: { value: password } } }
+  properties: { application: app.id, data: { key: { encoding: 'base64', value: password } } }
 }`;
     const reads = "env: { ANSWER: { valueFrom: { secretRef: { source: store.id, key: 'key' } } } }";
     await s.setData('Secret', 'given', { password: 'first-password' });
