@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '../base/json/json.ts';
-import { type Failure, failed } from '../base/failure.ts';
+import { Failure, failed } from '../base/failure.ts';
 
 /** Radius's refusal of a request, or the failure of the operation that the request started. */
 export class RadiusError extends Error {
@@ -46,6 +46,17 @@ export function lacksRecipe(error: unknown): boolean {
 
 export function radiusUnavailable(cause: string, remedy = 'check that it is installed and running'): Failure {
   return failed('RadiusUnavailable', `Radius cannot be reached (${cause}): ${remedy}`);
+}
+
+/** Whatever stands in front of Radius has refused the caller. */
+export class RadiusForbidden extends Failure {
+  constructor(cause: string) {
+    const { kind, reason, message } = radiusUnavailable(
+      cause,
+      'check the credentials that reach it, and their rights',
+    );
+    super(kind, reason, message);
+  }
 }
 
 /** Radius's services do not agree on the letter case of these keys. */

@@ -95,6 +95,11 @@ describe.each(['Radius.Data/mySqlDatabases', 'Applications.Datastores/sqlDatabas
       [{ size: 'L' }, stored, 'allowed'],
       [{ recipe: { name: 'large' } }, stored, 'denied'],
       [{ resourceProvisioning: 'manual' }, stored, 'denied'],
+      [
+        { resourceProvisioning: 'manual' },
+        { recipe: { name: '' }, resourceProvisioning: 'manual' },
+        'allowed',
+      ],
     ])('%j over %j is %s', async (properties, before, expected) => {
       expect(await verdict('protected-data', type, properties, before)).toBe(expected);
     });

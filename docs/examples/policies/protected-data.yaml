@@ -9,8 +9,8 @@ spec:
     - match: ['Radius.Data/*/*', 'Applications.Datastores/*/*']
       expression: |
         oldResource == null || (
+          oldResource.properties.?resourceProvisioning.orValue('recipe') == 'manual' ||
+          resource.properties.?resourceProvisioning.orValue('recipe') == 'recipe' &&
           resource.properties.?recipe.?name.orValue('default') ==
-            oldResource.properties.?recipe.?name.orValue('default') &&
-          resource.properties.?resourceProvisioning.orValue('recipe') ==
-            oldResource.properties.?resourceProvisioning.orValue('recipe'))
+            oldResource.properties.?recipe.?name.orValue('default'))
       message: A database keeps its recipe. Declare a new one, and move the data there.

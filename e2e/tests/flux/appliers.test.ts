@@ -125,17 +125,19 @@ test(
     await bindRole(s, 'shop', 'edit', s.name);
 
     const source = await s.git('all', environmentFiles(s.name));
-    const release = await s.release('shop', {
+    const spec = {
       sourceRef: source.ref,
       serviceAccountName: 'shop',
       dependsOn: [{ ...type, name: 'main', readyExpr: 'dep.opensFor == self.metadata.name' }],
       retryInterval: '1h',
-    });
-    expect((await release.reaches('AccessDenied')).message).toContain(`gates.${group}`);
+    };
+    const denied = await s.release('denied', spec);
+    expect((await denied.reaches('AccessDenied')).message).toContain(`gates.${group}`);
+    await denied.delete();
 
     await kubectl(['create', 'clusterrole', s.name, '--verb=get', `--resource=gates.${group}`]);
     await bindRole(s, 'shop', s.name, s.name);
-    await release.request();
+    const release = await s.release('shop', spec);
     expect((await release.reaches('DependencyNotReady')).message).toContain(`the Gate ${s.name}/main`);
     expect(await s.writes()).toEqual([]);
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Facts, type Question, questionKey } from '../../arm/facts.ts';
 import { hasUnknown, Unknown, type Value } from '../../arm/value.ts';
 import { digObject, type JsonObject } from '../../base/json/json.ts';
-import { RadiusError } from '../../radius/errors.ts';
+import { RadiusForbidden } from '../../radius/errors.ts';
 import { foldId, shortId, traitsOf } from '../../radius/ids.ts';
 import type { Observer } from '../../radius/observer.ts';
 import { isUnfinished } from '../../radius/polling.ts';
@@ -89,7 +89,7 @@ export class Resolver {
     const { id, method } = question;
     await this.#guard?.authorize(id);
     const answer = await this.#ask(question).catch((error: unknown) => {
-      if (!method || !this.#onRefusal || !(error instanceof RadiusError) || error.status !== 403) throw error;
+      if (!method || !this.#onRefusal || !(error instanceof RadiusForbidden)) throw error;
       this.#onRefusal();
       return new Unknown();
     });

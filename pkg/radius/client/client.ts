@@ -15,7 +15,7 @@ import { SharedReads } from '../../base/shared-reads.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import { sleep, withDeadline } from '../../base/time.ts';
 import type { Address, Following, LiveResource, RadiusApi, ResourceType } from '../api.ts';
-import { innermostError, RadiusError, radiusUnavailable } from '../errors.ts';
+import { innermostError, RadiusError, RadiusForbidden, radiusUnavailable } from '../errors.ts';
 import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from '../ids.ts';
 import { Operations } from './operations.ts';
 import { allPages } from './paging.ts';
@@ -271,8 +271,7 @@ function unusable({ status, body }: Reply): Failure {
     (digString(body, 'kind') === 'Status' ? digString(body, 'message') : undefined) ??
     (status < 300 ? 'a reply that is not JSON' : STATUS_CODES[status]);
   const cause = `HTTP ${status}${detail ? `: ${detail}` : ''}`;
-  if (status === 401 || status === 403)
-    return radiusUnavailable(cause, 'check the credentials that reach it, and their rights');
+  if (status === 401 || status === 403) return new RadiusForbidden(cause);
   return radiusUnavailable(
     cause,
     status >= 300 && status < 400 ? 'give its own URL, since no redirect is followed' : undefined,
