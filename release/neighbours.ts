@@ -38,7 +38,8 @@ export function ownershipOf(release: RadiusRelease, world: World, signal: AbortS
     if (other === undefined) return () => false;
     const ids = new Set(declaredIds(other));
     // One that has not rendered may have lost its status, and be about to find its resources again.
-    return (id) => other.status?.inventory?.rendered === undefined || ids.has(foldId(id));
+    const mayHoldAny = other.status?.inventory?.rendered === undefined && !other.metadata.deletionTimestamp;
+    return (id) => mayHoldAny || ids.has(foldId(id));
   }
 
   let radiusHolders: Promise<Map<string, string>> | undefined;

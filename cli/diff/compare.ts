@@ -5,6 +5,7 @@ import { Policies } from '../../release/policy/policies.ts';
 import { idsOf, prunePolicy, pruneScope } from '../../release/prune.ts';
 import { retainWarnings } from '../../release/retain.ts';
 import { Planner } from '../../pkg/deploy/plan/planner.ts';
+import { findClashes } from '../../pkg/deploy/preview/clashes.ts';
 import { preview } from '../../pkg/deploy/preview/preview.ts';
 import { type Inputs, renderRelease, sourceFor } from '../../release/render.ts';
 import { targetOf, type World } from '../../release/world.ts';
@@ -135,7 +136,8 @@ export async function compareUsing(
     hold: () => Promise.resolve(undefined),
   };
   const plan = await planner.plan({ byRecord });
-  const planned = await preview(plan, { desired, round: planner.round, policy, byRecord });
+  const clashes = await findClashes(plan.actions, planner.round);
+  const planned = await preview(plan, { desired, round: planner.round, policy, byRecord, clashes });
   cluster.signal.throwIfAborted();
   values.secrets = values.secrets.concat(await secretsSeen(context));
   const siblings = beside

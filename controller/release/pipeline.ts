@@ -171,7 +171,7 @@ class Pipeline {
     const { desired, recorder } = this.#version;
     const failuresBefore = allFailures(outcome).length;
 
-    const { plan, failures, drift, unsettled } = await metrics.stage('deploy', () =>
+    const { plan, failures, drift, unsettled, withheld } = await metrics.stage('deploy', () =>
       deploy({
         planner: this.#planner,
         writer: { ...writer, seedMarkOf: (path) => this.#generated.markOf(path) },
@@ -191,12 +191,13 @@ class Pipeline {
     if (signal.aborted && failures.size > 0) return false;
 
     outcome.drift = drift;
-    outcome.unsettled = unsettled;
+    // A write that is still due keeps the release from being Ready, even if the permit has given no reason.
+    outcome.unsettled = this.#issuer.refusals.length > 0 ? unsettled : [...unsettled, ...withheld];
     const only = desired.isRollback ? plan.declarations : undefined;
     judgeHealth(run, await metrics.stage('verify', () => verify(context, only)));
     return (
       allFailures(outcome).length === failuresBefore &&
-      unsettled.length === 0 &&
+      outcome.unsettled.length === 0 &&
       outcome.health?.status === 'True'
     );
   }

@@ -28,6 +28,8 @@ export interface Deployed {
   drift: string[];
   /** The IDs that have changed again since the run wrote or read them. Only a new run can settle those. */
   unsettled: string[];
+  /** The IDs whose writes are due, and were not permitted. */
+  withheld: string[];
 }
 
 /**
@@ -58,19 +60,19 @@ export async function deploy(request: DeployRequest): Promise<Deployed> {
       observer.forgetAll();
       workloads?.forgetAll();
     } else if (!only && (applied.undecided.length === 0 || resolver.answered === answered)) {
-      if (!applied.isWithheld)
+      if (applied.withheld.length === 0)
         await restartForSecrets({ round: planner.round, writer, inputWatch: permit.inputWatch });
       return conclude(plan, applied);
     }
   }
 }
 
-function conclude(plan: Plan, { failures, drift, changedAgain, isWithheld, undecided }: Applied): Deployed {
+function conclude(plan: Plan, { failures, drift, changedAgain, withheld, undecided }: Applied): Deployed {
   const unsettled = [...plan.outdated, ...changedAgain];
-  const hasOtherCause = failures.size > 0 || unsettled.length > 0 || isWithheld;
+  const hasOtherCause = failures.size > 0 || unsettled.length > 0 || withheld.length > 0;
   for (const { deployment, step } of hasOtherCause ? [] : undecided) {
     const message = `"${step.origin.name}" reads a resource that in turn needs it: remove one of the two references`;
     addFailure(failures, deployment, stalled('BuildFailed', `${deployment.locate(step.origin)}: ${message}`));
   }
-  return { plan, failures, drift, unsettled };
+  return { plan, failures, drift, unsettled, withheld };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { readyCondition } from '../../../api/release.ts';
-import { cache, container, Shop } from './shop.ts';
+import { application, cache, container, environment, Shop, tree } from './shop.ts';
 
 const chain = { a: {}, b: { dependsOn: [{ name: 'a' }] }, c: { dependsOn: [{ name: 'b' }] } };
 
@@ -42,4 +42,22 @@ test('a release goes first if its dependent is held by a reference from it', asy
   await shop.finish();
   expect(shop.newWrites().slice(0, 2)).toEqual(['DELETE web', 'DELETE db']);
   expect(shop.world.api.releases()).toEqual([]);
+});
+
+test('a release whose deletion is held does not keep what it has handed over', async () => {
+  await using shop = new Shop();
+  const platform = [environment('env'), application('app')];
+  await shop.start({ a: [...platform, cache('db')], b: [container('web')] }, { a: {}, b: {} });
+  shop.edit('a', { suspend: true });
+  shop.commit(tree({ a: platform, b: [container('web'), cache('db')] }));
+  await shop.untilIdle();
+  expect(shop.verdict('b')).toBe('OwnershipConflict');
+  shop.edit('a', { suspend: false });
+  shop.delete('a');
+  await shop.finish();
+  expect([shop.verdict('a'), shop.verdict('b'), shop.newWrites()]).toEqual([
+    'PruneHeld',
+    'Ready',
+    ['PUT db:1'],
+  ]);
 });

@@ -38,8 +38,8 @@ export interface Applied {
   changedAgain: string[];
   /** The nodes that still cannot be evaluated. */
   undecided: Node[];
-  /** The permit lacked an action. */
-  isWithheld: boolean;
+  /** The IDs of the actions that the permit lacked. */
+  withheld: string[];
 }
 
 /** A node is `done`, or has to wait for a `later` round or run, or is blocked by the failure of the given file. */
@@ -73,7 +73,7 @@ class Applier {
       drift: [],
       changedAgain: [],
       undecided: [],
-      isWithheld: this.#withheld.size > 0,
+      withheld: [...this.#withheld].map(({ id }) => id),
     };
   }
 

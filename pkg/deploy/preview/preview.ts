@@ -9,7 +9,6 @@ import type { Round } from '../plan/context.ts';
 import type { Action, Desired, Plan } from '../plan/plan.ts';
 import { isUndecided } from '../plan/planner.ts';
 import { planPrune, type PrunePolicy } from '../prune/plan-prune.ts';
-import { findClashes } from './clashes.ts';
 import { describeAction, type PlannedChange } from './describe.ts';
 
 /** A plan and the prune that would follow it, as a person may see them. */
@@ -29,14 +28,15 @@ export interface PreviewRequest {
   policy: PrunePolicy;
   /** As it was given to the planner. */
   byRecord?: boolean;
+  /** The writes that are known to fail. An approval lists every write, and each makes its own check. */
+  clashes?: Map<Action, Failure>;
 }
 
 /** It only reads. */
 export async function preview(plan: Plan, request: PreviewRequest): Promise<Preview> {
-  const { desired, round, policy, byRecord = false } = request;
+  const { desired, round, policy, byRecord = false, clashes = new Map<Action, Failure>() } = request;
   // An environment that keeps recipes for the prune is written after it, even if nothing else about it has changed.
   const planned = [...plan.actions, ...plan.unchanged.filter(({ assessment }) => assessment.keepsRecipes)];
-  const clashes = await findClashes(plan.actions, round);
   const actions = planned.filter((action) => !clashes.has(action));
   const result: Preview = {
     changes: [...actions.map((action) => describeAction(action, round, byRecord)), ...undecidedChanges(plan)],
