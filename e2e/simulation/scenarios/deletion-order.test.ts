@@ -48,11 +48,10 @@ test('a release whose deletion is held does not keep what it has handed over', a
   await using shop = new Shop();
   const platform = [environment('env'), application('app')];
   await shop.start({ a: [...platform, cache('db')], b: [container('web')] }, { a: {}, b: {} });
-  shop.edit('a', { suspend: true });
-  shop.commit(tree({ a: platform, b: [container('web'), cache('db')] }));
+  const broken = { 'a/other': { resources: [], isBroken: true } };
+  shop.commit({ ...tree({ a: platform, b: [container('web'), cache('db')] }), ...broken });
   await shop.untilIdle();
   expect(shop.verdict('b')).toBe('OwnershipConflict');
-  shop.edit('a', { suspend: false });
   shop.delete('a');
   await shop.finish();
   expect([shop.verdict('a'), shop.verdict('b'), shop.newWrites()]).toEqual([

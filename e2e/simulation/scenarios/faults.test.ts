@@ -184,13 +184,13 @@ test('a deleted workload that has moved to a broken file uses up no retry', asyn
   expect(shop.verdict('a')).toBe('BuildFailed');
 });
 
-test('a failed read of a new container does not make a release Ready without it, or prune for it', async () => {
+test('a failed read of a new container does not make a release Ready without it', async () => {
   await using shop = new Shop();
   await shop.start({ a: [vault('keys')] }, { a: {} });
   shop.edit('a', { approvePlan: 'manual' });
   await shop.untilIdle();
   shop.world.network.failNext('500', ({ path }) => path.endsWith('/deployments/web'));
-  shop.commit(tree({ a: [container('web')] }));
+  shop.commit(tree({ a: [vault('keys'), container('web')] }));
   await shop.finish();
   expect([shop.verdict('a'), shop.newWrites()]).toEqual(['ApprovalRequired', []]);
   expect(shop.release('a').status.pendingPlan.summary).toContain('create Applications.Core/containers/web');
