@@ -138,7 +138,7 @@ test('the commit is the revision only on request', async () => {
 test('each text file is a key of its own, so that a diff shows it', async () => {
   const { configMap } = await bundle(join(repository(SHOP), 'prod'));
   expect(configMap.data).toMatchObject({ 'bicep_app.bicep': SHOP['bicep/app.bicep'], 'data_a.txt': 'a' });
-  expect(configMap.binaryData).toEqual({ 'types_mine.tgz': 'H4sA' });
+  expect(configMap.binaryData).toEqual({ 'types_mine.tgz.bin': 'H4sA' });
 });
 
 test('paths that make the same key, or no valid one, stay apart', async () => {

@@ -22,7 +22,7 @@ export function plainForm(files: Files): Form {
   const taken = new Set([INDEX_KEY, ARCHIVE_KEY]);
   const entries = sortedByName(files).map(([path, content]) => {
     const text = isUtf8(content) && !NOT_TEXT.test(content.toString()) ? content.toString() : undefined;
-    return { key: freeKey(path, taken), path, content, text };
+    return { key: freeKey(path, text === undefined, taken), path, content, text };
   });
   const paths = Object.fromEntries(entries.map(({ key, path }) => [key, path]));
   const texts = entries.flatMap(({ key, text }) => (text === undefined ? [] : [[key, text] as const]));
@@ -49,14 +49,19 @@ function indexKey(index: BundleIndex): Record<string, string> {
   return { [INDEX_KEY]: `${JSON.stringify(index, null, 2)}\n` };
 }
 
-/** Makes a valid key that looks like the path, and adds it to `taken`. */
-function freeKey(path: string, taken: Set<string>): string {
+/**
+ * Makes a valid key that looks like the path, and adds it to `taken`. Only a binary file's key ends in `.bin`, since
+ * an apply may leave an earlier bundle's key behind, and Kubernetes refuses one that is in both `data` and `binaryData`.
+ */
+function freeKey(path: string, isBinary: boolean, taken: Set<string>): string {
   const likeness = path
     .slice(-KEY_LENGTH)
     .replace(/[^-.\w]/g, '_')
-    .replace(/^\.\./, '_.');
-  let key = likeness;
-  for (let number = 2; taken.has(key); number++) key = `${likeness}-${number}`;
+    .replace(/^\.\./, '_.')
+    .replace(/\.bin$/, '_bin');
+  const ending = isBinary ? '.bin' : '';
+  let key = likeness + ending;
+  for (let number = 2; taken.has(key); number++) key = `${likeness}-${number}${ending}`;
   taken.add(key);
   return key;
 }

@@ -81,7 +81,7 @@ export class TestApplication {
       if (application && isReached(application)) return application;
       throw new Error(`the Application ${this.name} has the status ${JSON.stringify(application?.status)}`);
     };
-    return eventually(check, 500, 540_000);
+    return eventually(check, 500, 420_000);
   }
 
   /** Waits until it is in sync and has this health, and no sync is under way. */

@@ -164,7 +164,9 @@ test("the guide's Application brings each commit to a pod, rolls back and delete
   const change =
     /^< +container: \{ image: 'example.test\/web:2' \}$.*^> +container: \{ image: 'example.test\/web:3' \}$/ms;
   expect((await app.cli('diff')).stdout).toMatch(change);
-  expect(await app.cli('diff', '--local=.', '--server-side-generate', '--local-include=*')).toMatchObject({
+  expect(
+    await app.cli('diff', `--local=${app.git.place.folder}`, '--server-side-generate', '--local-include=*'),
+  ).toMatchObject({
     stdout: expect.stringMatching(change),
   });
 
@@ -374,12 +376,16 @@ test("a pull request gets a preview, and the example's project confines it", asy
     await app.until(({ status }) => status.operationState.phase.match(/Failed|Error/));
   };
 
-  await override({ parameters: [{ name: 'namespace', string: TRUSTED }] });
+  const elsewhere = { kind: 'RadiusRelease', metadata: { namespace: TRUSTED }, spec: {} };
+  await override(
+    { parameters: [{ name: 'release', string: 'mine.yaml' }] },
+    { 'preview/mine.yaml': JSON.stringify(elsewhere) },
+  );
   await isRefused(/namespace flux-system is not permitted in project 'previews'/);
   await expect(releaseOf(app.name).get()).rejects.toThrow('does not exist');
 
   const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'mine' } };
-  await override(null, { 'preview/account.json': JSON.stringify(account) });
+  await override(null, { 'preview/account.json': JSON.stringify(account), 'preview/mine.yaml': null });
   await isRefused(/ServiceAccount is not permitted in project previews/);
   expect(await kubectl(['get', 'serviceaccounts', '-n', 'previews', '--output=name'])).not.toContain('mine');
 
@@ -409,6 +415,7 @@ test('the sidecar requests the memory that its server has used', async () => {
   const usedMiB = Number(/^VmHWM:\s*(\d+) kB/m.exec(status)[1]) / 1024;
   const { spec } = parse(await readFile(join(repository, 'deploy/argocd/repo-server.yaml'), 'utf8'));
   const requestedMiB = parseInt(spec.template.spec.containers[1].resources.requests.memory);
-  console.log(status);
+  process.stderr.write(`The sidecar's server has used ${Math.round(usedMiB)} of ${requestedMiB} MiB\n`);
   expect(usedMiB).toBeLessThan(requestedMiB);
+  expect(usedMiB).toBeGreaterThan(requestedMiB / 3);
 });
