@@ -1,13 +1,13 @@
 import { isValueObject, mask } from '../../pkg/arm/value.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
 import type { Place } from '../../pkg/base/source/tree.ts';
-import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { shownBody } from '../../pkg/deploy/plan/compare/record-changes.ts';
 import { resourceId } from '../../pkg/radius/ids.ts';
 import { foresee, type ResourcePreview } from '../../pkg/render/preview.ts';
 import { render, type Rendering } from '../../pkg/render/render.ts';
 import { survey } from '../init/adopt/survey.ts';
 import { interruptible } from '../interruption.ts';
+import { openLocalCompiler } from '../review/compiler.ts';
 import { readPolicyFiles } from '../review/policies.ts';
 import { handOffsOf, type Remarks } from '../review/remarks.ts';
 import { type BuildOptions, requestOf } from './request.ts';
@@ -24,12 +24,7 @@ export async function renderLocal(path: string | undefined, options: BuildOption
   const policies = await readPolicyFiles(options.policy);
   using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
-  await using compiler = await openCompiler({
-    bicepPath: options.bicepPath,
-    allowedRegistries: options.allowedRegistries,
-    folder: scratch.path,
-    typesPath: process.env.FLUX_RADIUS_TYPES,
-  });
+  await using compiler = await openLocalCompiler(options, scratch.path);
   const workspace = { compiler, scratch: scratch.path, signal: interruption.signal };
   const { request, release, notes } = await requestOf(path, options, workspace);
   const rendering = await render(request);

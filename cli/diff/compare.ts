@@ -12,7 +12,6 @@ import { targetOf, type World } from '../../release/world.ts';
 import { KEY_SECRET } from '../../api/names.ts';
 import type { RadiusRelease } from '../../api/release.ts';
 import { routeOf } from '../../release/remotes.ts';
-import { openCompiler } from '../../pkg/bicep/open-compiler.ts';
 import { objectKey } from '../../pkg/kube/objects.ts';
 import type { Context } from '../../pkg/deploy/plan/context.ts';
 import { Inventory } from '../../pkg/deploy/inventory/inventory.ts';
@@ -25,6 +24,7 @@ import type { Cluster } from '../cluster.ts';
 import { interruptible } from '../interruption.ts';
 import { radiusAccess } from '../radius-access.ts';
 import { listReleases } from '../release/find.ts';
+import { openLocalCompiler } from '../review/compiler.ts';
 import type { Roots } from '../review/github.ts';
 import type { ReviewOptions } from '../review/options.ts';
 import { clusterPolicies, readPolicyFiles } from '../review/policies.ts';
@@ -52,12 +52,7 @@ export interface Compared {
 export async function compare(cluster: Cluster, choice: Choice, options: DiffOptions): Promise<Compared> {
   using interruption = interruptible();
   await using scratch = await createScratch('flux-radius');
-  await using compiler = await openCompiler({
-    bicepPath: options.bicepPath,
-    allowedRegistries: options.allowedRegistries,
-    folder: scratch.path,
-    typesPath: process.env.FLUX_RADIUS_TYPES,
-  });
+  await using compiler = await openLocalCompiler(options, scratch.path);
   const signal = AbortSignal.any([cluster.signal, interruption.signal]);
   return await compareUsing({ compiler, scratch: scratch.path }, { ...cluster, signal }, choice, options);
 }

@@ -84,3 +84,17 @@ test('healthyFor holds Ready, the prune and the history, and starts again with e
   expect(shop.release('a').status.history.map(({ revision }) => revision)).toEqual(['r3', 'r1']);
   await shop.finish();
 });
+
+test('the fix of a first deployment that has failed goes out, although someone has edited its Deployment', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {} });
+  shop.commit(tree({ a: [cache('db'), container('web', 'crashing')] }));
+  await shop.untilIdle();
+  shop.world.deployments.edit(shop.workload('web'), { image: 'other:9' });
+  shop.commit(tree({ a: [cache('db'), container('web', '2')] }));
+  await shop.finish();
+  expect([shop.verdict('a'), shop.world.deployments.get(shop.workload('web')).image]).toEqual([
+    'Ready',
+    'web:2',
+  ]);
+});

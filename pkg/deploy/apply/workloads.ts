@@ -8,6 +8,7 @@ import type { Baseline } from '../inventory/inventory.ts';
 import { isHiddenKey } from '../inventory/workload-keys.ts';
 import { ignoredInWorkload, readBaseline } from '../plan/compare/drift.ts';
 import { environmentOf } from '../plan/compare/fingerprint.ts';
+import { containerWorkload } from '../plan/container-workload.ts';
 import type { Context } from '../plan/context.ts';
 import type { Writer } from '../writer.ts';
 
@@ -23,7 +24,10 @@ export async function reclaimWorkloads(
   const states: WorkloadStates = new Map();
   // A declared object is applied with force, and only its declared fields count.
   if (isObjectId(id)) return states;
-  for (const key of new Set([...workloadsOf(live?.record), ...stored.filter((each) => !isHiddenKey(each))]))
+  const keys = new Set([...workloadsOf(live?.record), ...stored.filter((each) => !isHiddenKey(each))]);
+  // Until a container has been deployed with success, neither its record nor the inventory names its Deployment.
+  const unlisted = live && keys.size === 0 && (await containerWorkload(id, live.record, round.observer));
+  for (const key of unlisted ? [unlisted] : keys)
     states.set(key, await writer.workloads?.reclaim(key, ignoredInWorkload(key, live?.record, round.drift)));
   return states;
 }
