@@ -1,4 +1,4 @@
-# A pull request can replace the plugin's parameters, or the plugin, with a file .argocd-source.yaml.
+# A pull request can replace the plugin's parameters, or name another plugin, in a file .argocd-source.yaml.
 # This project is what keeps it to these two kinds in the namespace previews.
 apiVersion: argoproj.io/v1alpha1
 kind: AppProject

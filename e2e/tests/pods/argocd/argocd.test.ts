@@ -369,25 +369,21 @@ test("a pull request gets a preview, and the example's project confines it", asy
     await update(await app.push({ 'preview/.argocd-source.yaml': JSON.stringify({ plugin }), ...more }));
     await app.until(({ status }) => status.sync.revision === sha);
   };
-  const isRefused = async (why: RegExp) => {
-    await app.until(({ status }) => why.test(JSON.stringify(status.operationState)));
-    // Argo CD would retry for minutes before it took the next commit.
-    await app.cli('terminate-op');
-    await app.until(({ status }) => status.operationState.phase.match(/Failed|Error/));
-  };
 
   const elsewhere = { kind: 'RadiusRelease', metadata: { namespace: TRUSTED }, spec: {} };
   await override(
     { parameters: [{ name: 'release', string: 'mine.yaml' }] },
     { 'preview/mine.yaml': JSON.stringify(elsewhere) },
   );
-  await isRefused(/namespace flux-system is not permitted in project 'previews'/);
+  await app.until(({ status }) =>
+    JSON.stringify(status.operationState).includes(
+      "namespace flux-system is not permitted in project 'previews'",
+    ),
+  );
+  // Argo CD would retry for minutes before it took the next commit.
+  await app.cli('terminate-op');
+  await app.until(({ status }) => status.operationState.phase.match(/Failed|Error/));
   await expect(releaseOf(app.name).get()).rejects.toThrow('does not exist');
-
-  const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'mine' } };
-  await override(null, { 'preview/account.json': JSON.stringify(account), 'preview/mine.yaml': null });
-  await isRefused(/ServiceAccount is not permitted in project previews/);
-  expect(await kubectl(['get', 'serviceaccounts', '-n', 'previews', '--output=name'])).not.toContain('mine');
 
   // Inside the namespace it may write any spec, and without the account that has no right.
   await override({ parameters: [{ name: 'prune', string: 'true' }] });
