@@ -132,3 +132,13 @@ test('a release that has deployed nothing yet is not called healthy', async () =
   expect(shop.verdict('a')).toBe('ApprovalRequired');
   expect(shop.release('a').status.conditions.map(({ type }) => type)).not.toContain('Healthy');
 });
+
+test('the keys of a secret store that someone changes right after its write are put right', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [vault('keys')] }, { a: {} });
+  shop.commit(tree({ a: [vault('keys', '2')] }));
+  await shop.until(() => shop.transcript.writes.at(-1).text === 'PUT keys:2');
+  shop.putByHand(vault('keys', 'tampered'));
+  await shop.finish();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', ['PUT keys:2', 'PUT keys:2']]);
+});

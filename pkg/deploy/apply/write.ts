@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { failed, Failure } from '../../base/failure.ts';
-import type { JsonObject } from '../../base/json/json.ts';
+import { digObject, type JsonObject } from '../../base/json/json.ts';
 import { errorMessage } from '../../base/thrown.ts';
 import { sleep } from '../../base/time.ts';
 import { isObjectId } from '../../kube/object-id.ts';
@@ -209,6 +209,12 @@ class ResourceWrite {
     const fields = recordChanges(id, assessment, record, this.#applying.round.inventory.get(id))
       .filter(({ isUncertain }) => !isUncertain)
       .map(({ path, before }): Discrepancy => [path, before]);
+    // Radius never returns the values of a secret store, but it does return their keys.
+    const { writeOnly = '' } = traitsOf(id);
+    const [sent = [], stored = []] = [this.#body, record].map((each) =>
+      Object.keys(digObject(each, 'properties', writeOnly)).sort(),
+    );
+    if (stored.length > 0 && !isDeepStrictEqual(sent, stored)) fields.push([writeOnly, stored]);
     return hasWriteTag(record, this.#token) ? fields : [...fields, ['write tag']];
   }
 }
