@@ -51,7 +51,7 @@ COPY --from=bundles /src/deploy/argocd/plugin.yaml /home/argocd/cmp-server/confi
 # Under load, Node would grow its space for new objects to 128 MiB.
 ENV FLUX_RADIUS_TYPES=/usr/local/share/flux-radius/radius.tgz \
     HOME=/tmp \
-    NODE_OPTIONS=--max-semi-space-size=16 \
+    NODE_OPTIONS=--max-semi-space-size=4 \
     DOTNET_EnableDiagnostics=0
 USER 65534:65534
 ENTRYPOINT ["flux-radius-controller"]

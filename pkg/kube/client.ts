@@ -16,7 +16,8 @@ const REQUEST_TIMEOUT_MS = 30_000;
 /** As many as client-go makes. */
 const THROTTLED_RETRIES = 10;
 const MAX_PAGE_OBJECTS = 500;
-const TRIMMED_PAGE_BYTES = MIB;
+/** A page of this size is garbage before Node's young heap fills, so it never reaches the old one. */
+const TRIMMED_PAGE_BYTES = MIB / 8;
 const MAX_LOG_BYTES = 2 ** 20;
 const PATCH_TYPES = {
   merge: 'application/merge-patch+json',

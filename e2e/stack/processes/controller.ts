@@ -21,7 +21,7 @@ export const controller: ProcessDefinition = {
       program: 'node',
       args: [
         // As in the image.
-        '--max-semi-space-size=16',
+        '--max-semi-space-size=4',
         EXECUTABLES.controller,
         ...['--metrics-addr', state.address('controllerMetrics')],
         ...['--health-addr', state.address('controllerHealth')],
