@@ -27,6 +27,8 @@ export class Controller {
   readonly #running = new Set<string>();
   /** The releases whose present run has come to a verdict. One that ends in a brief wait comes to none. */
   readonly #judged = new Set<string>();
+  /** The releases whose last run has ended in a brief wait, so that their verdict is still to come. */
+  readonly #patient = new Set<string>();
   readonly #queued = new Set<string>();
   readonly #retries = new Map<string, NodeJS.Timeout>();
   #process: Process;
@@ -39,6 +41,10 @@ export class Controller {
 
   get isBusy(): boolean {
     return this.#running.size + this.#retries.size > 0;
+  }
+
+  get owesVerdict(): boolean {
+    return [...this.#patient].some((name) => this.#world.release(name) !== undefined);
   }
 
   wake(name: string, isRetry = false): void {
@@ -96,7 +102,10 @@ export class Controller {
         this.#world.tell({ kind: 'published', text: `Reconciler error: ${errorMessage(error)}` }),
     );
     const isDue = this.#queued.delete(name) || (next?.kind === 'after' && next.ms < RETRY_MS);
-    const isComplete = this.#judged.delete(name) && next !== undefined && !shutdown.signal.aborted && !isDue;
+    const isJudged = this.#judged.delete(name);
+    if (!isJudged && next?.kind === 'backoff') this.#patient.add(name);
+    else this.#patient.delete(name);
+    const isComplete = isJudged && next !== undefined && !shutdown.signal.aborted && !isDue;
     this.#world.tell({ kind: 'run ended', release: name, isComplete });
     this.#running.delete(name);
     if (shutdown.signal.aborted) this.#startIfEnded();

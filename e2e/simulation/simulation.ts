@@ -216,7 +216,7 @@ export class Simulation implements AsyncDisposable {
       const writers = this.transcript.writes.slice(writes).map(({ release }) => release);
       // A release that fails may write again for ever, but one that is Ready must have nothing left to write.
       const isQuiet = writers.every((name) => this.world.release(name) && this.verdict(name) !== 'Ready');
-      if (state() !== before || !isQuiet) continue;
+      if (state() !== before || !isQuiet || this.controller.owesVerdict) continue;
       this.referee.judgeEnd();
       return;
     }

@@ -60,3 +60,13 @@ test('a release whose deletion is held does not keep what it has handed over', a
     ['PUT db:1'],
   ]);
 });
+
+test('a release that has waited for its dependent goes on to name the broken file that holds its deletes', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')], b: [cache('queue')] }, { a: {}, b: chain.b });
+  shop.commit({ ...tree({ a: [cache('db')] }), 'b/main': { resources: [cache('queue')], isBroken: true } });
+  shop.delete('a');
+  await shop.finish();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['PruneHeld', []]);
+  expect(readyCondition(shop.release('a')).message).toContain('test/b');
+});
