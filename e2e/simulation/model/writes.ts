@@ -180,7 +180,7 @@ export function missingIntent(release: RadiusRelease, id: string, past: Past): s
   const lastReady = past.releases
     .since(release.metadata.name, 0)
     .findLast((each) => readyOf(each)?.status === 'True');
-  // A release that is held at an old version can be Ready beside an intent that a later version left.
-  const saysDeployed = entry === entryIn(lastReady) && !entry.includes('"attempt"');
+  // A release that is held at an old version can be Ready beside a later version's intent to write or to delete.
+  const saysDeployed = entry === entryIn(lastReady) && !/"attempt":|"fingerprint":"uncertain"/.test(entry);
   return saysDeployed ? 'the stored inventory still says that it is deployed' : undefined;
 }

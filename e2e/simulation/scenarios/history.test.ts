@@ -146,3 +146,19 @@ test('an outage is no failed attempt', async () => {
   const { history, failedAttempts } = shop.release('a').status;
   expect([history.length, failedAttempts]).toEqual([2, undefined]);
 });
+
+test('a delete that has failed just before a hold is sent again once the hold ends', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {} });
+  shop.commit(tree({ a: [cache('db'), cache('queue')] }));
+  await shop.untilIdle();
+  shop.world.network.failNext('500', isCall('DELETE', 'queue'));
+  shop.commit(tree({ a: [cache('db')] }));
+  await shop.reach('DELETE', 'queue');
+  shop.edit('a', { rollbackTo: 1 });
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.has(cache('queue'))]).toEqual(['Ready', true]);
+  shop.edit('a', { rollbackTo: undefined });
+  await shop.finish();
+  expect([shop.verdict('a'), shop.has(cache('queue'))]).toEqual(['Ready', false]);
+});
