@@ -18,16 +18,16 @@ export async function ownedBy({ cluster }: Scenario, { metadata }: RadiusRelease
 /**
  * Loses a release with all that it owns, and restores them as a backup tool does: with new UIDs and no owners.
  * Its resources stay in Radius. It comes back suspended, so that its status is there before it runs.
+ * No run may be under way, since that would write the outputs again.
  */
 export async function loseAndRestore(
   s: Scenario,
   release: TestRelease,
-  { withStatus }: { withStatus: boolean },
+  { backup, withStatus }: { backup: RadiusRelease; withStatus: boolean },
 ): Promise<void> {
   const { kube, signal } = s.cluster;
-  const backup = await release.get();
   const owned = await ownedBy(s, backup);
-  await release.patch({ spec: { suspend: true }, metadata: { finalizers: null } });
+  await release.patch({ metadata: { finalizers: null } });
   await release.delete();
   await release.gone();
   for (const { kind, metadata } of owned)

@@ -28,7 +28,11 @@ for (const withStatus of [true, false]) {
           ),
         );
 
-      await loseAndRestore(s, release, { withStatus });
+      const backup = await release.get();
+      // New outputs start another run. The status shows the suspension only once that run has ended.
+      await release.patch({ spec: { suspend: true } });
+      await release.ready();
+      await loseAndRestore(s, release, { backup, withStatus });
       await release.patch({ spec: { suspend: null } });
       await release.request();
       expect((await release.ready()).history).toEqual(history);

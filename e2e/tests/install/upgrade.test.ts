@@ -131,7 +131,7 @@ test(
       before = await state();
       stored = await Promise.all(Object.values(releases).map((release) => release.get()));
       await controller[Symbol.asyncDispose]();
-      await loseAndRestore(s, releases.notes, { withStatus: true });
+      await loseAndRestore(s, releases.notes, { backup: await releases.notes.get(), withStatus: true });
       await releases.notes.patch({ spec: { suspend: null } });
       writes = await s.writes();
     });
