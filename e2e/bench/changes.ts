@@ -55,10 +55,10 @@ export async function benchManyApplications(cluster: Cluster): Promise<void> {
   }
 }
 
-/** Ready needs every resource and workload to have been read, and the intent and the verdict to have been stored. */
+/** Ready needs every resource, workload and pod to have been read, and the intent and the verdict to have been stored. */
 function printLeastWork({ changes, least }: Repository, put: number): void {
   printTimes('a bare list of the group', least.resources);
-  printTimes('a bare list of its Deployments', least.workloads);
+  printTimes('bare lists of its Deployments and pods', least.workloads);
   printTimes('a bare write of its status', least.status);
   const putAndList = put + median(least.resources);
   printFigure('times the bare PUT and list', median(changes) / putAndList, 'the rules allow no 1.5');

@@ -31,7 +31,8 @@ export async function timeLeastWork(applications: Applications, name: string): P
     resources: await applications.listAll(),
     workloads: await timed(() => {
       workloads.readAsLists(keys);
-      return Promise.all(keys.map((key) => workloads.read(key)));
+      workloads.expectTroubles(keys);
+      return Promise.all(keys.map((key) => workloads.trouble(key)));
     }),
     status: await timed(() => new StatusWriter(kube, RADIUS_RELEASE, release).write(status)),
   };

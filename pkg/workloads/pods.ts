@@ -12,13 +12,18 @@ import { NAMES_PER_LIST, type Pod, RESOURCE_LABEL, resourceSelector, type Worklo
 
 const REPLICA_SET: ResourceKind = { apiVersion: 'apps/v1', kind: 'ReplicaSet', plural: 'replicasets' };
 const REVISION = 'deployment.kubernetes.io/revision';
+/** A list across the cluster makes the API server look at every pod, which pays only if it spares this many requests. */
+const MANY_NAMESPACES = 10;
+
+/** The key is the pod's namespace with the name of its resource. */
+type PodsByWorkload = Map<string, Pod[]>;
 
 /** Finds the pods of workloads. */
 export class Pods {
   readonly #kube: KubeClient;
   readonly #signal: AbortSignal;
   /** By the key of a workload: a list that it shares with others, and that is read at its first use. */
-  readonly #expected = new Map<string, () => Promise<Pod[]>>();
+  readonly #expected = new Map<string, () => Promise<PodsByWorkload | undefined>>();
 
   constructor(kube: KubeClient, signal: AbortSignal) {
     this.#kube = kube;
@@ -29,12 +34,13 @@ export class Pods {
   expect(workloads: Required<ObjectName>[]): void {
     this.#expected.clear();
     const listable = workloads.filter(({ name }) => isDnsLabel(name));
-    for (const [namespace, all] of Map.groupBy(listable, (each) => each.namespace)) {
+    const isSpread = new Set(listable.map(({ namespace }) => namespace)).size >= MANY_NAMESPACES;
+    for (const [namespace, all] of Map.groupBy(listable, (each) => (isSpread ? undefined : each.namespace))) {
       for (let start = 0; start < all.length; start += NAMES_PER_LIST) {
         const part = all.slice(start, start + NAMES_PER_LIST);
-        let pods: Promise<Pod[]> | undefined;
-        const read = (): Promise<Pod[]> =>
-          (pods ??= this.#list({ namespace, labelSelector: resourceSelector(part) }));
+        let pods: Promise<PodsByWorkload | undefined> | undefined;
+        const read = (): Promise<PodsByWorkload | undefined> =>
+          (pods ??= this.#listShared({ namespace, labelSelector: resourceSelector(part) }));
         for (const each of part) this.#expected.set(objectKey(each), read);
       }
     }
@@ -45,9 +51,9 @@ export class Pods {
     const { metadata, spec } = workload;
     const shared = this.#expected.get(objectKey(metadata));
     this.#expected.delete(objectKey(metadata));
-    if (shared === undefined || digString(spec, 'selector', 'matchLabels', RESOURCE_LABEL) !== metadata.name)
-      return this.#list(selectionOf(workload));
-    return (await shared()).filter((pod) => pod.metadata.labels?.[RESOURCE_LABEL] === metadata.name);
+    const isLabelled = digString(spec, 'selector', 'matchLabels', RESOURCE_LABEL) === metadata.name;
+    const listed = isLabelled ? await shared?.() : undefined;
+    return listed ? (listed.get(objectKey(metadata)) ?? []) : this.#list(selectionOf(workload));
   }
 
   /** Those of the pods that belong to the workload's latest revision, and that have not ended for good. */
@@ -73,6 +79,17 @@ export class Pods {
     const revision = deployment.metadata.annotations?.[REVISION];
     return (await this.#kube.list(REPLICA_SET, selection, this.#signal)).items.find(
       (set) => isOwnedBy(deployment, set) && set.metadata.annotations?.[REVISION] === revision,
+    );
+  }
+
+  /** Credentials may allow only some namespaces. Each workload's own list will also say if something else is wrong. */
+  async #listShared(selection: Selection): Promise<PodsByWorkload | undefined> {
+    const pods = await this.#list(selection).catch(() => undefined);
+    return (
+      pods &&
+      Map.groupBy(pods, ({ metadata: { namespace, labels } }) =>
+        objectKey({ namespace, name: labels?.[RESOURCE_LABEL] ?? '' }),
+      )
     );
   }
 

@@ -1,6 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { KubeError } from '../kube/client.ts';
 import { returnFieldsToRadius } from './field-owners.ts';
+import { Pods } from './pods.ts';
 import { rolloutCounts, rolloutGap } from './rollout.ts';
 import { Workloads } from './workloads.ts';
 
@@ -120,4 +121,39 @@ test('workloads that may not be listed are read singly', async () => {
   workloads.readAsLists(['Deployment/a/web']);
   expect(await workloads.read('Deployment/a/web')).toEqual({ metadata: { namespace: 'a', name: 'web' } });
   expect(requests[0].namespace).toBe('a');
+});
+
+const rolledOut = (namespace) => ({
+  metadata: { namespace, name: 'web', generation: 1 },
+  spec: { replicas: 0, selector: { matchLabels: { 'radapp.io/resource': 'web' } } },
+  status: { observedGeneration: 1 },
+});
+
+/** Asks for the pods of one workload in each of so many namespaces. */
+async function podsAcross(count, refusesCluster = false) {
+  const namespaces = Array.from({ length: count }, (_each, index) => `app${index}`);
+  const labels = { 'radapp.io/resource': 'web' };
+  const all = [...namespaces, 'other'].map((namespace) => ({ metadata: { namespace, labels } }));
+  const requests = [];
+  const kube = {
+    async list(_kind, { namespace }) {
+      requests.push(namespace);
+      if (namespace === undefined && refusesCluster) throw new KubeError(403, 'forbidden');
+      return { items: all.filter(({ metadata }) => (namespace ?? metadata.namespace) === metadata.namespace) };
+    },
+  };
+  const pods = new Pods(kube, new AbortController().signal);
+  pods.expect(namespaces.map((namespace) => ({ namespace, name: 'web' })));
+  const found = await Promise.all(namespaces.map((namespace) => pods.ofWorkload(rolledOut(namespace))));
+  expect(found).toEqual(all.slice(0, -1).map((pod) => [pod]));
+  return requests;
+}
+
+test('the pods of many namespaces are listed a hundred workloads at a time, and those of a few by namespace', async () => {
+  expect(await podsAcross(200)).toEqual([undefined, undefined]);
+  expect(await podsAcross(2)).toEqual(['app0', 'app1']);
+});
+
+test("pods that may not be listed across the cluster are listed in their workload's namespace", async () => {
+  expect(await podsAcross(10, true)).toHaveLength(11);
 });

@@ -106,7 +106,7 @@ export class Workloads {
     return { message: cause === undefined ? gap : `${gap}; ${cause}`, isHopeless: false };
   }
 
-  /** Lets the next call of `trouble` for each of these share one list of pods with the others of its namespace. */
+  /** Lets the next call of `trouble` for each of these share its list of pods with the others. */
   expectTroubles(keys: WorkloadKey[]): void {
     this.#pods.expect(keys.map(parseWorkloadKey));
   }
