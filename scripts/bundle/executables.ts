@@ -11,9 +11,12 @@ const ENTRY_POINTS = { 'flux-radius': 'cli/main.ts', 'flux-radius-controller': '
 const ON_DEMAND = {
   // All that pkg/kube/connection.ts imports. The rest would triple its size.
   '@kubernetes/client-node': '{ KubeConfig }',
+  '@marcbachmann/cel-js': '*',
   'ajv/dist/2020.js': '{ Ajv2020 }',
   ajv: '{ Ajv }',
   'bicep-node': '{ Bicep }',
+  croner: '{ Cron }',
+  re2js: '{ RE2JS }',
   yaml: '*',
 };
 export const LICENCES_FILE = 'THIRD-PARTY-LICENSES.txt';
