@@ -1,5 +1,5 @@
 const typescript = {
-  testEnvironment: 'node',
+  testEnvironment: '<rootDir>/scripts/jest-environment.ts',
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext', experimental: { keepImportAttributes: true } } }],
