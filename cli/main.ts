@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { errorMessage } from '../pkg/base/thrown.ts';
-import { log } from './output.ts';
+import { logThrown } from './output.ts';
 import { run } from './program.ts';
 
 // A reader such as `head` may stop early.
@@ -11,7 +10,6 @@ process.stderr.on('error', () => undefined);
 try {
   await run(process.argv.slice(2));
 } catch (error) {
-  // A command with several errors joins them like this.
-  for (const message of errorMessage(error).split('\n✗ ')) log.failure(message);
+  logThrown(error);
   process.exitCode ??= 1;
 }

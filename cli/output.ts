@@ -1,4 +1,5 @@
 // Progress goes to stderr behind the flux CLI's symbols. Only data goes to stdout.
+import { errorMessage } from '../pkg/base/thrown.ts';
 
 /** Controls, and the marks that reorder or break a line. */
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
@@ -32,6 +33,11 @@ export const log = {
   warning: logger('⚠️'),
   failure: logger('✗'),
 };
+
+export function logThrown(error: unknown): void {
+  // A command with several errors joins them like this.
+  for (const message of errorMessage(error).split('\n✗ ')) log.failure(message);
+}
 
 /** Writes to stdout, and adds no line break. */
 export function print(text: string): void {

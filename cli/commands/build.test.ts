@@ -4,23 +4,59 @@ import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { expect, test } from '@jest/globals';
+import { afterAll, expect, jest, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { extender, radiusTemplate } from '../../pkg/bicep/testing/templates.ts';
-import { CLOSED_PROXY } from '../../pkg/bicep/testing/test-compiler.ts';
+import { CLOSED_PROXY, openTestCompiler } from '../../pkg/bicep/testing/test-compiler.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
+import { logThrown } from '../output.ts';
+import { run } from '../program.ts';
 
 const MAIN = fileURLToPath(new URL('../main.ts', import.meta.url));
 const PROVIDERS = (group) => `/planes/radius/local/resourceGroups/${group}/providers/Applications.Core`;
 
-/** Runs the command among the files, and checks that it leaves no temporary file. */
-async function build(files, args, whileRunning = async () => {}) {
-  await using work = await createScratch('work');
-  await using temporary = await createScratch('tmp');
+const bicep = await openTestCompiler();
+afterAll(() => bicep[Symbol.asyncDispose]());
+
+// Bicep takes seconds to start, so the commands that run in this process share one, which none of them may end.
+jest.unstable_mockModule('../review/compiler.ts', () => ({
+  openLocalCompiler: async () => ({
+    documents: bicep.compiler.documents,
+    compile: (...args) => bicep.compiler.compile(...args),
+    diagnose: (...args) => bicep.compiler.diagnose(...args),
+    [Symbol.asyncDispose]: async () => {},
+  }),
+}));
+
+async function folderWith(files) {
+  const folder = await createScratch('work');
   for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(work.path, path)), { recursive: true });
-    await writeFile(join(work.path, path), content, { mode: 0o700 });
+    await mkdir(dirname(join(folder.path, path)), { recursive: true });
+    await writeFile(join(folder.path, path), content, { mode: 0o700 });
   }
+  return folder;
+}
+
+/** Runs the command among the files, in this process. */
+async function build(files, args) {
+  await using work = await folderWith(files);
+  using cleanUp = new DisposableStack();
+  cleanUp.adopt(process.cwd(), (before) => process.chdir(before));
+  process.chdir(work.path);
+  const result = { status: 0, stdout: '', stderr: '' };
+  for (const stream of ['stdout', 'stderr'])
+    cleanUp.use(jest.spyOn(process[stream], 'write').mockImplementation((text) => (result[stream] += text)));
+  await run(['build', ...args.split(' ')]).catch((error) => {
+    result.status = 1;
+    logThrown(error);
+  });
+  return result;
+}
+
+/** Like `build`, as a program with a Bicep of its own. It checks that no temporary file is left. */
+async function buildAsProgram(files, args, whileRunning = async () => {}) {
+  await using work = await folderWith(files);
+  await using temporary = await createScratch('tmp');
   const proxies = { HTTPS_PROXY: CLOSED_PROXY, https_proxy: CLOSED_PROXY, NO_PROXY: '', no_proxy: '' };
   const options = { cwd: work.path, env: { ...process.env, ...proxies, TMPDIR: temporary.path } };
   const { promise, resolve } = Promise.withResolvers();
@@ -43,7 +79,7 @@ test('prints YAML, with what is secure or unknown masked, and warns apart from i
     'param password string',
     extender('web', "all: [environment, password, 'on']"),
   ];
-  const { status, stdout, stderr } = await build(
+  const { status, stdout, stderr } = await buildAsProgram(
     { 'app.bicep': template.join('\n') },
     'app.bicep --parameter password=a=b',
   );
@@ -98,7 +134,7 @@ test('reports every file that fails, with line and column, and prints no resourc
     'a.bicepparam': "using 'app.bicep'\nparam n = 'x'",
     'b.bicepparam': "using 'gone.bicep'",
   };
-  expect(await build(files, '.')).toEqual({
+  expect(await buildAsProgram(files, '.')).toEqual({
     status: 1,
     stdout: '',
     stderr: expect.stringMatching(
@@ -143,7 +179,7 @@ test.each([
   ['app.bicep --group a/b', 'cannot be a group'],
   ['app.bicep --bicep-path ./gone', 'Bicep could not be started as "./gone"'],
 ])('build %s fails', async (args, message) => {
-  expect(await build({ 'app.bicep': '' }, args)).toEqual({
+  expect(await buildAsProgram({ 'app.bicep': '' }, args)).toEqual({
     status: 1,
     stdout: '',
     stderr: expect.stringContaining(message),
@@ -152,7 +188,7 @@ test.each([
 
 test('cleans up when it is told to stop', async () => {
   const files = { 'app.bicep': '', slow: '#!/bin/sh\n: >started\nexec sleep 100' };
-  const result = await build(files, 'app.bicep --bicep-path ./slow', async (child, folder) => {
+  const result = await buildAsProgram(files, 'app.bicep --bicep-path ./slow', async (child, folder) => {
     while (!existsSync(join(folder, 'started'))) await setTimeout(10);
     child.kill('SIGTERM');
   });
