@@ -76,6 +76,7 @@ test('a workload that is untouched, or that Radius did not apply itself, is left
 test('fields are returned to Radius only on the version that was read, so a write in between is not erased', async () => {
   const scaler = { manager: 'scaler', operation: 'Update', fieldsV1: { 'f:metadata': { 'f:labels': {} } } };
   let stored = { metadata: { resourceVersion: '1', managedFields: [radius, edit] } };
+  const written = [];
   const kube = {
     async get() {
       const read = stored;
@@ -85,11 +86,12 @@ test('fields are returned to Radius only on the version that was read, so a writ
     async patch(_kind, _name, { body }) {
       const { resourceVersion = '2' } = body.metadata;
       if (resourceVersion !== stored.metadata.resourceVersion) throw new KubeError(409, 'conflict');
+      written.push(body.metadata.managedFields);
       return body;
     },
   };
-  const { metadata } = await new Workloads(kube, new AbortController().signal).reclaim('Deployment/a/b', []);
-  expect(metadata.managedFields).toContainEqual(scaler);
+  await new Workloads(kube, new AbortController().signal).reclaim('Deployment/a/b', []);
+  expect(written).toEqual([expect.arrayContaining([scaler])]);
 });
 
 function clusterOf(labelled, list = async () => ({ items: labelled })) {
