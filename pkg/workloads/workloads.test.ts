@@ -141,7 +141,9 @@ async function podsAcross(count, refusesCluster = false) {
     async list(_kind, { namespace }) {
       requests.push(namespace);
       if (namespace === undefined && refusesCluster) throw new KubeError(403, 'forbidden');
-      return { items: all.filter(({ metadata }) => (namespace ?? metadata.namespace) === metadata.namespace) };
+      return {
+        items: all.filter(({ metadata }) => (namespace ?? metadata.namespace) === metadata.namespace),
+      };
     },
   };
   const pods = new Pods(kube, new AbortController().signal);
