@@ -15,7 +15,7 @@ import { authorityOf, type Setting } from './authority.ts';
 import { denyIfAny, howToGrant, type Need, notingAuthority } from './denial.ts';
 import { ownershipOf } from './neighbours.ts';
 import type { Policies } from './policy/policies.ts';
-import { retains } from './retain.ts';
+import { retentionOf } from './retain.ts';
 import { accountOf } from './trust.ts';
 import { targetOf, type World } from './world.ts';
 
@@ -49,6 +49,7 @@ export function connect(
       commonMetadata: release.spec.commonMetadata,
       authority: authorityOf(release, world, signal, { group, objects }),
       admission: policies?.validator,
+      retention: retentionOf(release.spec.retain, policies),
       secrets: new Set(),
       inventory,
       ownership: ownershipOf(release, world, signal),
@@ -97,9 +98,6 @@ function recreationOf({ spec }: RadiusRelease, policies: Policies | undefined): 
   return {
     isForced: spec.force ?? false,
     obstacle(id) {
-      if (retains(spec.retain)(id)) return 'retain keeps it';
-      const retainer = policies?.retainerOf(id);
-      if (retainer !== undefined) return `the policy ${retainer} retains it`;
       // Only the write shows that a field is immutable, so no plan could have listed this delete.
       const approver = policies?.approverOf('Delete', { id });
       return approver && `the policy ${approver} lets it be deleted only by an approved plan`;

@@ -15,7 +15,7 @@ import { nearMissFailures } from './near-misses.ts';
 import { isOnItsWay, newcomerHold, siblingHold } from './neighbours.ts';
 import type { Policies } from './policy/policies.ts';
 import { type Inputs, sourceFor } from './render.ts';
-import { retains } from './retain.ts';
+import { retentionOf } from './retain.ts';
 import { releasesBeside, type SourceArtifact, type World } from './world.ts';
 
 /** A sibling that has failed on the last commit still renders the next one within seconds. */
@@ -59,15 +59,14 @@ export function prunePolicy(
   world: World,
   signal: AbortSignal,
 ): PrunePolicy {
-  const isRetained = retains(release.spec.retain);
+  const retention = retentionOf(release.spec.retain, policies);
   const isFinalizing = selection === undefined;
   return {
     isFinalizing,
     async spare({ id, files = [], formerOwner }) {
       if (selection && !release.spec.prune) return 'prune is off';
-      if (isRetained(id)) return 'retain keeps it';
-      const retainer = policies?.retainerOf(id);
-      if (retainer !== undefined) return `the policy ${retainer} retains it`;
+      const cause = retention(id);
+      if (cause !== undefined) return cause;
       if (isFinalizing && formerOwner !== undefined && !(await mayChange(id, release, world, signal)))
         return "it has another owner's tag, and the service account may not change it";
       for (const path of files) {

@@ -19,6 +19,19 @@ export function retains(patterns: string[] = []): (id: string) => boolean {
   return (id) => isMatch(shortId(id)) || isMatch(nameOf(id));
 }
 
+/** Why the release's own patterns or a policy keep a resource, if they do. */
+export function retentionOf(
+  patterns: string[] | undefined,
+  policies: { retainerOf(id: string): string | undefined } | undefined,
+): (id: string) => string | undefined {
+  const isRetained = retains(patterns);
+  return (id) => {
+    if (isRetained(id)) return 'retain keeps it';
+    const retainer = policies?.retainerOf(id);
+    return retainer && `the policy ${retainer} retains it`;
+  };
+}
+
 /**
  * Warns of each pattern that matches none of a release's IDs, and either looks like a slip for one of them or has
  * a shape that no resource has. Any other may be there for a resource that is yet to come.

@@ -14,7 +14,7 @@ export interface Writer {
   /** Absent where no cluster is known. */
   workloads?: Pick<Workloads, 'reclaim' | 'delete' | 'deletePod' | 'restart'>;
   objects: Pick<ObjectStore, 'put' | 'delete'>;
-  /** Whether a Kubernetes object that cannot be changed in place is deleted and made again, and why one must never be. */
+  /** Whether a Kubernetes object that cannot be changed in place is deleted and made again, and what forbids that besides `retain`. */
   recreation: { isForced: boolean; obstacle: (id: string) => string | undefined };
   /** It differs for new inputs and for each retry that is counted. A Job that has failed runs again only on another occasion. */
   occasion?: string;

@@ -10,6 +10,10 @@ export function ownerOf(record: JsonObject): string | undefined {
   return digString(record, 'tags', OWNER_TAG);
 }
 
+export function isPruneDisabled(record: JsonObject | undefined): boolean {
+  return digString(record, 'tags', PRUNE_TAG) === 'disabled';
+}
+
 export function withOwnerTag(body: JsonObject, owner: string): JsonObject {
   return { ...body, tags: { ...digObject(body, 'tags'), [OWNER_TAG]: owner } };
 }

@@ -91,9 +91,8 @@ describe.each(['Radius.Data/mySqlDatabases', 'Applications.Datastores/sqlDatabas
     });
 
     test.each([
-      [{ recipe: { name: 'large' } }, undefined, 'allowed'],
+      [{ resourceProvisioning: 'manual' }, undefined, 'allowed'],
       [{ size: 'L' }, stored, 'allowed'],
-      [{ recipe: { name: 'large' } }, stored, 'denied'],
       [{ resourceProvisioning: 'manual' }, stored, 'denied'],
       [
         { resourceProvisioning: 'manual' },

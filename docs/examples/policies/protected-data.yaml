@@ -5,12 +5,10 @@ spec:
   groups: ['*-prod']
   retain: ['Radius.Data/*/*', 'Applications.Datastores/*/*']
   validations:
-    # When a resource gets another recipe, or none, Radius deletes what the former one had made.
+    # Radius forgets what a recipe has made once the resource becomes manual.
     - match: ['Radius.Data/*/*', 'Applications.Datastores/*/*']
       expression: |
-        oldResource == null || (
+        oldResource == null ||
           oldResource.properties.?resourceProvisioning.orValue('recipe') == 'manual' ||
-          resource.properties.?resourceProvisioning.orValue('recipe') == 'recipe' &&
-          resource.properties.?recipe.?name.orValue('default') ==
-            oldResource.properties.?recipe.?name.orValue('default'))
+          resource.properties.?resourceProvisioning.orValue('recipe') == 'recipe'
       message: A database keeps its recipe. Declare a new one, and move the data there.

@@ -90,6 +90,18 @@ test.each(['Applications.Datastores/redisCaches', 'Applications.Datastores/*', '
   },
 );
 
+test('a retained resource gets another recipe only once it is no longer retained', async () => {
+  await using shop = new Shop();
+  await shop.start(before, { a: { retain: ['Applications.Datastores/*'] } });
+  shop.commit(tree({ a: [cache('db', '1', { recipe: 'large' }), container('web')] }));
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['ReplacementRequired', []]);
+
+  shop.edit('a', { retain: [] });
+  await shop.untilIdle();
+  expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', [expect.stringMatching(/^PUT .*db/)]]);
+});
+
 test('a retain pattern that misspells a type gets a warning before anything is removed', async () => {
   await using shop = new Shop();
   await shop.start(before, { a: { retain: ['Applications.Datastore/redisCaches/*'] } });

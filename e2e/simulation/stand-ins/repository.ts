@@ -31,6 +31,8 @@ export interface Declaration {
   /** It takes the secure parameter: a cache or a vault as a secret, and an environment as its namespace. */
   hasSecret?: boolean;
   environment?: string;
+  /** The name of a cache's recipe. Radius's stand-in runs the default one whatever it says. */
+  recipe?: string;
   /** Its tag `generated` holds a value of `newGuid()`, and the deployment's name. */
   hasGeneratedTag?: boolean;
   /** Its name ends in the deployment's. The model takes no notice of that. */
@@ -93,7 +95,7 @@ export function propertiesOf(declaration: Declaration, secret: string, host?: st
     case 'cache':
       return {
         environment,
-        recipe: { parameters: { size: version } },
+        recipe: { ...(declaration.recipe && { name: declaration.recipe }), parameters: { size: version } },
         ...(hasSecret && { secrets: { password: secret } }),
       };
     case 'vault':

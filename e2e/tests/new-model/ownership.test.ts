@@ -101,6 +101,8 @@ test(
     });
     await source.commit(within('new', shop("size: 'L'")));
     await heir.ready();
+    await heir.patch({ spec: { engine: 'Radius' } });
+    expect((await heir.reaches('BuildFailed')).message).toContain('would erase the tag flux-radius-prune');
     await heir.delete();
     await heir.gone();
     expect((await s.resource(`${CACHES}/cache`)).properties.size).toBe('L');

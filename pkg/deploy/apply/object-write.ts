@@ -5,7 +5,7 @@ import { ImmutableError } from '../../objects/object-store.ts';
 import type { Address, LiveResource } from '../../radius/api.ts';
 import { shortId } from '../../radius/ids.ts';
 import { poll } from '../../radius/polling.ts';
-import { PRUNE_TAG } from '../../radius/tags.ts';
+import { isPruneDisabled } from '../../radius/tags.ts';
 import { startTrouble, worstTrouble } from '../../workloads/pod-trouble.ts';
 import { keyedDigest } from '../inventory/digest.ts';
 import { Overdue } from '../plan/failures.ts';
@@ -110,8 +110,9 @@ export class ObjectWrite {
 
   /** Why the object must not be deleted, if it must not. */
   #obstacle({ record }: LiveResource): string | undefined {
-    if (digString(record, 'tags', PRUNE_TAG) === 'disabled') return 'its prune annotation keeps it';
-    return this.#applying.writer.recreation.obstacle(this.#address.id);
+    if (isPruneDisabled(record)) return 'its prune annotation keeps it';
+    const { round, writer } = this.#applying;
+    return round.retention?.(this.#address.id) ?? writer.recreation.obstacle(this.#address.id);
   }
 
   async #delete(live: LiveResource, cause: string): Promise<void> {

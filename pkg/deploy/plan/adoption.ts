@@ -5,6 +5,7 @@ import { ownerOf } from '../../radius/tags.ts';
 import type { ResourceNode } from '../graph/graph.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import { replacementNeed, replacementRequired } from './compare/replacement.ts';
+import { checkRecipeIsKept } from './compare/retention.ts';
 import type { Round } from './context.ts';
 
 /** The entry with which a resource may enter the inventory unwritten, if it may. Call it after `checkOwnership`. */
@@ -19,15 +20,17 @@ export function adoptableEntry(
   return isInherited ? [{ id, apiVersion, formerOwner: owner }] : [];
 }
 
-/** Throws if Radius cannot change the resource into that body. */
+/** Throws if Radius cannot change the resource into that body, or only by discarding what has to be kept. */
 export async function checkReplacement(
   { step, deployment }: ResourceNode,
   body: JsonObject,
   record: JsonObject | undefined,
   round: Round,
 ): Promise<void> {
+  const locate = (): string => deployment.locate(step.origin);
+  checkRecipeIsKept({ locate, id: step.id, body, record }, round);
   const need = await replacementNeed(step, body, record, round);
   if (need === undefined) return;
   const isOthers = record !== undefined && adoptableEntry(step, record, round).length === 0;
-  throw replacementRequired(deployment.locate(step.origin), step.id, need, isOthers);
+  throw replacementRequired(locate(), step.id, need, isOthers);
 }

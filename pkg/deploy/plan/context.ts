@@ -32,6 +32,8 @@ export interface Context {
   authority?: Authority;
   /** The rules that each resource has to meet. */
   admission?: Admission;
+  /** Why the release or a policy forbids deleting a resource, if one does. */
+  retention?: (id: string) => string | undefined;
   fingerprintKey: Buffer;
   drift: DriftPolicy;
   /** Collects every secret text that the run meets, since any message may quote any of them. */

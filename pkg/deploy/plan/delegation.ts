@@ -26,6 +26,7 @@ import { withPackIds } from '../../radius/recipes/packs.ts';
 import { OWNER_TAG } from '../../radius/tags.ts';
 import { secretTexts } from '../../secrets/redact.ts';
 import { replacementNeed, replacementRequired } from './compare/replacement.ts';
+import { checkRecipeIsKept, checkTagIsKept } from './compare/retention.ts';
 import { missingDependency, type Resolver } from '../graph/resolver.ts';
 
 /** How a delegated file compares with its last submission. */
@@ -107,6 +108,17 @@ export async function assessDelegation(
   const drift = isAsSubmitted ? await driftOf(own, context) : NO_DRIFT;
   const isDue = !isAsSubmitted || (drift.found.length > 0 && context.drift.mode === 'enabled');
   for (const [step, value] of values) await admit({ deployment, step }, { value, isDue }, context);
+  for (const { id, apiVersion, origin } of isDue ? own : []) {
+    const record = (await context.observer.read(id, apiVersion))?.record;
+    const update = {
+      locate: () => deployment.locate(origin),
+      id,
+      body: bodies.get(foldId(id)) ?? {},
+      record,
+    };
+    checkRecipeIsKept(update, context);
+    checkTagIsKept(update, context);
+  }
   return { request, needsDefaultPack, awsScope: scopes?.aws, values, own, fingerprint: wanted, drift, isDue };
 }
 

@@ -7,7 +7,7 @@ import { MissingAccountError } from '../../objects/account.ts';
 import { foldId, isAwsId, isGroupId, parseResourceId, registeredType, shortId } from '../../radius/ids.ts';
 import { usedNamespaces } from '../../radius/namespaces.ts';
 import { withPackIds } from '../../radius/recipes/packs.ts';
-import { ownerOf, PRUNE_TAG } from '../../radius/tags.ts';
+import { isPruneDisabled, ownerOf, PRUNE_TAG } from '../../radius/tags.ts';
 import { authorizeChange } from '../access/access.ts';
 import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Context } from '../plan/context.ts';
@@ -174,9 +174,7 @@ export function fateByRecord(
   const isOwnedUntagged = isObjectId(id) && owned;
   if (![ownership.owner, isOwnedUntagged ? '' : formerOwner].includes(ownerOf(record) ?? ''))
     return { cause: 'this release no longer owns it' };
-  return digString(record, 'tags', PRUNE_TAG) === 'disabled'
-    ? { cause: `it is tagged ${PRUNE_TAG}: disabled` }
-    : 'delete';
+  return isPruneDisabled(record) ? { cause: `it is tagged ${PRUNE_TAG}: disabled` } : 'delete';
 }
 
 /** What an error in examining or deleting a resource means for it. */
