@@ -20,6 +20,26 @@ test("flags are read as Flux's controllers read them", () => {
   });
 });
 
+test.each([
+  ['--http-retry=9', 'httpRetry', 9, 0],
+  ['--log-encoding=console', 'logEncoding', 'console', 'json'],
+  ['--kube-api-qps=2.5', 'kubeApiQps', 2.5, undefined],
+])('%s is read, and may be left out', (flag, name, value, otherwise) => {
+  const read = (...flags) => parseOptions(['node', 'main', ...flags], {})[name];
+  expect([read(flag), read()]).toEqual([value, otherwise]);
+});
+
+test.each([
+  ['--http-retry', '-1'],
+  ['--log-encoding', 'xml'],
+  ['--kube-api-qps', '0'],
+])('%s=%s is refused', (flag, value) => {
+  expect(controller(`${flag}=${value}`, '--help')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`argument '${value}' is invalid`),
+  });
+});
+
 test("Flux's feature gates add up over several flags", () => {
   const gatesOf = (...flags) => parseOptions(['node', 'main', ...flags], {}).featureGates;
   expect(

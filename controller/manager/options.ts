@@ -36,6 +36,7 @@ export interface Options extends BicepFlags, ElectionFlags, LogFlags, RateFlags,
   intervalJitterPercentage: number;
   gracefulShutdownTimeout: number;
   artifactCacheSize: number;
+  httpRetry: number;
   /** From RUNTIME_NAMESPACE. */
   namespace: string;
   /** From FLUX_RADIUS_TYPES. */
@@ -101,6 +102,12 @@ export function parseOptions(argv: string[], env: NodeJS.ProcessEnv): Options {
       'how much disk unused artifacts may take',
       integerIn(0, 1_000_000),
       512,
+    )
+    .option(
+      '--http-retry <count>',
+      'how often a failed download is repeated within a run',
+      integerIn(0, 1000),
+      0,
     );
   addScopeFlags(command);
   addElectionFlags(command);

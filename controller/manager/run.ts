@@ -177,6 +177,7 @@ export async function runController(options: Options, log: Logger, stop: AbortSi
       folder,
       maxBytes: options.artifactCacheSize * 1024 * 1024,
       maxFiles: CACHED_ARTIFACT_FILES,
+      retries: options.httpRetry,
       limits: options.limits,
       signal: lifetime.signal,
       onLookup: (hit) => metrics.lookup('artifact', hit),

@@ -125,6 +125,28 @@ describe('downloading', () => {
     await untilStored(0);
     expect(await read(await open(artifact), 'a')).toBe('one');
   });
+
+  test('with retries, a download outlasts a cut-off body and a 503', async () => {
+    const bytes = await archiveOf({ a: 'one' });
+    const artifact = publish(bytes, (response) => {
+      if (downloads === 1)
+        response.writeHead(200, { 'content-length': 999 }).write('x', () => response.destroy());
+      else if (downloads === 2) response.writeHead(503).end();
+      else response.end(bytes);
+    });
+    expect(await read(await openCache({ retries: 2 })(artifact), 'a')).toBe('one');
+  });
+
+  test.each([
+    ['a 503', 2, 503, 'HTTP 503'],
+    ['a 404', 1, 404, 'not in storage'],
+    ['a 403', 1, 403, 'HTTP 403'],
+    ['a wrong digest', 1, 200, 'has the digest'],
+  ])('with one retry, %s fails at download %i', async (_name, count, status, message) => {
+    const artifact = publish('right', (response) => response.writeHead(status).end('wrong'));
+    const failure = await failureOf(openCache({ retries: 1 })(artifact));
+    expect([failure.message, downloads]).toEqual([expect.stringContaining(message), count]);
+  });
 });
 
 describe('unpacking', () => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { asFailure, Failure } from '../base/failure.ts';
 import type { Limits } from '../base/limits.ts';
 import { errorMessage } from '../base/thrown.ts';
-import { unlessAborted, withDeadline } from '../base/time.ts';
+import { type Backoff, backoffDelay, sleep, unlessAborted, withDeadline } from '../base/time.ts';
 import type { FileTree } from '../base/source/tree.ts';
 import { download, NotServed } from './download.ts';
 import type { Artifact } from './sources.ts';
@@ -15,6 +15,8 @@ export interface ArtifactCacheOptions {
   maxBytes: number;
   maxFiles: number;
   limits: Limits;
+  /** How often a download is repeated before its callers hear that it has failed. */
+  retries?: number;
   /** Ends downloads, which no single caller owns. */
   signal: AbortSignal;
   onLookup?: (hit: boolean) => void;
@@ -37,6 +39,7 @@ interface Entry {
 }
 
 const DOWNLOAD_TIMEOUT_MS = 300_000;
+const RETRY_BACKOFF: Backoff = { minMs: 250, maxMs: 30_000 };
 
 /** Downloads each digest once. It forgets what its sources have left behind and, over its bounds, the least recently used. */
 export class ArtifactCache {
@@ -96,7 +99,7 @@ export class ArtifactCache {
     const store = join(folder, `artifact-${this.#stores++}`);
     const archive = `${store}.tar.gz`;
     const unpacked = withDeadline(DOWNLOAD_TIMEOUT_MS, this.#options.signal, async (signal) => {
-      await download(artifact, archive, limits.artifactBytes, signal);
+      await this.#download(artifact, archive, signal);
       return unpack(archive, store, limits, signal);
     }).catch((error: unknown) => {
       if (error instanceof Failure) throw error;
@@ -122,6 +125,19 @@ export class ArtifactCache {
     return entry;
   }
 
+  async #download(artifact: Artifact, archive: string, signal: AbortSignal): Promise<void> {
+    const { limits, retries = 0 } = this.#options;
+    for (let failures = 0; ; failures++) {
+      try {
+        await download(artifact, archive, limits.artifactBytes, signal);
+        return;
+      } catch (error) {
+        if (failures >= retries || !isOutage(error)) throw error;
+      }
+      await sleep(backoffDelay(RETRY_BACKOFF, failures), signal);
+    }
+  }
+
   #weigh(entry: Entry, bytes: number, fileCount: number): void {
     this.#bytes += bytes - entry.bytes;
     this.#fileCount += fileCount - entry.fileCount;
@@ -142,6 +158,11 @@ export class ArtifactCache {
     this.#weigh(entry, 0, 0);
     for (const source of entry.sources) this.#latest.delete(source);
   }
+}
+
+/** A 404 is no outage, since an artifact that has been replaced never comes back. */
+function isOutage(error: unknown): boolean {
+  return error instanceof NotServed ? error.kind === 'failed' : !(error instanceof Failure);
 }
 
 function remove(file: string): void {
