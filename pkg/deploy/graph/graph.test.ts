@@ -33,6 +33,20 @@ test('a resource comes after what it names or reads, in any file and letter case
   expect(order(...files.toReversed())).toEqual(['env', 'app', 'web']);
 });
 
+test('an environment comes after a recipe pack of its group that it names by a bare name', () => {
+  const core = (key, group, path, properties = {}) => ({
+    ...resource(key),
+    id: `/planes/radius/local/resourceGroups/${group}/providers/Radius.Core/${path}`,
+    body: () => ({ properties }),
+  });
+  const files = [
+    file(core('env', 'g', 'environments/env', { recipePacks: ['Data'] })),
+    file(core('namesake', 'other', 'recipePacks/data')),
+    file(core('pack', 'g', 'recipePacks/data')),
+  ];
+  expect(order(...files)).toEqual(['pack', 'env', 'namesake']);
+});
+
 test('in a circle, a mere mention gives way to a read or a dependsOn', () => {
   const [mentioner, reader] = [
     file(resource('a', { mentions: id('b') })),
