@@ -1,5 +1,6 @@
 import { expect, test } from '@jest/globals';
 import { evaluate } from '../../../arm/expression/evaluate.ts';
+import { moduleOf, resource, symbolic } from '../../../arm/testing/templates.ts';
 import { withTag } from './tags.ts';
 
 const radius = (properties, more = {}) => ({
@@ -39,4 +40,20 @@ test('modules are tagged too, but not what is existing or foreign, nor the origi
     around(radius({ name: 'inner', tags: { owner: 'ours' } })),
   );
   expect(template).toEqual(around(radius({ name: 'inner' })));
+});
+
+test('a template with `extensions` in place of `imports` is tagged in the same way', () => {
+  const extensions = { r: { name: 'Radius' }, cluster: { name: 'Kubernetes' } };
+  const templateWith = (more) => {
+    const written = (name) => resource(name, null, { properties: { name, ...more } });
+    const resources = {
+      outer: written('outer'),
+      part: moduleOf('part', symbolic({ inner: written('inner') })),
+      read: resource('read', null, { existing: true }),
+      // Its type could be one of Radius's, so only the extension behind the alias tells that it is foreign.
+      foreign: resource('foreign', null, { extension: 'cluster', type: 'networking.k8s.io/Ingress' }),
+    };
+    return symbolic(resources, { extensions });
+  };
+  expect(withTag(templateWith({}), 'owner', 'ours')).toEqual(templateWith({ tags: { owner: 'ours' } }));
 });
