@@ -111,7 +111,17 @@ test('a dependent does not take a commit for applied when a suspended release ha
   ]);
 });
 
-test('an output that is deleted comes back without waiting for the interval', async () => {
+const overwritten = (data) => Object.fromEntries(Object.keys(data).map((key) => [key, btoa('by hand')]));
+
+test.each([
+  ['deleted', (api, plural, { metadata }) => api.delete(plural, metadata)],
+  ['edited', (api, plural, object) => api.store(plural, { ...object, data: overwritten(object.data) })],
+  [
+    'given another key',
+    (api, plural, object) =>
+      api.store(plural, { ...object, data: { ...object.data, more: btoa('by hand') } }),
+  ],
+])('an output that is %s comes back without waiting for the interval', async (_how, change) => {
   await using shop = new Shop();
   await shop.start({}, {});
   shop.commit({ 'a/main': { resources: [cache('db')], output: 'db' } });
@@ -119,8 +129,10 @@ test('an output that is deleted comes back without waiting for the interval', as
   await shop.untilIdle();
   const name = { namespace: 'test', name: 'outputs' };
   for (const plural of ['configmaps', 'secrets']) {
-    const { data } = shop.world.api.get(plural, name);
-    shop.world.api.delete(plural, name);
+    const object = shop.world.api.get(plural, name);
+    const data = { ...object.data };
+    change(shop.world.api, plural, object);
+    expect(shop.world.api.get(plural, name)?.data).not.toEqual(data);
     await shop.untilIdle();
     expect(shop.world.api.get(plural, name).data).toEqual(data);
   }

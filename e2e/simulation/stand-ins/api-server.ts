@@ -1,6 +1,12 @@
 // Stands in for the Kubernetes API server, as far as a reconcile uses it.
 import type { RadiusRelease } from '../../../api/release.ts';
-import { digArray, digString, isJsonObject, type JsonObject } from '../../../pkg/base/json/json.ts';
+import {
+  digArray,
+  digObject,
+  digString,
+  isJsonObject,
+  type JsonObject,
+} from '../../../pkg/base/json/json.ts';
 import { type KubeObject, objectKey, type ObjectName } from '../../../pkg/kube/objects.ts';
 import { type Deployments, objectsOf } from './deployments.ts';
 import type { Call, Reply } from './network.ts';
@@ -90,7 +96,7 @@ export class ApiServer {
     if (resourceVersion !== stored.metadata.resourceVersion)
       return refusal(409, 'the object has been modified');
     const metadata = { ...stored.metadata, ...body.metadata };
-    return { status: 200, body: this.store(plural, { ...stored, metadata }) };
+    return { status: 200, body: this.store(plural, { ...stored, metadata, ...patchedData(stored, body) }) };
   }
 
   #patchStatus(plural: string, stored: KubeObject, patch: JsonObject[]): Reply {
@@ -127,6 +133,13 @@ export class ApiServer {
     }
     return { status: 200, body: objectsOf(this.#deployments.get(deployment.key) ?? deployment).deployments };
   }
+}
+
+/** What a merge patch makes of the data of a ConfigMap or a Secret. A null removes its key. */
+function patchedData(stored: object, patch: object): { data?: JsonObject } {
+  if (!('data' in patch)) return {};
+  const merged = { ...digObject(stored as JsonObject, 'data'), ...digObject(patch as JsonObject, 'data') };
+  return { data: Object.fromEntries(Object.entries(merged).filter(([, value]) => value !== null)) };
 }
 
 /** It knows selectors of one term, as in `key=value`. */
