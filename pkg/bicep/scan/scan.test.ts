@@ -110,6 +110,9 @@ test.each([
   ['func f() int => 1\nvar a = az.f()', '2:12: the function f() is not known here'],
   ['func f(a int) int => lenght(a)', '1:22: the function lenght() is not known here: did you mean length()?'],
   ["var a = loadDirectoryFileInfo('.')", '1:9: loadDirectoryFileInfo() is not supported'],
+  ["param a = externalInput('sys.envVar', 'A')", '1:11: externalInput() is not supported'],
+  ["param a = readEnvVar('A')", '1:11: readEnvVar() is not supported'],
+  ["param a = sys.readCliArg('a')", '1:15: readCliArg() is not supported'],
 ])('refuses %j', (text, expected) => {
   expect.assertions(1);
   try {
