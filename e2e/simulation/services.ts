@@ -14,7 +14,7 @@ import type { World } from './world.ts';
 
 export const CLUSTER_ID = 'cluster';
 
-const options = parseOptions(['node', 'controller', '--interval-jitter-percentage=0'], {});
+export const options = parseOptions(['node', 'controller', '--interval-jitter-percentage=0'], {});
 const ignore = (): undefined => undefined;
 
 /**
