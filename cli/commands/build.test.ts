@@ -259,6 +259,37 @@ test('--strict fails on a mistyped ending, which is otherwise a warning', async 
   });
 });
 
+test('--strict fails on a hand-off, which is otherwise only told', async () => {
+  const files = {
+    'prod/app.bicepparam': "using '../app.bicep'",
+    '.git': '',
+    'app.bicep':
+      "resource zone 'Microsoft.Network/dnsZones@2018-05-01' = { name: 'a.test', location: 'global' }",
+  };
+  const handOff = "prod/app.bicepparam is handed to Radius's engine because";
+  expect(await build(files, 'prod')).toMatchObject({ status: 0, stderr: expect.stringContaining(handOff) });
+  expect(await build(files, 'prod --strict')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining(`✗ ${handOff}`),
+  });
+});
+
+test('a template that no template source has brings a note on which folder was taken as the root', async () => {
+  const files = {
+    'params/.git': '',
+    'params/prod/app.bicepparam': "using '../../shop/gone.bicep'",
+    'checkout/.git': '',
+  };
+  expect(await build(files, 'params/prod --template-source shop=checkout')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('paths start at params, taken as the root of the source'),
+  });
+  expect(await build(files, 'params/prod')).toMatchObject({
+    status: 1,
+    stderr: expect.not.stringContaining('paths start at'),
+  });
+});
+
 test('-o github points at a file that Flux would leave out', async () => {
   const files = {
     'prod/logo.png': '',
