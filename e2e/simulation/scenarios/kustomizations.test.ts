@@ -3,7 +3,7 @@ import { readyCondition } from '../../../api/release.ts';
 import { RELEASES } from '../stand-ins/api-server.ts';
 import { cache, container, Shop, tree } from './shop.ts';
 
-// Each test plays kustomize-controller by hand. The end-to-end file `promotion` has the real one.
+// Each test plays kustomize-controller by hand. The end-to-end files `layout` and `appliers` have the real one.
 const NAME = { namespace: 'flux-system', name: 'apps' };
 const labelsOf = (name) => ({
   'kustomize.toolkit.fluxcd.io/namespace': NAME.namespace,
