@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type Finished, type ProgramOptions, runProgram } from './program.ts';
+import { type Finished, outputOf, type ProgramOptions, runProgram } from './program.ts';
 import type { Scenario } from './scenario.ts';
 
 export interface Running extends AsyncDisposable {
@@ -43,4 +43,9 @@ export class TestCli {
       stream.setEncoding('utf8').on('data', (text: string) => (running.output += text));
     return running;
   }
+}
+
+/** The name that a command gives for where it acts. */
+export function currentContext({ cluster: { stack } }: Scenario): Promise<string> {
+  return outputOf('kubectl', ['config', 'current-context'], { env: stack.env });
 }

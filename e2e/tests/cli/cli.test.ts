@@ -2,12 +2,14 @@ import { spawnSync } from 'node:child_process';
 import { dirname, join } from 'node:path';
 import { expect, test } from '@jest/globals';
 import { parse, parseAllDocuments } from 'yaml';
-import { CONTROLLER_NAME, SourceLabel } from '../../../api/names.ts';
+import { BICEP_VERSION, CONTROLLER_NAME, SourceLabel } from '../../../api/names.ts';
 import manifest from '../../../package.json' with { type: 'json' };
 import { SOURCE_KINDS } from '../../../pkg/flux/sources.ts';
 import { DEPLOYMENT, EVENT } from '../../../pkg/kube/objects.ts';
+import { LEASE } from '../../../pkg/runtime/lease.ts';
+import { bindRole } from '../../harness/accounts.ts';
 import { application, container, environmentFiles } from '../../harness/bicep.ts';
-import { TestCli } from '../../harness/cli.ts';
+import { currentContext, TestCli } from '../../harness/cli.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { writeFiles } from '../../harness/files.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
@@ -34,9 +36,18 @@ function testWith(program) {
   return test.skip;
 }
 
+/** Binds the manual's roles for an SRE and a reader, and gives the flag that acts with them. */
+async function asSre(s) {
+  const roles = join(repository, 'docs/examples/tenancy/people-roles.yaml');
+  await outputOf('kubectl', ['apply', '-f', roles], { env: cluster.stack.env });
+  await Promise.all([bindRole(s, 'sre', 'radius-release-sre', s.name), bindRole(s, 'sre', 'radius-reader')]);
+  return `--as system:serviceaccount:${s.name}:sre`;
+}
+
 test(
   'a release is created, looked at, exported and deleted',
   withCli(async (s, cli) => {
+    const sre = await asSre(s);
     await s.git('shop', {
       ...environmentFiles(s.name),
       'app.bicep': application('shop', 'param image string', container('web', 'image')),
@@ -49,12 +60,15 @@ test(
     expect(await s.readyPods('shop')).toHaveLength(1);
     const shop = new TestRelease(cluster, s.name, 'shop');
     expect((await shop.get()).metadata.managedFields.map(({ manager }) => manager)).toContain('flux-radius');
+    expect((await cli.ok(`reconcile shop --with-source ${sre}`)).stderr).toMatch(
+      /✔ fetched revision.*✔ applied revision/s,
+    );
 
     const [table, everywhere, unready, tree, treeData, events, exported] = await Promise.all([
       cli.ok(`-n ${s.name} get`, { env: { FLUX_SYSTEM_NAMESPACE: 'elsewhere' } }),
       cli.ok('get -A -l team=a -o json'),
       cli.ok('get --status-selector ready!=true --no-header'),
-      cli.ok('tree shop'),
+      cli.ok(`tree shop ${sre}`),
       cli.ok('tree shop --compact -o yaml'),
       cli.ok('events shop'),
       cli.ok('export --all'),
@@ -87,8 +101,10 @@ test(
     const declined = await cli.run('delete shop', { input: '' });
     expect(declined).toMatchObject({ code: 1, stderr: expect.stringContaining('✗ nothing was deleted') });
     expect(declined.stderr).toContain(`its 3 resources in the Radius group ${s.name} will be deleted`);
+    const subject = `RadiusRelease shop in ${s.name} namespace of context ${await currentContext(s)}`;
+    expect(declined.stderr).toContain(`Delete ${subject}?`);
     expect((await shop.get()).metadata.deletionTimestamp).toBeUndefined();
-    await cli.ok('delete shop', { input: 'y\n' });
+    expect((await cli.ok('delete shop', { input: 'y\n' })).stderr).toContain(`deleting ${subject}\n`);
     await shop.gone();
     expect(await s.resource(ENVIRONMENT)).toBeUndefined();
   }),
@@ -273,6 +289,11 @@ test(
     });
     await deploy(CONTROLLER_NAME, 'example.test:5000/controller:v9.8.7');
     const controller = { namespace: s.name, name: CONTROLLER_NAME };
+    const lease = {
+      metadata: { ...controller, annotations: { [BICEP_VERSION]: '6.5.4' } },
+      spec: { holderIdentity: 'leader' },
+    };
+    await cluster.kube.create(LEASE, lease, cluster.signal);
     await eventually(async () =>
       expect((await cluster.kube.get(DEPLOYMENT, controller, cluster.signal)).status.readyReplicas).toBe(1),
     );
@@ -284,7 +305,7 @@ test(
       cli.ok('version --client --kubeconfig /no/such/file'),
     ]).finally(() => cluster.kube.delete(DEPLOYMENT, controller, cluster.signal));
     expect(all.stderr).toMatch(
-      /✔ Kubernetes 1.*✔ Radius.*✔ Bicep 0.*✔ gitrepositories.*✔ radiusreleases.*✔ flux-radius-controller: 1\/1.*⚠️ it is not known whether the kernel confines.*Alerts can.*✔ all checks passed/s,
+      /✔ Kubernetes 1.*✔ Radius.*✔ Bicep 0.*✔ gitrepositories.*✔ radiusreleases.*✔ flux-radius-controller: 1\/1.*✔ the controller has Bicep 6\.5\.4\n.*⚠️ it is not known whether the kernel confines.*Alerts can.*✔ all checks passed/s,
     );
     expect(pre.code).toBe(1);
     expect(pre.stderr).toMatch(
@@ -293,6 +314,7 @@ test(
     expect(JSON.parse(versions.stdout)).toEqual({
       'flux-radius': `v${manifest.version}`,
       [CONTROLLER_NAME]: 'v9.8.7',
+      bicep: '6.5.4',
     });
     expect(client.stdout).toBe(`flux-radius: v${manifest.version}\n`);
   }),

@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { API_GROUP, RADIUS_POLICY, RADIUS_RELEASE } from '../../../api/names.ts';
 import { isGroupId, shortId } from '../../../pkg/radius/ids.ts';
 import { application, container, CORE, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
-import { TestCli } from '../../harness/cli.ts';
+import { currentContext, TestCli } from '../../harness/cli.ts';
 import { account, ciAccount, warmDiff } from '../../harness/diff.ts';
 import { writeFiles } from '../../harness/files.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
@@ -190,6 +190,12 @@ test(
     };
     for (const [line, message] of Object.entries(mistakes))
       expect(await cli.run(line)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
+    const env = { GITHUB_WORKSPACE: join(templates.place.folder, '..') };
+    expect(await cli.run(`${diff} ${checkout} -o github`, { env })).toMatchObject({
+      code: 2,
+      stdout: expect.stringMatching(/^::error file=templates\/db.bicep,line=1,col=1::/m),
+      stderr: expect.stringMatching(/^✗ \d+ errors?\n$/),
+    });
   }),
 );
 
@@ -282,6 +288,14 @@ test(
         /OCIRepository differs/,
         /GitRepository differs/,
       ].map((pattern) => expect.stringMatching(pattern)),
+    });
+    // The release's own folder stands for its checkout, and --strict makes errors of those warnings.
+    const strict = await cli.run(`diff shop --path ./prod --strict -o json --kubeconfig ${ci}`, { cwd });
+    expect(strict).toMatchObject({ code: 2, stderr: expect.stringMatching(/^✗ .*RadiusRelease differs/) });
+    expect(JSON.parse(strict.stdout)).toMatchObject({
+      changes: [],
+      warnings: [],
+      errors: Array(3).fill(expect.stringContaining(' differs ')),
     });
     const { changes, notes } = await preview.diff('shop', cwd, fromFile);
     expect(changes.map(headline).sort()).toEqual(['create cache', 'delete old', 'update web']);
@@ -399,9 +413,9 @@ test(
       stderr: expect.stringContaining(`the pending plan is ${id}, not plan-0`),
     });
     expect(await s.writes()).toEqual([]);
-    expect((await cli.ok(`approve shop ${id}`)).stdout).toContain(
-      'create Applications.Core/containers/web\n',
-    );
+    const approved = await cli.ok(`approve shop ${id}`);
+    expect(approved.stdout).toContain('create Applications.Core/containers/web\n');
+    expect(approved.stderr).toContain(` in context ${await currentContext(s)}\n`);
     expect(await s.readyPods('shop')).toHaveLength(1);
     expect((await cli.run('approve shop')).stderr).toContain('has no plan that waits');
 

@@ -122,6 +122,20 @@ test.each(['flux/radius', 'flux/contour', 'gateway', 'argocd'])('deploy/radius/%
   await dryRun({ name: folder, text: await output('kustomize', ['build', join(deploy, 'radius', folder)]) });
 });
 
+test("the previews' AppProject admits only ConfigMaps and releases, and only in their namespace", () => {
+  const { text } = examples.find(({ name }) => name === 'docs/examples/previews/applicationset.yaml');
+  const [project, applicationSet] = documentsOf(text);
+  expect(applicationSet.spec.template.spec.project).toBe(project.metadata.name);
+  expect(project.spec).toMatchObject({
+    destinations: [{ namespace: 'previews' }],
+    clusterResourceWhitelist: [],
+    namespaceResourceWhitelist: [
+      { group: '', kind: 'ConfigMap' },
+      { group: 'radius.contrib.fluxcd.io', kind: 'RadiusRelease' },
+    ],
+  });
+});
+
 test('blocks are found in lists and quotes too, and pages and files are both searched', () => {
   const markdown =
     '1. Do:\n\n   ```yml title\n   a: 1\n   ```\n\n```\nplain\n```\n> ~~~Bicep\n> // a.bicep\n> ~~~\n';

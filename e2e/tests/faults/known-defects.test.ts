@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { CONFIG_MAP } from '../../../pkg/kube/objects.ts';
 import { application, container, deployment, environmentFiles, extender } from '../../harness/bicep.ts';
-import { TestCli } from '../../harness/cli.ts';
+import { currentContext, TestCli } from '../../harness/cli.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { outputOf } from '../../harness/program.ts';
 import { Scenario } from '../../harness/scenario.ts';
@@ -163,7 +163,9 @@ test(
 
     expect((await release.reaches('OperationInProgress')).message).toContain('flux radius unlock');
     const cli = new TestCli(s);
-    expect((await cli.ok('unlock shop')).stderr).toContain(`${web} is Updating with no operation`);
+    const { stderr } = await cli.ok('unlock shop');
+    expect(stderr).toContain(`unlocking the resources of shop in context ${await currentContext(s)}\n`);
+    expect(stderr).toContain(`${web} is Updating with no operation`);
     await release.ready();
     expect((await s.writes()).filter((write) => write.startsWith('DELETE'))).toEqual([]);
     expect(await cli.run('unlock shop')).toMatchObject({

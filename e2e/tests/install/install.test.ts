@@ -120,6 +120,8 @@ describe('the manifests', () => {
       {
         kind: 'NetworkPolicy',
         spec: {
+          // Each shard of source-controller has a value of its own.
+          podSelector: { matchExpressions: [{ key: 'app', operator: 'Exists' }] },
           ingress: [
             { from: [{ namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'gitops' } } }] },
           ],

@@ -12,6 +12,7 @@ import { eventually } from '../../harness/eventually.ts';
 import { writeFiles } from '../../harness/files.ts';
 import { outputOf } from '../../harness/program.ts';
 import { TestRelease } from '../../harness/release.ts';
+import { startReplica } from '../../harness/replica.ts';
 import { Scenario } from '../../harness/scenario.ts';
 import { startTemporaryStack } from '../../harness/temporary-stack.ts';
 import { repository } from '../../stack/toolchain.ts';
@@ -154,12 +155,20 @@ test('a Kustomization applies the dashboard as it is, and does not prune the CRD
   expect(await crds()).toBe(before);
 });
 
-test('deleting the CRDs by hand deletes nothing in Radius', async () => {
+test('a controller deploys without the CRD of policies, and deleting the others by hand deletes nothing in Radius', async () => {
   await kubectl('delete radiuscredentials --all -A');
+  await cluster.stack.stop('controller');
+  await kubectl('delete crd radiuspolicies.radius.contrib.fluxcd.io --timeout=2m');
+  // Starting the stack's own would bring the CRD back.
+  await using controller = await startReplica(cluster.stack, []);
   const deployed = await deployIn('by-hand');
+  expect(controller.log).not.toContain('the watch of radiuspolicies failed');
+
   const isUnchanged = await remember(deployed);
   const crds = 'radiusreleases.radius.contrib.fluxcd.io radiuscredentials.radius.contrib.fluxcd.io';
-  expect(await deployed.s.writesDuring(() => kubectl(`delete crd ${crds} --timeout=2m`))).toEqual([]);
+  const writes = [...controller.writes];
+  await kubectl(`delete crd ${crds} --timeout=2m`);
+  expect(controller.writes).toEqual(writes);
   await isUnchanged();
 });
 

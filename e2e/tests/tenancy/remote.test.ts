@@ -76,6 +76,35 @@ const everythingWritten = async (release) =>
     await readFile(`${hub.stack.dir}/controller.log`, 'utf8'),
   ]);
 
+/** The spoke trusts no issuer but itself, so for `configMapRef` it is its own hub. */
+async function deploysWithoutStoredToken(s) {
+  await using cleanup = new AsyncDisposableStack();
+  cleanup.defer(() => s.abandon());
+  await Promise.all([
+    addAccount(s, 'default'),
+    addAccount(s, 'hub'),
+    // It may create tokens, and only the other account may reach Radius.
+    bindRole(s, 'default', 'edit', s.name),
+    bindRole(s, 'hub', 'flux-radius-hub'),
+  ]);
+  const [{ cluster }] = parse(await kubeconfigOfSpoke()).clusters;
+  const generic = {
+    provider: 'generic',
+    address: cluster.server,
+    'ca.crt': atob(cluster['certificate-authority-data']),
+    serviceAccountName: 'hub',
+  };
+  await s.setData('ConfigMap', 'spoke', generic);
+  await s.setData('ConfigMap', 'files', environmentFiles(s.name));
+  const release = await s.release('shop', { sourceRef, kubeConfig: { configMapRef: { name: 'spoke' } } });
+  // The default audience is the address, which this API server does not accept.
+  await saysSoon(release, 'RadiusUnavailable', 'HTTP 401');
+
+  await s.setData('ConfigMap', 'spoke', { ...generic, audiences: 'https://kubernetes.default.svc' });
+  await release.ready();
+  expect(await s.resource('Applications.Core/environments/prod')).toBeDefined();
+}
+
 test(
   'through kubeConfig, a hub without Radius deploys, checks health, repairs and prunes in another cluster',
   inBoth(async (here, there) => {
@@ -122,6 +151,8 @@ test(
     await release.gone();
     expect(await there.resource()).toBeUndefined();
     expect(await everythingWritten(release)).not.toMatch(new RegExp(`expired-token|${hubToken.slice(-20)}`));
+
+    await deploysWithoutStoredToken(there);
   }),
 );
 
