@@ -107,6 +107,7 @@ function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseS
 
   const { reason, message } = ready;
   if (gravest === undefined) {
+    if (isRepeatForApplier(before, outcome, status)) return [];
     const success: ReleaseEvent = { type: 'Normal', reason, message, verdict: 'success' };
     // Chat hears that a wait has ended through the changes, if there are any.
     const isUntold =
@@ -115,6 +116,25 @@ function verdictEvents(before: RadiusRelease, outcome: Outcome, status: ReleaseS
     return [...recoveryEvents(from), success];
   }
   return [{ ...failureEvent(gravest, message), since: status.incident?.since }];
+}
+
+/**
+ * A release withdraws its verdict when a Kustomization is about to check a newer commit. If that checks the earlier
+ * one once more instead, the release is ready again at a revision whose success has been told.
+ */
+function isRepeatForApplier(before: RadiusRelease, outcome: Outcome, status: ReleaseStatus): boolean {
+  const [earlier, now] = [before.status, status].map((each) => [
+    each?.lastAppliedRevision,
+    each?.sources,
+    each?.observedGeneration,
+    each?.incident,
+  ]);
+  return (
+    outcome.isOutdated === true &&
+    outcome.changes.length === 0 &&
+    readyCondition(before)?.status === 'Unknown' &&
+    isDeepStrictEqual(earlier, now)
+  );
 }
 
 export function failureEvent(failure: Failure, message: string): ReleaseEvent {

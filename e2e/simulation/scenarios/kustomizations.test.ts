@@ -158,6 +158,23 @@ test('a newer commit does not starve the one that is being checked, which delete
   expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', ['PUT web:3']]);
 });
 
+test('a commit that lands while the Kustomization applies the last one again gives that one no second success', async () => {
+  await using shop = new AppliedShop();
+  await shop.open({ wait: true });
+  shop.kustomize('applying', 'r1');
+  shop.commit(tree({ a: [cache('db'), container('web', '2')] }));
+  await shop.untilIdle();
+  expect(shop.verdict('a')).toBe('Progressing');
+
+  shop.kustomize('checking', 'r1');
+  await shop.untilIdle();
+  expect([shop.message, shop.events]).toEqual(['Applied revision: r1', []]);
+
+  shop.kustomize('checking', 'r2');
+  await shop.untilIdle();
+  expect(shop.events.at(-1).message).toBe('Applied revision: r2');
+});
+
 test.each([
   ['has been forgotten in a restart', (shop) => shop.restart('crash'), {}],
   ['waits for an approval', () => undefined, { approvePlan: 'manual' }],
