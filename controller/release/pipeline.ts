@@ -23,7 +23,7 @@ import { allFailures } from './outcome.ts';
 import { writeOutputs } from './outputs.ts';
 import { startProbation } from './remediation.ts';
 import { rendererOf } from './renderer.ts';
-import { repairRunningVersion } from './repair.ts';
+import { ownershipForRepair, repairRunningVersion } from './repair.ts';
 import type { Run } from './run.ts';
 import { noteLocations } from './status/locations.ts';
 import { type Purpose, renderedInputs, renderVersion, type Version } from './version.ts';
@@ -33,6 +33,7 @@ export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): 
   const { outcome } = run;
   outcome.secrets.push(...inputs.secrets);
   await using connection = await openConnection(run);
+  if (purpose === 'repair') connection.context.ownership = ownershipForRepair(connection.context.ownership);
   outcome.freeze = undefined;
   const heedsFreeze = purpose === 'present' || purpose === 'repair';
   const freeze = heedsFreeze ? new Freeze(run, connection.policies, inputs) : undefined;

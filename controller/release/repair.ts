@@ -2,12 +2,27 @@
 import { runningVersion, readyCondition } from '../../api/release.ts';
 import { asFailure } from '../../pkg/base/failure.ts';
 import { Superseded } from '../../pkg/deploy/access/permit.ts';
+import type { Ownership } from '../../pkg/deploy/inventory/ownership.ts';
 import type { Inputs } from '../../release/render.ts';
 import { inputsOfVersion } from './history/history.ts';
 import { allFailures, type Outcome } from './outcome.ts';
 import type { Run } from './run.ts';
 import { loggerFor } from './status/log.ts';
 import { hasNewInput } from './status/report.ts';
+
+/**
+ * What another release has dropped may still be part of its running version, since the freeze holds the delete. If a
+ * repair took that, the two releases would take it from each other until the thaw.
+ */
+export function ownershipForRepair(ownership: Ownership): Ownership {
+  return {
+    ...ownership,
+    async standing(owner, id) {
+      const standing = await ownership.standing(owner, id);
+      return standing === 'dropped' ? 'holds' : standing;
+    },
+  };
+}
 
 /** The status stays about the present sources. Of the repair it gets only the changes, and the writes that failed. */
 export async function repairRunningVersion(

@@ -321,6 +321,19 @@ describe('during a freeze', () => {
     expect(shop.release('a').status.history).toHaveLength(1);
   });
 
+  test('a repair does not take back what another release has taken over, though that has dropped it since', async () => {
+    await using shop = new Shop();
+    await shop.start({ a: [vault('moved'), container('web')], b: [cache('db')] }, { a: {}, b: {} });
+    const failing = [container('web', 'crashing')];
+    await commit(shop, { a: failing, b: [cache('db'), vault('moved')] });
+    expect([shop.verdict('b'), shop.release('a').status.history.length]).toEqual(['Ready', 1]);
+    shop.newWrites();
+
+    shop.setPolicy(frozenFor(HOUR_MS));
+    await commit(shop, { a: failing, b: [cache('db')] });
+    expect([shop.verdict('b'), [...new Set(shop.newWrites())]]).toEqual(['Frozen', ['PUT web:1']]);
+  });
+
   test('a changed Secret and a changed recipe wait too', async () => {
     await using shop = await frozenShop({ a: [cache('db'), vault('keys', '1', { hasSecret: true })] });
     shop.rotateSecret();
