@@ -22,7 +22,7 @@ import {
   wantedCommit,
 } from './declared.ts';
 import type { Past } from './past.ts';
-import { isForbidden, isFrozen, isRetainedBy, policyOf } from './policy.ts';
+import { isForbidden, isFrozen, isRetainedBy, policyOf, runningCommit } from './policy.ts';
 
 export function isDone(release: RadiusRelease, world: World): boolean {
   const ready = readyOf(release);
@@ -47,12 +47,13 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
   const commit = wantedCommit(release, world);
   const declarations = declarationsOf(release, commit);
   const lacksReference = (): boolean => declarations.some((each) => refersToMissing(each, release, world));
+  const breaksRule = (each: Declaration): boolean => isForbidden(policy, propertiesOf(each, ''));
 
   switch (readyOf(release)?.reason) {
     case 'BuildFailed':
       return filesOf(release, commit).some(({ isBroken }) => isBroken);
     case 'PolicyViolation':
-      return declarations.some((each) => isForbidden(policy, propertiesOf(each, '')));
+      return declarations.some(breaksRule);
     case 'Frozen':
       return isFrozen(policy);
     case 'VersionNotFound':
@@ -63,7 +64,9 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
     case 'HealthCheckFailed':
       return (
         declarations.some((each) => cannotWork(each) || isLeftBroken(each, release, world)) ||
-        lacksReference()
+        lacksReference() ||
+        // The commit is frozen, and a rule forbids repairing the version that runs.
+        (isFrozen(policy) && declarationsOf(release, runningCommit(release, world)).some(breaksRule))
       );
     case 'DependencyNotReady':
       return (
