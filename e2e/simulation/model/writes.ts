@@ -84,7 +84,8 @@ export function missingWritePermit(
   // An automatic rollback needs no approval, and rule 5 judges whether it is deserved.
   if (hasGivenUp(release) && asksForIt(fallbackCommit(release, world))) return undefined;
   const isHeld = isFrozen(policyOf(world)) && release.spec.rollbackTo === undefined;
-  if (isHeld && asksForIt(runningCommit(release, world))) return missingApproval(release, 'PUT', id, past);
+  const running = runningCommit(release, world);
+  if (isHeld && asksForIt(running)) return missingApproval(release, 'PUT', id, past, running);
   if (isHeld && !isDeepStrictEqual(past.resources.since(id, past.now)[0]?.lastSent, properties))
     return 'the policy freezes it';
   if (!asksForIt(wantedCommit(release, world))) return 'its newest inputs do not ask for that';
@@ -144,6 +145,7 @@ export function missingApproval(
   method: string,
   id: string,
   past: Past,
+  deployed = wantedCommit(release, past.world),
 ): string | undefined {
   const { metadata, spec, status } = release;
   const isManual = needsApproval(release) && !metadata.deletionTimestamp;
@@ -161,7 +163,7 @@ export function missingApproval(
   if (metadata.deletionTimestamp) return undefined;
   const resolve = (commit: Commit | undefined): string =>
     JSON.stringify(declarationIn(release, commit, id) ?? null);
-  const wanted = resolve(wantedCommit(release, past.world));
+  const wanted = resolve(deployed);
   const isSame =
     plan.commits.some((commit) => resolve(commit) === wanted) &&
     plan.passwords.includes(past.world.passwords.at(-1) ?? '');
