@@ -14,7 +14,7 @@ import type { Inputs } from '../../release/render.ts';
 import { retainWarnings } from '../../release/retain.ts';
 import { type Connection, openConnection } from './connection.ts';
 import { Freeze } from './permit/freeze.ts';
-import { PermitIssuer } from './permit/issuer.ts';
+import { type IssuerOptions, PermitIssuer } from './permit/issuer.ts';
 import { GeneratedValues } from './generated-values.ts';
 import { judgeHealth } from './health.ts';
 import { recordVersion } from './history/history.ts';
@@ -37,8 +37,10 @@ export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): 
   outcome.freeze = undefined;
   const heedsFreeze = purpose === 'present' || purpose === 'repair';
   const freeze = heedsFreeze ? new Freeze(run, connection.policies, inputs) : undefined;
-  if (purpose === 'present' && freeze?.check())
-    await repairRunningVersion(run, (repair, running) => deployInputs(repair, running, 'repair'));
+  const repairWait =
+    purpose === 'present' && freeze?.check()
+      ? await repairRunningVersion(run, (repair, running) => deployInputs(repair, running, 'repair'))
+      : undefined;
 
   const version = await renderVersion(run, inputs, connection.context, purpose !== 'present');
   const { rendering, types } = version.desired;
@@ -47,7 +49,7 @@ export async function deployInputs(run: Run, inputs: Inputs, purpose: Purpose): 
   outcome.warnings = [...(hasOnlyTypes ? [] : rendering.warnings), ...(await rivalWarnings(inputs.sources))];
 
   run.startWaiting();
-  await new Pipeline(run, connection, version, { purpose, freeze }).run();
+  await new Pipeline(run, connection, version, { purpose, freeze, repairWait }).run();
   return version.digest;
 }
 
@@ -82,7 +84,7 @@ class Pipeline {
     run: Run,
     connection: Connection,
     version: Version,
-    { purpose, freeze }: { purpose: Purpose; freeze: Freeze | undefined },
+    { purpose, freeze, repairWait }: Pick<IssuerOptions, 'purpose' | 'freeze' | 'repairWait'>,
   ) {
     const { policies } = connection;
     this.#run = run;
@@ -101,6 +103,7 @@ class Pipeline {
       policies,
       freeze,
       purpose,
+      repairWait,
     });
   }
 

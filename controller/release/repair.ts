@@ -1,6 +1,6 @@
 // During a freeze the present sources wait, so drift is repaired from the version that runs.
 import { runningVersion, readyCondition } from '../../api/release.ts';
-import { asFailure } from '../../pkg/base/failure.ts';
+import { asFailure, type Failure } from '../../pkg/base/failure.ts';
 import { Superseded } from '../../pkg/deploy/access/permit.ts';
 import type { Ownership } from '../../pkg/deploy/inventory/ownership.ts';
 import type { Inputs } from '../../release/render.ts';
@@ -24,16 +24,19 @@ export function ownershipForRepair(ownership: Ownership): Ownership {
   };
 }
 
-/** The status stays about the present sources. Of the repair it gets only the changes, and the writes that failed. */
+/**
+ * The status stays about the present sources. Of the repair it gets only the changes, the writes that failed, and a
+ * plan that waits for an approval. It returns that wait, if there is one.
+ */
 export async function repairRunningVersion(
   run: Run,
   deploy: (run: Run, inputs: Inputs) => Promise<unknown>,
-): Promise<void> {
+): Promise<Failure | undefined> {
   const { release, outcome, services, signal } = run;
   const version = runningVersion(release);
   // Where the present sources are what runs, their own run repairs.
   const isPresent = readyCondition(release)?.status === 'True' && !hasNewInput(release, outcome);
-  if (version === undefined || isPresent) return;
+  if (version === undefined || isPresent) return undefined;
 
   const aside: Outcome = { ...outcome, failures: [] };
   const repair = { ...run, outcome: aside };
@@ -52,4 +55,10 @@ export async function repairRunningVersion(
     else if (kind === 'stalled')
       loggerFor(release, services.log).info({ reason, version }, 'Could not repair the running version');
   }
+  const wait = aside.failures.find(({ reason }) => reason === 'ApprovalRequired');
+  if (wait) {
+    outcome.pendingPlan = aside.pendingPlan;
+    outcome.failures.push(wait);
+  }
+  return wait;
 }

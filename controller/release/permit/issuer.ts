@@ -24,6 +24,8 @@ export interface IssuerOptions {
   /** Absent for a rollback, which no freeze holds. */
   freeze: Freeze | undefined;
   purpose: Purpose;
+  /** Present if a repair of the running version waits for an approval. */
+  repairWait: Failure | undefined;
 }
 
 export class PermitIssuer {
@@ -86,7 +88,9 @@ export class PermitIssuer {
 
   async #seekApproval(plan: Plan, approvers: Map<string, string>): Promise<Approval | undefined> {
     const { outcome } = this.#run;
-    const { round, policy, policies } = this.#options;
+    const { round, policy, policies, repairWait } = this.#options;
+    // Only one plan can wait, and the repair's comes first, since it alone can go out before the thaw.
+    if (repairWait) return { pendingPlan: outcome.pendingPlan, allows: () => false, failure: repairWait };
     if (!this.#needsApproval && approvers.size === 0) {
       // A plan of deletes keeps its ID until the prune asks for it again.
       const mayReturn = policies.mayAskApproval('Delete') && isPlanFor(this.#run, this.#inputs);

@@ -8,7 +8,7 @@ import type { Resource } from '../stand-ins/radius.ts';
 import type { Commit } from '../stand-ins/repository.ts';
 import type { Happening, World } from '../world.ts';
 import { ownerOf } from './declared.ts';
-import { policyOf } from './policy.ts';
+import { isFrozen, policyOf, runningCommit } from './policy.ts';
 
 export interface ResourceState {
   resource: Resource | undefined;
@@ -167,9 +167,15 @@ export class Past {
     const { commits, passwords } = this.world;
     const { firstCommit, firstPassword } = this.runOf(name);
     const held = release?.status?.lastAttemptedRevision;
+    // In a freeze, the plan may be one that repairs the running version.
+    const repaired =
+      release && isFrozen(policyOf(this.world)) ? runningCommit(release, this.world) : undefined;
     this.plans.set(plan.id, {
       summary: plan.summary,
-      commits: held === undefined ? commits.slice(firstCommit) : [this.world.commit(held)],
+      commits: [
+        ...(held === undefined ? commits.slice(firstCommit) : [this.world.commit(held)]),
+        ...(repaired ? [repaired] : []),
+      ],
       passwords: passwords.slice(firstPassword),
     });
   }

@@ -334,6 +334,22 @@ describe('during a freeze', () => {
     expect([shop.verdict('b'), [...new Set(shop.newWrites())]]).toEqual(['Frozen', ['PUT web:1']]);
   });
 
+  test('a repair that needs an approval asks for it ahead of the commit that waits', async () => {
+    await using shop = await frozenShop({ a: [container('web')] });
+    shop.edit('a', { approvePlan: 'manual' });
+    await commit(shop, { a: [container('web', '2'), vault('keys')] });
+    shop.world.deployments.delete(shop.workload('web'));
+    await shop.untilIdle();
+    const { id, summary } = shop.release('a').status.pendingPlan;
+    expect([summary, shop.newWrites()]).toEqual(['redeploy Applications.Core/containers/web', []]);
+    expect(messageOf(shop)).toContain(`${id} waits for approval`);
+
+    shop.approve('a');
+    await shop.untilIdle();
+    expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Frozen', ['PUT web:1']]);
+    expect(shop.release('a').status.pendingPlan.summary).toContain('keys');
+  });
+
   test('a changed Secret and a changed recipe wait too', async () => {
     await using shop = await frozenShop({ a: [cache('db'), vault('keys', '1', { hasSecret: true })] });
     shop.rotateSecret();
