@@ -11,6 +11,7 @@ import {
   traitsOf,
 } from '../../../radius/ids.ts';
 import { stalled } from '../../../base/failure.ts';
+import type { InventoryEntry } from '../../inventory/inventory.ts';
 import type { Round } from '../context.ts';
 import { applicationNamespace, namespaceOf } from '../../../radius/namespaces.ts';
 import { isFailedState, provisioningState } from '../../../radius/polling.ts';
@@ -72,10 +73,13 @@ async function movedRecipe(
     movedTo('environment', body, live) ??
     (mayChangeApplication || wanted === stored ? undefined : 'cannot change its application');
   // A resource that failed because its environment has no recipe for it cannot be deleted, and so has to be able to move.
-  const wasNeverDeployed =
-    inventory.get(address.id)?.fingerprint === undefined && isFailedState(provisioningState(live));
-  if (move === undefined || wasNeverDeployed) return undefined;
+  if (move === undefined || wasNeverDeployed(inventory.get(address.id), live)) return undefined;
   return (await observer.schemas.of(address))?.isManual ? undefined : move;
+}
+
+/** Whether the resource has failed, and the release knows of no deployment of it that succeeded. */
+export function wasNeverDeployed(entry: InventoryEntry | undefined, live: JsonObject): boolean {
+  return entry?.fingerprint === undefined && isFailedState(provisioningState(live));
 }
 
 /** `isOthers`: the resource is not in the release's inventory, so removing its declaration would not delete it. */

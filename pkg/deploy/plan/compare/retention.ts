@@ -3,9 +3,9 @@ import { UNKNOWN_MASK } from '../../../arm/value.ts';
 import { stalled } from '../../../base/failure.ts';
 import { dig, digString, type JsonObject } from '../../../base/json/json.ts';
 import { shortId, traitsOf } from '../../../radius/ids.ts';
-import { isFailedState, provisioningState } from '../../../radius/polling.ts';
 import { isPruneDisabled, PRUNE_TAG } from '../../../radius/tags.ts';
 import type { Context } from '../context.ts';
+import { wasNeverDeployed } from './replacement.ts';
 
 export interface Update {
   /** Finds the file and line of the declaration. */
@@ -25,7 +25,7 @@ export function checkRecipeIsKept(
   const [wanted, stored] = [body, record].map(recipeName);
   if (wanted === undefined || stored === undefined || wanted === stored) return;
   // A misspelt recipe has made nothing, and has to be corrected.
-  if (inventory.get(id)?.fingerprint === undefined && isFailedState(provisioningState(record))) return;
+  if (wasNeverDeployed(inventory.get(id), record)) return;
   const cause = retention?.(id) ?? (isPruneDisabled(record) ? `it is tagged ${PRUNE_TAG}: disabled` : '');
   if (!cause) return;
   throw stalled(
