@@ -23,6 +23,15 @@ describe.each(['Applications.Datastores/sqlDatabases', 'Acme.Data/databases'])('
     expect(() => change({}, named('large', { provisioningState: 'Failed' }), { retention })).toThrow();
   });
 
+  test.each([named(UNKNOWN_MASK), { recipe: UNKNOWN_MASK }, UNKNOWN_MASK])(
+    "cannot be left to Radius's engine while the resource is kept: %j",
+    (wanted) => {
+      expect(() => change(wanted, named('a'), { retention })).toThrow(
+        `app.bicep:3: only Radius's engine will know the recipe of ${type}/db, and another one would discard what it holds, but retain keeps it. Give recipe.name`,
+      );
+    },
+  );
+
   test.each([
     ['nothing keeps it', named('large'), {}, {}],
     ['only its parameters change', { recipe: { parameters: { a: 1 } } }, named('default'), { retention }],
@@ -34,7 +43,8 @@ describe.each(['Applications.Datastores/sqlDatabases', 'Acme.Data/databases'])('
     ],
     ['it was manual', named('a'), named('', { resourceProvisioning: 'manual' }), { retention }],
     ['it never succeeded', {}, named('typo', { provisioningState: 'Failed' }), { retention, entry: {} }],
-    ['only the engine knows the recipe', { recipe: UNKNOWN_MASK }, named('a'), { retention }],
+    ['nothing keeps it from a recipe that only the engine knows', named(UNKNOWN_MASK), named('a'), {}],
+    ['only the engine knows its parameters', { recipe: { parameters: UNKNOWN_MASK } }, {}, { retention }],
   ])('is no obstacle if %s', (_name, wanted, stored, options) => {
     expect(() => change(wanted, stored, options)).not.toThrow();
   });

@@ -16,7 +16,7 @@ export interface Update {
   record: JsonObject | undefined;
 }
 
-/** Throws if a resource that must be kept would get another recipe, since Radius then discards what the old one made. */
+/** Throws if a resource that must be kept could get another recipe, since Radius then discards what the old one made. */
 export function checkRecipeIsKept(
   { locate, id, body, record }: Update,
   { inventory, retention }: Pick<Context, 'inventory' | 'retention'>,
@@ -30,15 +30,17 @@ export function checkRecipeIsKept(
   if (!cause) return;
   throw stalled(
     'ReplacementRequired',
-    `${locate()}: another recipe would discard what ${shortId(id)} holds, but ${cause}. Declare a new resource and move the data there, or revert`,
+    wanted === UNKNOWN_MASK
+      ? `${locate()}: only Radius's engine will know the recipe of ${shortId(id)}, and another one would discard what it holds, but ${cause}. Give recipe.name as text or as a parameter, in properties that are written out`
+      : `${locate()}: another recipe would discard what ${shortId(id)} holds, but ${cause}. Declare a new resource and move the data there, or revert`,
   );
 }
 
-/** Undefined if no recipe runs, or if its name is not known yet. */
+/** Undefined if no recipe runs, and masked if only Radius's engine will know it. */
 function recipeName(holder: JsonObject): string | undefined {
   if (digString(holder, 'properties', 'resourceProvisioning') === 'manual') return undefined;
   const name = dig(holder, 'properties', 'recipe', 'name');
-  if ([holder.properties, dig(holder, 'properties', 'recipe'), name].includes(UNKNOWN_MASK)) return undefined;
+  if ([holder.properties, dig(holder, 'properties', 'recipe')].includes(UNKNOWN_MASK)) return UNKNOWN_MASK;
   return typeof name === 'string' && name !== '' ? name : 'default';
 }
 
