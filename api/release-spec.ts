@@ -273,7 +273,7 @@ export const ReleaseSpec = Type.Object(
         pattern: '^(auto|manual|plan-[0-9a-f]+)$',
         maxLength: 64,
         description:
-          "With manual, a change waits until this is set to the pending plan's ID. Defaults to auto.",
+          "With manual, a change waits until this field, or the annotation that flux radius approve sets, has the pending plan's ID. Defaults to auto.",
       }),
     ),
     writeOutputsTo: Optional(

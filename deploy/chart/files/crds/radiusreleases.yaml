@@ -497,7 +497,7 @@ spec:
                   type: string
                   pattern: ^(auto|manual|plan-[0-9a-f]+)$
                   maxLength: 64
-                  description: With manual, a change waits until this is set to the pending plan's ID. Defaults to auto.
+                  description: With manual, a change waits until this field, or the annotation that flux radius approve sets, has the pending plan's ID. Defaults to auto.
                 writeOutputsTo:
                   type: object
                   properties:
