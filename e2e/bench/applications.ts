@@ -61,10 +61,10 @@ export class Applications {
     };
   }
 
-  /** Creates them all with no controller, so many applications at a time. Returns the time taken. */
-  putAll(concurrency: number): Promise<number> {
+  /** Creates them with no controller, so many applications at a time. Returns the time taken. */
+  putAll(concurrency: number, names = this.names): Promise<number> {
     return timed(() =>
-      pLimit(concurrency).map(this.names, async (name) => {
+      pLimit(concurrency).map(names, async (name) => {
         await this.#create(`Applications.Core/applications/${name}`, {
           location: 'global',
           properties: { environment: this.#environment },

@@ -22,8 +22,9 @@ export function cpuMeter(stack: Stack): () => CpuTimes {
   };
 }
 
-export function printCpu(name: string, times: CpuTimes, divisor: number): void {
-  const parts = PARTS.map((part) => `${part} ${Math.round(times[part] / divisor)}`);
+export function printCpu(name: string, turns: CpuTimes[], divisor: number): void {
+  const total = (part: keyof CpuTimes): number => turns.reduce((sum, times) => sum + times[part], 0);
+  const parts = PARTS.map((part) => `${part} ${Math.round(total(part) / divisor)}`);
   console.log(`  CPU ms for each, ${name}: ${parts.join(', ')}`);
 }
 

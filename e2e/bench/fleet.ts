@@ -3,56 +3,70 @@ import { setTimeout } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { Cluster } from '../harness/cluster.ts';
 import { controllerChildren, controllerPid, residentMib } from '../harness/controller-process.ts';
+import type { Stack } from '../stack/stack.ts';
 import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
 import { cpuMeter, type CpuTimes, outOfStep, printCpu } from './cpu.ts';
-import { median, printTimes, printVerdict } from './samples.ts';
+import { median, printTimes, printVerdict, timed } from './samples.ts';
 
 const CONCURRENCY = 10;
 const FLAGS = [`--concurrent=${CONCURRENCY}`];
+const BATCH = 100;
 const CHANGES = 11;
 const INTERVAL_MS = 600_000;
 /** For the old pod to go, so that one rollout does not slow the next. */
 const REST_MS = 1000;
 
-export interface Cost {
+interface Cost {
   ms: number;
   cpu: CpuTimes;
 }
 
-export async function bareFleet(cluster: Cluster, size: number): Promise<Cost> {
-  const twins = await Applications.prepare(cluster, size, true);
-  const cpu = cpuMeter(cluster.stack);
-  return { ms: await twins.putAll(CONCURRENCY), cpu: cpu() };
-}
-
-export async function benchFleet(cluster: Cluster, size: number, bare: Cost): Promise<void> {
+/** The twin is a stack for the bare PUTs, since Radius slows as its store grows. */
+export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: number): Promise<Applications> {
   const { stack } = cluster;
-  await stack.stop('controller');
   const clock = new Clock(cluster);
+  const twins = await Applications.prepare(twin, size, true);
   const fleet = await Applications.prepare(cluster, size, true);
   const source = await fleet.s.git('all', fleet.files());
   const revision = await source.fetch();
-  await pLimit(CONCURRENCY).map(fleet.names, (name) =>
-    fleet.s.release(name, { sourceRef: source.ref, path: `${name}.bicepparam`, interval: '10m' }),
-  );
+  await stack.stop('controller');
 
-  const started = performance.now();
-  await stack.start('controller', FLAGS);
-  const cpu = cpuMeter(stack);
-  const ours = (await clock.when(readiness(...fleet.names)(revision))) - started;
+  const bare: Cost[] = [];
+  const ours = [await costOf(stack, () => stack.start('controller', FLAGS))];
+  // The machine's speed drifts within minutes, so the two take turns.
+  for (let first = 0; first < size; first += BATCH) {
+    const names = fleet.names.slice(first, first + BATCH);
+    using paused = new DisposableStack();
+    paused.use(stack.pause('controller'));
+    await pLimit(CONCURRENCY).map(names, (name) =>
+      fleet.s.release(name, { sourceRef: source.ref, path: `${name}.bicepparam`, interval: '10m' }),
+    );
+    bare.push(await costOf(twin.stack, () => twins.putAll(CONCURRENCY, names)));
+    paused.dispose();
+    ours.push(await costOf(stack, () => clock.when(readiness(...names)(revision))));
+  }
+
+  const total = (costs: Cost[]): number => costs.reduce((sum, { ms }) => sum + ms, 0);
   console.log(`${size} releases from nothing, ${CONCURRENCY} at a time`);
-  printTimes('flux-radius', [ours]);
-  printTimes('bare PUTs', [bare.ms]);
-  printCpu('flux-radius', cpu(), size);
-  printCpu('bare PUTs', bare.cpu, size);
-  printVerdict('times the bare PUTs', ours / bare.ms, { most: 1.25 });
-
-  await atRest(cluster, fleet);
-  await afterRestart(cluster, clock, fleet);
+  for (const [name, costs] of Object.entries({ 'flux-radius': ours, 'bare PUTs': bare })) {
+    printTimes(name, [total(costs)]);
+    printCpu(
+      name,
+      costs.map(({ cpu }) => cpu),
+      size,
+    );
+  }
+  printVerdict('times the bare PUTs', total(ours) / total(bare), { most: 1.25 });
+  return fleet;
 }
 
-async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
+async function costOf(stack: Stack, work: () => Promise<unknown>): Promise<Cost> {
+  const cpu = cpuMeter(stack);
+  return { ms: await timed(work), cpu: cpu() };
+}
+
+export async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
   const cpu = cpuMeter(stack);
   const writes = await fleet.s.writesDuring(() => setTimeout(INTERVAL_MS));
   const { controller, Bicep } = cpu();
@@ -64,8 +78,9 @@ async function atRest({ stack }: Cluster, fleet: Applications): Promise<void> {
 }
 
 /** The commits go to one more release, which runs a workload. */
-async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
+export async function afterRestart(cluster: Cluster, fleet: Applications): Promise<void> {
   const { stack } = cluster;
+  const clock = new Clock(cluster);
   const probe = await Applications.prepare(cluster, 1);
   const source = await probe.s.git('probe', probe.files());
   await (await probe.s.release('probe', { sourceRef: source.ref })).ready();

@@ -3,7 +3,7 @@ import { Cluster } from '../harness/cluster.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
 import { benchManyApplications, benchOneApplication } from './changes.ts';
 import { benchCrowdedCluster } from './crowded-cluster.ts';
-import { bareFleet, benchFleet } from './fleet.ts';
+import { afterRestart, atRest, fleetFromNothing } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
 import { benchMasking } from './masking.ts';
 import { benchPolicy, benchRules } from './policy.ts';
@@ -29,10 +29,12 @@ const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
   policy: () => benchRules().then(() => onNewStack(benchPolicy)),
   many: () => onNewStack(benchManyApplications),
   removal: (others = '1000') => onNewStack((cluster) => benchRemoval(cluster, Number(others))),
-  async fleet(size = '1000') {
-    const bare = await onNewStack((cluster) => bareFleet(cluster, Number(size)));
-    await onNewStack((cluster) => benchFleet(cluster, Number(size), bare));
-  },
+  fleet: (size = '1000') =>
+    onNewStack(async (cluster) => {
+      const fleet = await onNewStack((twin) => fleetFromNothing(cluster, twin, Number(size)));
+      await atRest(cluster, fleet);
+      await afterRestart(cluster, fleet);
+    }),
   crowded: (deployments = '15000') => benchCrowdedCluster(Number(deployments)),
   large: () => onNewStack(benchLargeRelease),
 };
