@@ -2,10 +2,12 @@
 BASE := e2e/toolchain/run base
 STACK := e2e/toolchain/run stack
 E2E := e2e/toolchain/run e2e
-JEST := env NODE_OPTIONS=--experimental-vm-modules jest
+# Jest never frees a test file's modules, so collecting garbage often would only waste time.
+JEST := node --experimental-vm-modules --max-semi-space-size=64 --heap-growing-percent=300 --no-compilation-cache --no-flush-bytecode node_modules/.bin/jest
 BUNDLED := E2E_BUNDLES=true
 # The tests are bound by the CPU, so they spend memory and disk on it. No test cuts the power, so etcd need not wait for the disk.
-TUNED := env GOGC=400 ETCD_UNSAFE_NO_FSYNC=true NODE_COMPILE_CACHE=$(CURDIR)/node_modules/.cache/node
+# Bicep starts sooner if .NET may leave the code that it compiles writable.
+TUNED := env GOGC=400 DOTNET_EnableWriteXorExecute=0 ETCD_UNSAFE_NO_FSYNC=true NODE_COMPILE_CACHE=$(CURDIR)/node_modules/.cache/node
 CHECKS := test-unit test-lint test-types test-format test-imports test-crds test-chart test-health
 
 .DEFAULT_GOAL := help

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { expect, test } from '@jest/globals';
+import { expect, jest, test } from '@jest/globals';
 import { spawnSync } from 'node:child_process';
 import { featureGatesOption } from './flags/feature-gates.ts';
 import { parseOptions } from './options.ts';
@@ -34,10 +34,12 @@ test.each([
   ['--log-encoding', 'xml'],
   ['--kube-api-qps', '0'],
 ])('%s=%s is refused', (flag, value) => {
-  expect(controller(`${flag}=${value}`, '--help')).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining(`argument '${value}' is invalid`),
+  using stderr = jest.spyOn(process.stderr, 'write').mockImplementation(() => true);
+  using _exit = jest.spyOn(process, 'exit').mockImplementation((code) => {
+    throw new Error(`exit ${code}`);
   });
+  expect(() => parseOptions(['node', 'main', `${flag}=${value}`], {})).toThrow('exit 1');
+  expect(stderr).toHaveBeenCalledWith(expect.stringContaining(`argument '${value}' is invalid`));
 });
 
 test("Flux's feature gates add up over several flags", () => {

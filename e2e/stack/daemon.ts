@@ -16,8 +16,8 @@ export interface Command {
 
 const gracePeriodMs = 60_000;
 /** `make e2e` sets these, and says why. */
-const { GOGC, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE } = process.env;
-const TUNING = { GOGC, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE };
+const { GOGC, DOTNET_EnableWriteXorExecute, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE } = process.env;
+const TUNING = { GOGC, DOTNET_EnableWriteXorExecute, ETCD_UNSAFE_NO_FSYNC, NODE_COMPILE_CACHE };
 
 /** A detached process that any later process can find through its pid file. */
 export class Daemon {

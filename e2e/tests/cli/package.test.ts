@@ -25,10 +25,7 @@ afterAll(() => rm(folder, { recursive: true, force: true }));
 const INSTALL_LIMIT_MS = 600_000;
 
 const npm = (cwd, ...args) =>
-  outputOf('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], {
-    cwd,
-    env: { NODE_OPTIONS: '' },
-  });
+  outputOf('npm', [...args, '--prefer-offline', '--no-audit', '--no-fund'], { cwd });
 
 /** Where the stack's own controller listens, which is stopped meanwhile. */
 const controllerArguments = [

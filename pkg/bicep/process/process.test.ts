@@ -108,7 +108,7 @@ test('Bicep is given only the variables that it needs', async () => {
   const [file] = globSync('*/home/seen', { cwd: bicep.folder });
   const seen = await readFile(join(bicep.folder, file), 'utf8');
   expect(seen).toMatch(/^PATH=/m);
-  expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_OPTIONS|NO_PROXY|HTTPS_PROXY)=/im);
+  expect(seen).not.toMatch(/^(FLUX_RADIUS_TYPES|NODE_\w+|NO_PROXY|HTTPS_PROXY)=/im);
   expect(seen).toMatch(/^ALL_PROXY=http:\/\/127.0.0.1:0$/m);
 });
 
