@@ -157,9 +157,11 @@ function leftovers(release: RadiusRelease, world: World): Resource[] {
 }
 
 function usersOf(id: string, world: World): Resource[] {
-  return world.radius
-    .resources()
-    .filter(({ properties }) => referencesIn(properties).some((each) => isSameId(each, id)));
+  return world.radius.resources().filter((each) => refersTo(each, id));
+}
+
+function refersTo({ properties }: Resource, id: string): boolean {
+  return referencesIn(properties).some((each) => isSameId(each, id));
 }
 
 /** Whether nothing but a change of input can end the user's reference to the resource. */
@@ -213,8 +215,20 @@ export function mayStay(owner: string, id: string, past: Past): boolean {
     each !== undefined &&
     (isRetained(each, id) || (each.metadata.deletionTimestamp ? !deletesOnDeletion(each) : !each.spec.prune));
   const states = past.releases.since(owner, 0);
-  const wasWanted = (other: RadiusRelease): boolean =>
-    world.commits.some((commit) => declarationIn(other, commit, id));
+  const wasWanted = (other: RadiusRelease, wanted = id): boolean =>
+    world.commits.some((commit) => declarationIn(other, commit, wanted));
+  const mayHaveHeir = (wanted: string): boolean =>
+    past.everyRelease().some((other) => other.metadata.name !== owner && wasWanted(other, wanted));
+  // What an heir takes may refer to it until the heir writes that, which can be after the owner has gone.
+  const wasNeededByHeir = (): boolean => {
+    const beforeDeletion = past.releases.lastTime(
+      owner,
+      (each) => !!each && !each.metadata.deletionTimestamp,
+    );
+    return past
+      .statesOwnedBy(owner, beforeDeletion)
+      .some((user) => refersTo(user, id) && mayHaveHeir(user.id));
+  };
   const isGone = world.release(owner) === undefined;
   return (
     states.some(keeps) ||
@@ -226,8 +240,6 @@ export function mayStay(owner: string, id: string, past: Past): boolean {
           other.metadata.name !== owner &&
           (other.spec.suspend ? wasWanted(other) : wants(other, id, world) || mayYetWant(other, id, world)),
       ) ||
-    (isGone &&
-      (usersOf(id, world).length > 0 ||
-        past.everyRelease().some((other) => other.metadata.name !== owner && wasWanted(other))))
+    (isGone && (usersOf(id, world).length > 0 || mayHaveHeir(id) || wasNeededByHeir()))
   );
 }

@@ -53,6 +53,11 @@ class Timelines<T> {
     changes.push({ at, value });
   }
 
+  /** When the key last got such a value, or 0. */
+  lastTime(key: string, matches: (value: T) => boolean): number {
+    return this.#changes.get(key.toLowerCase())?.findLast(({ value }) => matches(value))?.at ?? 0;
+  }
+
   /** The value at that time, and all the later ones. */
   since(key: string, time: number): T[] {
     const changes = this.#changes.get(key.toLowerCase()) ?? [];
