@@ -50,6 +50,22 @@ test('a sibling that rollbackTo holds does not hold the deletes of another', asy
   shop.check();
 });
 
+test('a sibling does not delete what a rollback declares and has yet to take back', async () => {
+  for (let calls = 0; calls < 8; calls++) {
+    await using shop = new Shop();
+    await shop.start({ a: [cache('db')] }, { a: {}, b: {} });
+    shop.commit(tree({ b: [cache('db')] }));
+    await shop.untilIdle();
+    shop.commit(tree({}));
+    const count = shop.world.network.arrivals + calls;
+    await shop.until(() => shop.world.network.arrivals >= count);
+    shop.edit('a', { rollbackTo: 1, approvePlan: 'manual' });
+
+    await shop.finish();
+    expect([shop.verdict('a'), shop.has(cache('db'))]).toEqual(['ApprovalRequired', true]);
+  }
+});
+
 test('a dependent does not run ahead of a dependency that rollbackTo holds', async () => {
   await using shop = new Shop();
   await shop.start({ a: [cache('db')], b: [container('web')] }, chained);

@@ -32,7 +32,7 @@ export interface Declarations {
   foreign: string[];
   /** Resources that the release takes over, although it cannot write them. */
   adopted: InventoryEntry[];
-  /** Every file is evaluated in full, apart from what is left to Radius's engine. So any other entry departs. */
+  /** Every file is evaluated in full, apart from what is left to Radius's engine. */
   isComplete: boolean;
   /** Radius's engine has no file left to deploy, so it will report no more resources. */
   isAllSubmitted: boolean;
@@ -52,6 +52,8 @@ export class Journal extends Inventory {
   /** The folded IDs that no rendered file declares, while another file has not rendered. */
   readonly #unplaced = new Set<string>();
   #declared: string[];
+  /** What an earlier version declares, if this run has planned one. */
+  #earlier: Declarations | undefined;
   #rendered: RenderedInputs | undefined;
 
   constructor(stored: StoredInventory | undefined, save: () => Promise<void>) {
@@ -71,9 +73,13 @@ export class Journal extends Inventory {
     };
   }
 
-  /** `inputs` is absent for an old version, which says nothing about what the sources declare now. */
+  /**
+   * `inputs` is absent for an earlier version. That says nothing about what the sources declare now, so then no
+   * entry departs and no claim ends.
+   */
   declare(declarations: Declarations, inputs: RenderedInputs | undefined): void {
-    const { files, implied, foreign, adopted, isComplete } = declarations;
+    const { files, implied, foreign, adopted } = declarations;
+    const isComplete = declarations.isComplete && inputs !== undefined;
     for (const id of foreign) this.forget(id);
     for (const entry of adopted) this.#set({ ...this.get(entry.id), ...entry });
 
@@ -90,7 +96,9 @@ export class Journal extends Inventory {
       else if (isComplete) this.#set({ ...entry, departing: true });
       else this.#unplaced.add(key);
     }
-    this.claim(declarations, inputs);
+    if (inputs) return this.#publish([declarations], inputs);
+    this.#earlier = declarations;
+    this.#declared = [...this.#declared, ...files.keys()];
   }
 
   /** Whether only a file that has not rendered could still declare it. */
@@ -98,11 +106,9 @@ export class Journal extends Inventory {
     return this.#unplaced.has(foldId(id));
   }
 
-  /** Like `declare`, but no entry changes, since an earlier version that is running may still need it. */
-  claim({ files, isComplete, isAllSubmitted }: Declarations, inputs: RenderedInputs | undefined): void {
-    const isWhole = isComplete && isAllSubmitted;
-    this.#declared = [...(isWhole ? [] : this.#declared), ...files.keys()];
-    if (inputs) this.#rendered = isWhole ? inputs : undefined;
+  /** Like `declare`, but what an earlier version needs stays, both in the entries and in the claims. */
+  claim(declarations: Declarations, inputs: RenderedInputs): void {
+    this.#publish(this.#earlier ? [this.#earlier, declarations] : [declarations], inputs);
   }
 
   /** The release is being deleted. */
@@ -245,6 +251,13 @@ export class Journal extends Inventory {
 
   delegationClosed(path: string): void {
     this.byPath.delete(path);
+  }
+
+  /** A claim is given up only once it is known that none of these declares it. */
+  #publish(all: Declarations[], inputs: RenderedInputs): void {
+    const isWhole = all.every(({ isComplete, isAllSubmitted }) => isComplete && isAllSubmitted);
+    this.#declared = [...(isWhole ? [] : this.#declared), ...all.flatMap(({ files }) => [...files.keys()])];
+    this.#rendered = isWhole ? inputs : undefined;
   }
 
   #doubt(id: string): void {

@@ -17,7 +17,7 @@ interface Owners {
 }
 
 export function declarationsOf(
-  { rendering, types, isRollback }: Desired,
+  { rendering, types }: Desired,
   graph: Graph,
   { used, conflicts, adopted, written }: Owners,
   { inventory, resolver }: Round,
@@ -41,7 +41,7 @@ export function declarationsOf(
     implied: [...reported, ...groups],
     foreign: [...used, ...conflicts],
     adopted,
-    isComplete: isWhole && !isRollback && graph.nodes.every(({ step }) => step.kind !== 'undecided'),
+    isComplete: isWhole && graph.nodes.every(({ step }) => step.kind !== 'undecided'),
     isAllSubmitted: delegations.every((node) => resolver.isSettled(delegationKey(node))),
   };
 }
