@@ -32,8 +32,8 @@ export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: nu
   const revision = await source.fetch();
   await stack.stop('controller');
 
-  const bare: Cost[] = [];
-  const ours = [await costOf(stack, () => stack.start('controller', FLAGS))];
+  const startMs = await timed(() => stack.start('controller', FLAGS));
+  const [ours, bare]: [Cost[], Cost[]] = [[], []];
   // The machine's speed drifts within minutes, so the two take turns.
   for (let first = 0; first < size; first += BATCH) {
     const names = fleet.names.slice(first, first + BATCH);
@@ -49,6 +49,7 @@ export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: nu
 
   const total = (costs: Cost[]): number => costs.reduce((sum, { ms }) => sum + ms, 0);
   console.log(`${size} releases from nothing, ${CONCURRENCY} at a time`);
+  printTimes("the controller's start", [startMs]);
   for (const [name, costs] of Object.entries({ 'flux-radius': ours, 'bare PUTs': bare })) {
     printTimes(name, [total(costs)]);
     printCpu(
@@ -57,7 +58,7 @@ export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: nu
       size,
     );
   }
-  printVerdict('times the bare PUTs', total(ours) / total(bare), { most: 1.25 });
+  printVerdict('times the bare PUTs', (startMs + total(ours)) / total(bare), { most: 1.25 });
   return fleet;
 }
 
