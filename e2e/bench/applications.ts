@@ -62,7 +62,7 @@ export class Applications {
   }
 
   /** Creates them with no controller, so many applications at a time. Returns the time taken. */
-  putAll(concurrency: number, names = this.names): Promise<number> {
+  putAll(concurrency: number, { names = this.names, readsBack = false } = {}): Promise<number> {
     return timed(() =>
       pLimit(concurrency).map(names, async (name) => {
         await this.#create(`Applications.Core/applications/${name}`, {
@@ -70,6 +70,7 @@ export class Applications {
           properties: { environment: this.#environment },
         });
         await this.#create(`Applications.Core/containers/${name}web`, this.#container(name, 'first'));
+        if (readsBack) await this.#readBack(name);
       }),
     );
   }
@@ -114,6 +115,13 @@ export class Applications {
     await pLimit(STORES_AT_ONCE).map(names, (name) =>
       this.#create(`Applications.Core/secretStores/${name}`, { location: 'global', properties }),
     );
+  }
+
+  /** Reads what a release has to see after its last write: its resources, and the environment that they rest on. */
+  async #readBack(name: string): Promise<void> {
+    const paths = ['environments/prod', `applications/${name}`, `containers/${name}web`];
+    const addresses = paths.map((path) => this.s.address(`Applications.Core/${path}`));
+    await Promise.all(addresses.map((address) => this.#radius.get(address, this.s.cluster.signal)));
   }
 
   #create(path: string, body: JsonObject): Promise<unknown> {

@@ -7,7 +7,7 @@ import type { Stack } from '../stack/stack.ts';
 import { Applications } from './applications.ts';
 import { Clock, readiness } from './clock.ts';
 import { cpuMeter, type CpuTimes, outOfStep, printCpu } from './cpu.ts';
-import { median, printTimes, printVerdict, timed } from './samples.ts';
+import { median, printFigure, printTimes, printVerdict, timed } from './samples.ts';
 
 const CONCURRENCY = 10;
 const FLAGS = [`--concurrent=${CONCURRENCY}`];
@@ -22,6 +22,14 @@ interface Cost {
   cpu: CpuTimes;
 }
 
+interface Turn {
+  size: number;
+  /** Whether the bare PUTs were followed by the reads that Ready demands. */
+  readsBack: boolean;
+  bare: Cost;
+  ours: Cost;
+}
+
 /** The twin is a stack for the bare PUTs, since Radius slows as its store grows. */
 export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: number): Promise<Applications> {
   const { stack } = cluster;
@@ -33,7 +41,7 @@ export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: nu
   await stack.stop('controller');
 
   const startMs = await timed(() => stack.start('controller', FLAGS));
-  const [ours, bare]: [Cost[], Cost[]] = [[], []];
+  const turns: Turn[] = [];
   // The machine's speed drifts within minutes, so the two take turns.
   for (let first = 0; first < size; first += BATCH) {
     const names = fleet.names.slice(first, first + BATCH);
@@ -42,24 +50,39 @@ export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: nu
     await pLimit(CONCURRENCY).map(names, (name) =>
       fleet.s.release(name, { sourceRef: source.ref, path: `${name}.bicepparam`, interval: '10m' }),
     );
-    bare.push(await costOf(twin.stack, () => twins.putAll(CONCURRENCY, names)));
+    // In this order, both kinds of turn meet stores of the same mean size.
+    const readsBack = [1, 2].includes(turns.length % 4);
+    const bare = await costOf(twin.stack, () => twins.putAll(CONCURRENCY, { names, readsBack }));
     paused.dispose();
-    ours.push(await costOf(stack, () => clock.when(readiness(...names)(revision))));
+    const ours = await costOf(stack, () => clock.when(readiness(...names)(revision)));
+    ours.ms += (startMs * names.length) / size;
+    turns.push({ size: names.length, readsBack, bare, ours });
   }
 
-  const total = (costs: Cost[]): number => costs.reduce((sum, { ms }) => sum + ms, 0);
   console.log(`${size} releases from nothing, ${CONCURRENCY} at a time`);
-  printTimes("the controller's start", [startMs]);
-  for (const [name, costs] of Object.entries({ 'flux-radius': ours, 'bare PUTs': bare })) {
-    printTimes(name, [total(costs)]);
+  const { plain = [], checked = [] } = Object.groupBy(turns, (each) =>
+    each.readsBack ? 'checked' : 'plain',
+  );
+  printFigure('times the bare PUTs', compare(plain, 'bare PUTs'));
+  printVerdict('times the PUTs and reads', compare(checked, 'bare PUTs and reads'), { most: 1.25 });
+  return fleet;
+}
+
+/** Prints what both sides have cost in these turns, and gives the ratio of their times. */
+function compare(turns: Turn[], bareName: string): number {
+  const sum = (of: (turn: Turn) => number): number => turns.reduce((total, turn) => total + of(turn), 0);
+  const size = sum((turn) => turn.size);
+  const print = (name: string, side: 'ours' | 'bare'): number => {
+    const ms = sum((turn) => turn[side].ms);
+    printTimes(`${name}, ${size} of them`, [ms]);
     printCpu(
       name,
-      costs.map(({ cpu }) => cpu),
+      turns.map((turn) => turn[side].cpu),
       size,
     );
-  }
-  printVerdict('times the bare PUTs', (startMs + total(ours)) / total(bare), { most: 1.25 });
-  return fleet;
+    return ms;
+  };
+  return print('flux-radius', 'ours') / print(bareName, 'bare');
 }
 
 async function costOf(stack: Stack, work: () => Promise<unknown>): Promise<Cost> {
