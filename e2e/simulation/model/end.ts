@@ -209,25 +209,24 @@ export function lastingFault(release: RadiusRelease, past: Past): string | undef
 }
 
 /** Whether the release has ever been told to keep the resource, another wants it, or something that stays needs it. */
-export function mayStay(owner: string, id: string, past: Past): boolean {
+export function mayStay(owner: string, id: string, past: Past, needed: string[] = []): boolean {
   const { world } = past;
   const keeps = (each: RadiusRelease | undefined): boolean =>
     each !== undefined &&
     (isRetained(each, id) || (each.metadata.deletionTimestamp ? !deletesOnDeletion(each) : !each.spec.prune));
   const states = past.releases.since(owner, 0);
-  const wasWanted = (other: RadiusRelease, wanted = id): boolean =>
-    world.commits.some((commit) => declarationIn(other, commit, wanted));
-  const mayHaveHeir = (wanted: string): boolean =>
-    past.everyRelease().some((other) => other.metadata.name !== owner && wasWanted(other, wanted));
-  // What an heir takes may refer to it until the heir writes that, which can be after the owner has gone.
-  const wasNeededByHeir = (): boolean => {
+  const wasWanted = (other: RadiusRelease): boolean =>
+    world.commits.some((commit) => declarationIn(other, commit, id));
+  // What the deleted release has kept may have referred to it, and have been changed or deleted by others since.
+  const wasNeeded = (): boolean => {
     const beforeDeletion = past.releases.lastTime(
       owner,
       (each) => !!each && !each.metadata.deletionTimestamp,
     );
     return past
       .statesOwnedBy(owner, beforeDeletion)
-      .some((user) => refersTo(user, id) && mayHaveHeir(user.id));
+      .filter((user) => refersTo(user, id) && !needed.includes(user.id))
+      .some((user) => mayStay(owner, user.id, past, [...needed, id]));
   };
   const isGone = world.release(owner) === undefined;
   return (
@@ -240,6 +239,9 @@ export function mayStay(owner: string, id: string, past: Past): boolean {
           other.metadata.name !== owner &&
           (other.spec.suspend ? wasWanted(other) : wants(other, id, world) || mayYetWant(other, id, world)),
       ) ||
-    (isGone && (usersOf(id, world).length > 0 || mayHaveHeir(id) || wasNeededByHeir()))
+    (isGone &&
+      (usersOf(id, world).length > 0 ||
+        past.everyRelease().some((other) => other.metadata.name !== owner && wasWanted(other)) ||
+        wasNeeded()))
   );
 }
