@@ -156,6 +156,19 @@ test('a create that arrives after its answer was given up on is deleted, if the 
   expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
 });
 
+test('so is a resource that such a write takes over from another release', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {}, b: {} });
+  shop.world.network.failNext('arrives late', isCall('PUT', 'db'));
+  shop.commit(tree({ b: [cache('db')] }));
+  await shop.reach('PUT', 'db');
+  shop.edit('a', { approvePlan: 'manual' });
+  shop.commit(tree({}));
+
+  await shop.finish();
+  expect([shop.verdict('b'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
+});
+
 test('a create that arrives late is not overtaken by its own retry and a delete', async () => {
   await using shop = new Shop();
   await shop.start({ a: [cache('queue')] }, { a: {} });

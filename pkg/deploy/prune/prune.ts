@@ -55,14 +55,15 @@ export async function prune(first: PrunePlan, permit: Permit, pruning: Pruning):
   }
 }
 
-/** A write that a crash has left without an answer may still be on its way, and would make a resource that no inventory knows. */
+/** A write that a crash has left without an answer may still be on its way, and would make or take over a resource that no inventory knows. */
 async function afterLateWrites(
   plan: PrunePlan,
   permit: Permit,
   { context, policy }: Pruning,
 ): Promise<PrunePlan> {
   const { inventory, observer } = context;
-  if (plan.gone.every((id) => inventory.get(id)?.attempt === undefined)) return plan;
+  const leaving = [...plan.gone, ...plan.orphans.map(({ id }) => id)];
+  if (leaving.every((id) => inventory.get(id)?.attempt === undefined)) return plan;
   await sleep(LATE_WRITE_MS, AbortSignal.any([observer.signal, permit.inputWatch.signal]));
   observer.forgetAll();
   const departing = inventory.entries().filter((entry) => entry.departing);
