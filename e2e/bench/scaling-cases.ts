@@ -93,7 +93,6 @@ async function reconciling(commits: Files[], writes: number): Promise<() => Prom
   const world = new World(1);
   const metadata = { namespace: 'test', name: 'shop', generation: 1 };
   const spec = { sourceRef: { kind: 'GitRepository', name: 'git' }, interval: '1h', prune: true };
-  world.api.store(RELEASES, { metadata, spec });
   const controller = new Controller(world);
   let accepted = 0;
   world.listen(({ kind }) => (accepted += Number(kind === 'accepted')));
@@ -104,9 +103,10 @@ async function reconciling(commits: Files[], writes: number): Promise<() => Prom
     accepted = 0;
     world.commits.push({ ...artifact, tree: {}, files });
     world.api.store('gitrepositories', { metadata: { ...metadata, name: 'git' }, status: { artifact } });
+    if (!world.release(metadata.name)) world.api.store(RELEASES, { metadata, spec });
     await clock.until(() => !controller.isBusy);
     const ready = world.api.releases().map(readyCondition)[0];
-    if (ready?.status !== 'True') throw new Error(ready?.message);
+    if (ready?.status !== 'True') throw new Error(`the release is not Ready: ${JSON.stringify(ready)}`);
     return accepted;
   };
   for (const files of commits.slice(0, -1)) await reconcile(files);
