@@ -237,7 +237,9 @@ export function mayStay(owner: string, id: string, past: Past, needed: string[] 
       .some(
         (other) =>
           other.metadata.name !== owner &&
-          (isUnrendered(other, world) ? wasWanted(other) : wants(other, id, world) || mayYetWant(other, id, world)),
+          (isUnrendered(other, world)
+            ? wasWanted(other)
+            : wants(other, id, world) || mayYetWant(other, id, world)),
       ) ||
     (isGone &&
       (usersOf(id, world).length > 0 ||
