@@ -26,16 +26,19 @@ test.concurrent(
   'a wrong probe is named with its pod while Radius waits, is sent once, and does not hold up its fix',
   inScenario(async (s) => {
     const { source, release } = await deployFirst(s);
-    const writes = await s.writesDuring(async () => {
+    const put = 'PUT Applications.Core/containers/web';
+    const ofBroken = await s.writesDuring(async () => {
       await source.commit(webFiles('web:2', probeAt('/wrong')));
       await says(release, /pod web-\S+: .*readiness probe.*\/wrong/);
       expect(await answerOf(s)).toBe('web:1');
-
-      // Radius by itself would wait for ten minutes, which is longer than a test does.
-      await source.commit(webFiles('web:3', probeAt('/')));
-      await release.ready();
+      await source.push(webFiles('web:3', probeAt('/')));
     });
-    expect(writes).toEqual(Array(2).fill('PUT Applications.Core/containers/web'));
+    expect(ofBroken).toEqual([put]);
+
+    // Radius by itself would wait for ten minutes, which is longer than a test does.
+    const ofFix = await s.writesDuring(() => source.fetch().then(() => release.ready()));
+    // If Radius judges the fix by the broken pod that has just been stopped, it fails it, and the fix is sent again.
+    expect([[put], [put, put]]).toContainEqual(ofFix);
     await eventually(async () => expect(await answerOf(s)).toBe('web:3'), 500);
   }),
 );
