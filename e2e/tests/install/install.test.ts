@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { cp, readdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
@@ -23,6 +24,13 @@ const install = (...args) => run('flux-radius', ['install', ...args]);
 const documents = (yaml) => parseAllDocuments(yaml).flatMap((document) => document.toJS() ?? []);
 const byName = (yaml) =>
   Object.fromEntries(documents(yaml).map((object) => [`${object.kind}/${object.metadata.name}`, object]));
+
+/** The API server may fail to delete a CRD whose objects nobody has listed yet, and then tries again only after five minutes. */
+async function deleteCrds(...names) {
+  if (names.length === 0) return;
+  await eventually(() => kubectl(`get --all-namespaces --cache-dir=${path(randomUUID())} ${names.join()}`));
+  await kubectl(`delete crds ${names.join(' ')}`);
+}
 
 /** The overlay that docs/install.md shows. */
 async function kustomize(namespace, components) {
@@ -183,7 +191,9 @@ describe('in a namespace that enforces restricted Pod Security', () => {
     await kubectl(`delete serviceaccounts --all-namespaces --field-selector=metadata.name=${NAME}`);
     await kubectl(`delete --ignore-not-found clusterrole flux-radius-view`);
     await kubectl(`delete resourcequotas --all --all-namespaces`);
-    await kubectl(`delete crds --all`);
+    await deleteCrds(
+      ...(await kubectl('get crds -o jsonpath={.items[*].metadata.name}')).split(' ').filter(Boolean),
+    );
   });
 
   test('the base rolls out, and each component is accepted', async () => {
@@ -308,7 +318,7 @@ describe('in a namespace that enforces restricted Pod Security', () => {
       (await run('kubectl', ['auth', 'can-i', 'create', 'radiusreleases', '--as=admin'])).stdout.trim(),
     ).toBe('no');
 
-    await kubectl('delete crd radiuspolicies.radius.contrib.fluxcd.io');
+    await deleteCrds('radiuspolicies.radius.contrib.fluxcd.io');
     expect((await run('flux-radius', ['check'])).stderr).toContain('⚠️ this cluster has no RadiusPolicy CRD');
   });
 
