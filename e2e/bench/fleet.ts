@@ -5,7 +5,7 @@ import type { Cluster } from '../harness/cluster.ts';
 import { controllerChildren, controllerPid, residentMib } from '../harness/controller-process.ts';
 import type { Stack } from '../stack/stack.ts';
 import { Applications } from './applications.ts';
-import { Clock, readiness } from './clock.ts';
+import { type Clock, readiness } from './clock.ts';
 import { cpuMeter, type CpuTimes, outOfStep, printCpu } from './cpu.ts';
 import { median, printFigure, printTimes, printVerdict, timed } from './samples.ts';
 
@@ -31,9 +31,13 @@ interface Turn {
 }
 
 /** The twin is a stack for the bare PUTs, since Radius slows as its store grows. */
-export async function fleetFromNothing(cluster: Cluster, twin: Cluster, size: number): Promise<Applications> {
+export async function fleetFromNothing(
+  cluster: Cluster,
+  clock: Clock,
+  twin: Cluster,
+  size: number,
+): Promise<Applications> {
   const { stack } = cluster;
-  const clock = new Clock(cluster);
   const twins = await Applications.prepare(twin, size, true);
   const fleet = await Applications.prepare(cluster, size, true);
   const source = await fleet.s.git('all', fleet.files());
@@ -102,9 +106,8 @@ export async function atRest({ stack }: Cluster, fleet: Applications): Promise<v
 }
 
 /** The commits go to one more release, which runs a workload. */
-export async function afterRestart(cluster: Cluster, fleet: Applications): Promise<void> {
+export async function afterRestart(cluster: Cluster, clock: Clock, fleet: Applications): Promise<void> {
   const { stack } = cluster;
-  const clock = new Clock(cluster);
   const probe = await Applications.prepare(cluster, 1);
   const source = await probe.s.git('probe', probe.files());
   await (await probe.s.release('probe', { sourceRef: source.ref })).ready();

@@ -2,6 +2,7 @@ import { availableParallelism, cpus } from 'node:os';
 import { Cluster } from '../harness/cluster.ts';
 import { startTemporaryStack } from '../harness/temporary-stack.ts';
 import { benchManyApplications, benchOneApplication } from './changes.ts';
+import { Clock } from './clock.ts';
 import { benchCrowdedCluster } from './crowded-cluster.ts';
 import { afterRestart, atRest, fleetFromNothing } from './fleet.ts';
 import { benchLargeRelease } from './large-release.ts';
@@ -31,9 +32,10 @@ const PARTS: Record<string, (word?: string) => Promise<void> | void> = {
   removal: (others = '1000') => onNewStack((cluster) => benchRemoval(cluster, Number(others))),
   fleet: (size = '1000') =>
     onNewStack(async (cluster) => {
-      const fleet = await onNewStack((twin) => fleetFromNothing(cluster, twin, Number(size)));
+      const clock = new Clock(cluster);
+      const fleet = await onNewStack((twin) => fleetFromNothing(cluster, clock, twin, Number(size)));
       await atRest(cluster, fleet);
-      await afterRestart(cluster, fleet);
+      await afterRestart(cluster, clock, fleet);
     }),
   crowded: (deployments = '15000') => benchCrowdedCluster(Number(deployments)),
   large: () => onNewStack(benchLargeRelease),
