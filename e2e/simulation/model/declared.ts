@@ -80,6 +80,10 @@ export function cannotWork({ kind, name, version }: Declaration): boolean {
   return kind === 'container' ? !isSoundImage(`${name}:${version}`) : version === 'failing';
 }
 
+export function refersTo(properties: object, id: string): boolean {
+  return referencesIn(properties).some((each) => isSameId(each, id));
+}
+
 /** The IDs that some properties refer to. */
 export function referencesIn(properties: object): string[] {
   return JSON.stringify(properties).match(/\/planes\/radius\/[^"]+/g) ?? [];

@@ -19,6 +19,7 @@ import {
   ownerOf,
   readyOf,
   referencesIn,
+  refersTo,
   wantedCommit,
 } from './declared.ts';
 import type { Past } from './past.ts';
@@ -157,11 +158,7 @@ function leftovers(release: RadiusRelease, world: World): Resource[] {
 }
 
 function usersOf(id: string, world: World): Resource[] {
-  return world.radius.resources().filter((each) => refersTo(each, id));
-}
-
-function refersTo({ properties }: Resource, id: string): boolean {
-  return referencesIn(properties).some((each) => isSameId(each, id));
+  return world.radius.resources().filter((each) => refersTo(each.properties, id));
 }
 
 /** Whether nothing but a change of input can end the user's reference to the resource. */
@@ -178,9 +175,7 @@ function staysAsUser(
   const declarers = world.api.releases().filter((each) => wants(each, user.id, world));
   const asksForIt = declarers.some((each) => {
     const declaration = declarationIn(each, wantedCommit(each, world), user.id);
-    return (
-      declaration && referencesIn(propertiesOf(declaration, '')).some((reference) => isSameId(reference, id))
-    );
+    return declaration && refersTo(propertiesOf(declaration, ''), id);
   });
   const isByHand = user.writer === undefined;
   return (
@@ -225,7 +220,7 @@ export function mayStay(owner: string, id: string, past: Past, needed: string[] 
     );
     return past
       .statesOwnedBy(owner, beforeDeletion)
-      .filter((user) => refersTo(user, id) && !needed.includes(user.id))
+      .filter((user) => refersTo(user.properties, id) && !needed.includes(user.id))
       .some((user) => mayStay(owner, user.id, past, [...needed, id]));
   };
   const isGone = world.release(owner) === undefined;

@@ -15,7 +15,7 @@ import {
   needsApproval,
   ownerOf,
   readyOf,
-  referencesIn,
+  refersTo,
   wantedCommit,
 } from './declared.ts';
 import type { Past } from './past.ts';
@@ -45,8 +45,7 @@ export function protection(release: RadiusRelease, id: string, past: Past): stri
     .find((each) => isActive(each) && declarationIn(each, wantedCommit(each, world), id));
   if (declarer) return `${declarer.metadata.name} declares it`;
   const needsIt = (properties: JsonObject | undefined, user: string): boolean =>
-    properties !== undefined &&
-    (user.startsWith(`${id}/`) || referencesIn(properties).some((each) => isSameId(each, id)));
+    properties !== undefined && (user.startsWith(`${id}/`) || refersTo(properties, id));
   const user = world.radius
     .resources()
     .find((each) =>
