@@ -169,6 +169,21 @@ test('so is a resource that such a write takes over from another release', async
   expect([shop.verdict('b'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
 });
 
+test('and one that its owner has wanted back for a moment, while the write was on its way', async () => {
+  await using shop = new Shop();
+  await shop.start({ a: [cache('db')] }, { a: {}, b: {} });
+  shop.world.network.failNext('arrives late', isCall('PUT', 'db'));
+  shop.commit(tree({ b: [cache('db')] }));
+  await shop.reach('PUT', 'db');
+  shop.commit(tree({ a: [cache('db')], b: [cache('db')] }));
+  await shop.clock.pass(1000);
+  shop.edit('a', { approvePlan: 'manual' });
+  shop.commit(tree({}));
+
+  await shop.finish();
+  expect([shop.verdict('b'), shop.newWrites()]).toEqual(['Ready', ['PUT db:1', 'DELETE db']]);
+});
+
 test('a create that arrives late is not overtaken by its own retry and a delete', async () => {
   await using shop = new Shop();
   await shop.start({ a: [cache('queue')] }, { a: {} });

@@ -28,8 +28,10 @@ export interface Declarations {
   files: Map<string, string[]>;
   /** The IDs that the release keeps though no file names them: its group, and what Radius's engine has reported. */
   implied: string[];
-  /** Declared resources that have turned out to be someone else's. */
-  foreign: string[];
+  /** Declared resources that exist, are someone else's, and are used as they are. */
+  used: string[];
+  /** Declared resources that the release wants and someone else holds. */
+  conflicts: string[];
   /** Resources that the release takes over, although it cannot write them. */
   adopted: InventoryEntry[];
   /** Every file is evaluated in full, apart from what is left to Radius's engine. */
@@ -78,9 +80,10 @@ export class Journal extends Inventory {
    * entry departs and no claim ends.
    */
   declare(declarations: Declarations, inputs: RenderedInputs | undefined): void {
-    const { files, implied, foreign, adopted } = declarations;
+    const { files, implied, used, conflicts, adopted } = declarations;
     const isComplete = declarations.isComplete && inputs !== undefined;
-    for (const id of foreign) this.forget(id);
+    for (const id of used) this.forget(id);
+    for (const id of conflicts) this.#disown(id);
     for (const entry of adopted) this.#set({ ...this.get(entry.id), ...entry });
 
     const declared = new Map([...files].map(([id, paths]) => [foldId(id), paths]));
@@ -258,6 +261,14 @@ export class Journal extends Inventory {
     const isWhole = all.every(({ isComplete, isAllSubmitted }) => isComplete && isAllSubmitted);
     this.#declared = [...(isWhole ? [] : this.#declared), ...all.flatMap(({ files }) => [...files.keys()])];
     this.#rendered = isWhole ? inputs : undefined;
+  }
+
+  /** Of someone else's resource, only the intent of a write stays, since that write may yet arrive and take it over. */
+  #disown(id: string): void {
+    const entry = this.get(id);
+    if (entry?.attempt === undefined) return this.forget(id);
+    const { apiVersion, files, secretFields, attempt } = entry;
+    this.#set({ id: entry.id, apiVersion, files, secretFields, attempt });
   }
 
   #doubt(id: string): void {

@@ -1,17 +1,11 @@
 import { foldId, isGroupId } from '../../radius/ids.ts';
 import { declaringFiles, type Graph, isDelegationNode } from '../graph/graph.ts';
-import type { InventoryEntry } from '../inventory/inventory.ts';
 import type { Declarations } from '../inventory/journal.ts';
 import type { Round } from './context.ts';
 import { delegationKey } from './delegation.ts';
 import type { Desired } from './plan.ts';
 
-interface Owners {
-  /** The IDs that exist, are someone else's, and are used as they are. */
-  used: string[];
-  /** The IDs that the release wants and someone else holds. */
-  conflicts: string[];
-  adopted: InventoryEntry[];
+interface Owners extends Pick<Declarations, 'used' | 'conflicts' | 'adopted'> {
   /** The IDs that the plan writes. */
   written: string[];
 }
@@ -39,7 +33,8 @@ export function declarationsOf(
   return {
     files,
     implied: [...reported, ...groups],
-    foreign: [...used, ...conflicts],
+    used,
+    conflicts,
     adopted,
     isComplete: isWhole && graph.nodes.every(({ step }) => step.kind !== 'undecided'),
     isAllSubmitted: delegations.every((node) => resolver.isSettled(delegationKey(node))),

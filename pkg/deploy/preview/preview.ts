@@ -86,9 +86,9 @@ function departures({ declarations, actions }: Plan, { inventory }: Round): Inve
       )
       .filter((id) => parseResourceId(id)),
   );
-  const { files, implied, foreign } = declarations;
+  const { files, implied, used, conflicts } = declarations;
   const staying = new Set(
-    [...files.keys(), ...foreign, ...implied.filter((id) => !resubmitted.has(id))].map(foldId),
+    [...files.keys(), ...used, ...conflicts, ...implied.filter((id) => !resubmitted.has(id))].map(foldId),
   );
   return inventory.entries().filter(({ id }) => !staying.has(foldId(id)));
 }
