@@ -55,6 +55,16 @@ test('an operation is polled at our own host, and its innermost error is reporte
   expect(requests[2].line).toBe('GET /base/planes/radius/local/operationStatuses/1?api-version=v');
 });
 
+test('callers share a read of an environment, but never one that began before they asked', async () => {
+  const { radius, requests } = await radiusThatReplies([200, { name: 'old' }], [200, { name: 'new' }]);
+  const id = '/planes/radius/local/resourceGroups/g/providers/Applications.Core/environments/prod';
+  const read = async (spelling) => (await radius.get({ id: spelling, apiVersion: 'v' }, signal)).record.name;
+  const first = read(id);
+  await new Promise(setImmediate);
+  expect(await Promise.all([first, read(id), read(id.toLowerCase())])).toEqual(['old', 'new', 'new']);
+  expect(requests).toHaveLength(2);
+});
+
 const ASYNC = { 'azure-asyncoperation': 'https://ucp.invalid/planes/radius/local/operationStatuses/1' };
 const inState = (provisioningState) => ({ properties: { provisioningState } });
 const targets = (requests) => requests.map(({ line }) => line.replace(/ .*\/(\w+\/\w+).*/, ' $1'));

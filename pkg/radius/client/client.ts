@@ -16,7 +16,15 @@ import { errorMessage } from '../../base/thrown.ts';
 import { sleep, withDeadline } from '../../base/time.ts';
 import type { Address, Following, LiveResource, RadiusApi, ResourceType } from '../api.ts';
 import { innermostError, RadiusError, RadiusForbidden, radiusUnavailable } from '../errors.ts';
-import { CORE_API_VERSION, foldedType, groupId, isApplicationId, PLANE } from '../ids.ts';
+import {
+  CORE_API_VERSION,
+  foldedType,
+  foldId,
+  groupId,
+  isApplicationId,
+  isEnvironmentId,
+  PLANE,
+} from '../ids.ts';
 import { Operations } from './operations.ts';
 import { allPages } from './paging.ts';
 import { pathOf } from '../paths.ts';
@@ -52,6 +60,7 @@ const THROTTLED_TRIES = 5;
 export class RadiusClient implements RadiusApi {
   readonly #options: RadiusClientOptions;
   readonly #lists = new SharedReads<JsonObject[]>();
+  readonly #environments = new SharedReads<LiveResource | undefined>();
   readonly #listSizes = new LRUCache<string, number>({ max: 10_000, ttl: 3_600_000 });
   readonly #limit = pLimit(CONCURRENT_REQUESTS);
   readonly #operations = new Operations();
@@ -62,7 +71,14 @@ export class RadiusClient implements RadiusApi {
     this.#options = options;
   }
 
-  async get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
+  get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
+    if (!isEnvironmentId(address.id)) return this.#get(address, signal);
+    // All the releases in an environment read it before and after their writes, so they share those reads.
+    const read = (): Promise<LiveResource | undefined> => this.#get(address, new AbortController().signal);
+    return this.#environments.get(foldId(pathOf(address)), read, signal);
+  }
+
+  async #get(address: Address, signal: AbortSignal): Promise<LiveResource | undefined> {
     const reply = await this.#send({ method: 'GET', path: pathOf(address), signal });
     return reply.status === 404 ? undefined : { record: accept(reply), etag: reply.headers.etag };
   }
