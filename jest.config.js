@@ -1,5 +1,6 @@
 const typescript = {
   testEnvironment: '<rootDir>/scripts/jest-environment.ts',
+  setupFiles: ['<rootDir>/scripts/jest-setup.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': ['@swc/jest', { jsc: { target: 'esnext', experimental: { keepImportAttributes: true } } }],
@@ -10,6 +11,8 @@ const typescript = {
 export default {
   // The limit only ends a test that hangs; no test asserts a speed.
   testTimeout: 600_000,
+  // A worker has its Bicep to end, and a large heap to give back.
+  workerGracefulExitTimeout: 10_000,
   projects: [
     {
       ...typescript,

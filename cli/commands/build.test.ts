@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { afterAll, expect, jest, test } from '@jest/globals';
 import { parse } from 'yaml';
 import { extender, radiusTemplate } from '../../pkg/bicep/testing/templates.ts';
-import { CLOSED_PROXY, openTestCompiler } from '../../pkg/bicep/testing/test-compiler.ts';
+import { CLOSED_PROXY, openWarmCompiler } from '../../pkg/bicep/testing/test-compiler.ts';
 import { createScratch } from '../../pkg/base/scratch.ts';
 import { logThrown } from '../output.ts';
 import { run } from '../program.ts';
@@ -15,7 +15,7 @@ import { run } from '../program.ts';
 const MAIN = fileURLToPath(new URL('../main.ts', import.meta.url));
 const PROVIDERS = (group) => `/planes/radius/local/resourceGroups/${group}/providers/Applications.Core`;
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 // Bicep takes seconds to start, so the commands that run in this process share one, which none of them may end.

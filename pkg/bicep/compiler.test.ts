@@ -2,9 +2,9 @@ import { afterAll, describe, expect, test } from '@jest/globals';
 import { failureOf } from '../base/testing/failure-of.ts';
 import { stagedSettings } from './stage/config.ts';
 import { extender, radiusTemplate } from './testing/templates.ts';
-import { openTestCompiler, radiusTypes } from './testing/test-compiler.ts';
+import { openWarmCompiler, radiusTypes } from './testing/test-compiler.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 async function buildError(files, variables) {

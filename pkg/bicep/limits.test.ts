@@ -1,7 +1,8 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { LIMITS, MIB } from '../base/limits.ts';
 import { failureOf } from '../base/testing/failure-of.ts';
-import { openTestCompiler, PATIENT_LIMITS } from './testing/test-compiler.ts';
+import { openTestCompiler } from './testing/test-compiler.ts';
+import { PATIENT_LIMITS } from './testing/warm-bicep.ts';
 
 const limits = { ...PATIENT_LIMITS, fileBytes: MIB, nesting: 20, moduleDepth: 3, compileBytes: 96 * MIB };
 const bicep = await openTestCompiler(undefined, { limits });

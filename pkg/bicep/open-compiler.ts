@@ -4,6 +4,7 @@ import { LIMITS, type Limits } from '../base/limits.ts';
 import { errorCode } from '../base/thrown.ts';
 import { memoryFile, memoryTree } from '../base/source/memory-tree.ts';
 import { Compiler } from './compiler.ts';
+import type { BicepPool } from './process/bicep-pool.ts';
 import { PUBLIC_REGISTRIES } from './registry/address.ts';
 
 /** One for the work, and one to get around a slow file. */
@@ -16,6 +17,7 @@ export interface CompilerSetup {
   typesPath: string | undefined;
   limits?: Limits;
   bicepProcesses?: number;
+  pool?: BicepPool;
   allowedRegistries?: string[];
   registryAgent?: Agent;
   onLookup?: (hit: boolean) => void;

@@ -2,10 +2,10 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { mask, reveal } from '../arm/value.ts';
 import { EXTENDER, extender, extenderBody, radiusTemplate } from '../bicep/testing/templates.ts';
-import { openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../bicep/testing/test-compiler.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const UNKNOWN = '(known after deployment)';

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
-import { openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../bicep/testing/test-compiler.ts';
 import { preview } from './preview.ts';
 import { failuresOf, renderFiles } from './testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 function render(lines, kubeConfig = '') {

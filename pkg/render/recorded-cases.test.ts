@@ -16,12 +16,12 @@ import {
   hashSources,
   recordingOf,
 } from '../bicep/testing/recordings.ts';
-import { memorySource, openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { memorySource, openWarmCompiler } from '../bicep/testing/test-compiler.ts';
 import { SUPPORTED_BICEP } from '../bicep/version.ts';
 import { preview } from './preview.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 function render(name, compiler = new RecordedCompiler(recordingOf(name))) {

@@ -1,11 +1,11 @@
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../bicep/testing/templates.ts';
-import { memorySource, openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { memorySource, openWarmCompiler } from '../bicep/testing/test-compiler.ts';
 import { LIMITS } from '../base/limits.ts';
 import { failureOf } from '../base/testing/failure-of.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 const render = (files, request) => renderFiles(bicep.compiler, files, request);
 

@@ -1,11 +1,11 @@
 // Forms that are valid Bicep and easy to get wrong, compiled by the installed Bicep.
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { EXTENDER, extender, extenderBody, radiusTemplate } from '../bicep/testing/templates.ts';
-import { openTestCompiler } from '../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../bicep/testing/test-compiler.ts';
 import { SUPPORTED_BICEP } from '../bicep/version.ts';
 import { failuresOf, propertiesByName, renderFiles } from './testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const ID = '/planes/radius/local/resourceGroups/g/providers/Applications.Core/extenders';

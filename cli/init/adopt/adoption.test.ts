@@ -5,12 +5,12 @@ import { afterAll, afterEach, expect, jest, test } from '@jest/globals';
 import { parseAllDocuments } from 'yaml';
 import { createScratch } from '../../../pkg/base/scratch.ts';
 import { extender, radiusTemplate } from '../../../pkg/bicep/testing/templates.ts';
-import { openTestCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
 import { preview } from '../../../pkg/render/preview.ts';
 import { failuresOf, renderFiles } from '../../../pkg/render/testing/render-files.ts';
 import { initialise } from '../run.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 afterEach(() => void jest.restoreAllMocks());
 

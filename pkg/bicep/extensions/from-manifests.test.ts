@@ -2,10 +2,10 @@ import { afterAll, expect, test } from '@jest/globals';
 import { failureOf } from '../../base/testing/failure-of.ts';
 import { parseManifest } from '../../radius/resource-types/manifest.ts';
 import { extender } from '../testing/templates.ts';
-import { openTestCompiler } from '../testing/test-compiler.ts';
+import { openWarmCompiler } from '../testing/test-compiler.ts';
 import { generateExtension, providerOf, versionedTypes } from './generate.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const typesOf = (type, properties = 'depth: { type: integer }') => {

@@ -8,7 +8,8 @@ import { LIMITS, MIB } from '../../base/limits.ts';
 import { failureOf } from '../../base/testing/failure-of.ts';
 import { openCompiler } from '../open-compiler.ts';
 import { extender } from '../testing/templates.ts';
-import { openTestCompiler, PATIENT_LIMITS, radiusTypes } from '../testing/test-compiler.ts';
+import { openTestCompiler, radiusTypes } from '../testing/test-compiler.ts';
+import { PATIENT_LIMITS } from '../testing/warm-bicep.ts';
 
 afterEach(() => void jest.useRealTimers());
 

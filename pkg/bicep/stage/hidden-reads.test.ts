@@ -10,7 +10,8 @@ import { DocumentReader } from '../scan/document.ts';
 import { ScanError } from '../scan/lexer.ts';
 import { scan } from '../scan/scan.ts';
 import { ESCAPES, hidingPlaces, PLANTED, VARIABLES } from '../testing/hiding-places.ts';
-import { memorySource, PATIENT_LIMITS } from '../testing/test-compiler.ts';
+import { memorySource } from '../testing/test-compiler.ts';
+import { PATIENT_LIMITS } from '../testing/warm-bicep.ts';
 import { StageRunner } from './stage-runner.ts';
 import { planStage } from './stage.ts';
 

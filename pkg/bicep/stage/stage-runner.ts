@@ -5,22 +5,21 @@ import { LRUCache } from 'lru-cache';
 import { parseExactJson } from '../../base/json/exact.ts';
 import { type JsonObject, stringifyJson } from '../../base/json/json.ts';
 import { unlessAborted } from '../../base/time.ts';
-import { Pool } from '../process/pool.ts';
+import { BicepPool, type PoolOptions } from '../process/bicep-pool.ts';
 import type { Confinement } from '../process/landlock.ts';
 import {
-  BicepProcess,
+  type BicepProcess,
   type Breakdown,
   mayBeOutOfMemory,
   type RawDiagnostic,
   type StagedPaths,
 } from '../process/process.ts';
-import { type ProcessOptions, Starter } from '../process/starter.ts';
 import { type Stage, type StagedFile, stageKey } from './stage.ts';
 import { stagedText } from './staged-text.ts';
 
-export interface RunnerOptions extends ProcessOptions {
-  /** How many Biceps may run at once. */
-  bicepProcesses: number;
+export interface RunnerOptions extends PoolOptions {
+  /** Processes to use in place of new ones. Whoever gives them has to close them. */
+  pool?: BicepPool;
   onLookup?: (hit: boolean) => void;
 }
 
@@ -54,8 +53,7 @@ function parseOutput(text: string): JsonObject {
 /** Runs Bicep on stages, once for each content. */
 export class StageRunner {
   readonly #options: RunnerOptions;
-  readonly #starter: Starter;
-  readonly #pool: Pool<BicepProcess>;
+  readonly #pool: BicepPool;
   readonly #compiling = new Map<string, Promise<unknown>>();
   readonly #closing = new AbortController();
   readonly #results = new LRUCache<string, Remembered>({
@@ -65,18 +63,15 @@ export class StageRunner {
 
   constructor(options: RunnerOptions) {
     this.#options = options;
-    this.#starter = new Starter(options);
-    this.#pool = new Pool(
-      Array.from({ length: options.bicepProcesses }, () => new BicepProcess(options, this.#starter)),
-    );
+    this.#pool = options.pool ?? new BicepPool(options);
   }
 
   get confinement(): Confinement | undefined {
-    return this.#starter.confinement;
+    return this.#pool.starter.confinement;
   }
 
   get version(): string | undefined {
-    return this.#starter.version;
+    return this.#pool.starter.version;
   }
 
   async run(stage: Stage, { attempt, owner = '' }: Turn, caller: AbortSignal): Promise<RunResult> {
@@ -103,7 +98,7 @@ export class StageRunner {
 
   async close(): Promise<void> {
     this.#closing.abort(new Error('shutting down'));
-    await this.#pool.close();
+    if (this.#pool !== this.#options.pool) await this.#pool.close();
   }
 
   #recall(key: string, attempt: string): RunResult | undefined {

@@ -1,12 +1,12 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { Agent } from 'node:https';
 import { join } from 'node:path';
-import { LIMITS } from '../../base/limits.ts';
 import { createScratch } from '../../base/scratch.ts';
 import { memoryFile, memoryTree } from '../../base/source/memory-tree.ts';
 import type { Source } from '../../base/source/tree.ts';
 import type { Compiled, Compiler, CompileRequest } from '../compiler.ts';
 import { type CompilerSetup, openCompiler } from '../open-compiler.ts';
+import { PATIENT_LIMITS } from './warm-bicep.ts';
 
 export type Files = Record<string, string | Buffer>;
 
@@ -36,15 +36,18 @@ export function loopbackAgent(ca?: string): Agent {
   });
 }
 
-/** A busy machine must not fail a test. */
-export const PATIENT_LIMITS = { ...LIMITS, compileMs: 600_000 };
-
 export function memorySource(files: Files, prefix = ''): Source {
   return { tree: memoryTree(files), describe: (path) => prefix + path };
 }
 
 export function radiusTypes(): Promise<Buffer> {
   return readFile(process.env.FLUX_RADIUS_TYPES ?? 'FLUX_RADIUS_TYPES is not set');
+}
+
+/** Like `openTestCompiler`, but with a Bicep that earlier test files may have used, since a new one takes seconds to start. */
+export async function openWarmCompiler(setup: Partial<CompilerSetup> = {}): Promise<TestCompiler> {
+  const { pool, folder } = await warmBicep();
+  return { ...(await openTestCompiler(undefined, { pool, ...setup })), folder };
 }
 
 /** The real Bicep, off the network. `command` stands in for it. */

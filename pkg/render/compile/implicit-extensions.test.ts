@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { extender } from '../../bicep/testing/templates.ts';
-import { openTestCompiler, radiusTypes } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler, radiusTypes } from '../../bicep/testing/test-compiler.ts';
 import { propertiesByName, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const FILES = {

@@ -2,14 +2,14 @@ import { mkdir, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { stringifyJson } from '../../base/json/json.ts';
 import { createScratch } from '../../base/scratch.ts';
 import { failureOf } from '../../base/testing/failure-of.ts';
 import { folderTree } from '../../base/source/folder-tree.ts';
 import { failuresOf, propertiesByName, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const render = (files, request) => renderFiles(bicep.compiler, files, request);

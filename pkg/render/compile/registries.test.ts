@@ -4,13 +4,13 @@ import { afterAll, expect, test } from '@jest/globals';
 import tar from 'tar-stream';
 import { loopbackKeyPair, startRegistry } from '../../bicep/registry/testing/test-registry.ts';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { loopbackAgent, openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { loopbackAgent, openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { stringifyJson } from '../../base/json/json.ts';
 import { failuresOf, propertiesByName, renderFiles } from '../testing/render-files.ts';
 
 const keyPair = await loopbackKeyPair();
 const registry = await startRegistry(keyPair);
-const bicep = await openTestCompiler(undefined, {
+const bicep = await openWarmCompiler({
   allowedRegistries: [registry.host, 'biceptypes.azurecr.io', 'down.invalid'],
   registryAgent: loopbackAgent(keyPair.cert),
 });

@@ -1,10 +1,10 @@
 // Parameter files that build on files which they share with others.
 import { afterAll, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { memorySource, openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { memorySource, openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { failuresOf, propertiesByName, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const template = radiusTemplate(

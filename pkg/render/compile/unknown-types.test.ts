@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { generateExtension, versionedTypes } from '../../bicep/extensions/generate.ts';
-import { openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { parseManifest } from '../../radius/resource-types/manifest.ts';
 import { failuresOf, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const [OLD, NEW] = ['2023-10-01-preview', '2025-08-01-preview'];

@@ -1,10 +1,10 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { resourceId } from '../../radius/ids.ts';
 import { failuresOf, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const failures = async (lines, name, request = {}) =>

@@ -1,9 +1,9 @@
 import { afterAll, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { failuresOf, propertiesByName, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const template = radiusTemplate(

@@ -1,11 +1,11 @@
 // Where JavaScript's own values would differ from Bicep's. Bicep evaluates each expression of a parameter file itself.
 import { afterAll, expect, test } from '@jest/globals';
 import { extender, radiusTemplate } from '../../bicep/testing/templates.ts';
-import { openTestCompiler } from '../../bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../bicep/testing/test-compiler.ts';
 import { reveal } from '../../arm/value.ts';
 import { failuresOf, renderFiles } from '../testing/render-files.ts';
 
-const bicep = await openTestCompiler();
+const bicep = await openWarmCompiler();
 afterAll(() => bicep[Symbol.asyncDispose]());
 
 const VALUE = "{ web: json('2.0'), '443': 1, '80': { b: 1, '1': 2 } }";
