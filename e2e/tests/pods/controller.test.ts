@@ -2,6 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { BICEP_CONFINEMENT, CONFINED } from '../../../api/names.ts';
 import { environmentFiles, extender } from '../../harness/bicep.ts';
+import { meanMillicores, peakMiB } from '../../harness/container-use.ts';
 import { kernelHasLandlock } from '../../harness/debian-root.ts';
 import { eventually } from '../../harness/eventually.ts';
 import { outputOf } from '../../harness/program.ts';
@@ -41,11 +42,12 @@ test(
 );
 
 test('the memory that the controller requests covers what it and Bicep have used, and is not far above it', async () => {
-  const peaks = await inController('cat /proc/[0-9]*/status | grep VmHWM');
-  const usedMiB = [...peaks.matchAll(/\d+/g)].reduce((sum, [kib]) => sum + Number(kib) / 1024, 0);
+  const [usedMiB, millicores] = [await peakMiB(inController), await meanMillicores(inController)];
   const [{ spec }] = await list('pods');
   const requestedMiB = Number(spec.containers[0].resources.requests.memory.replace(/Mi$/, ''));
-  process.stderr.write(`The controller's pod has used ${Math.round(usedMiB)} of ${requestedMiB} MiB\n`);
+  process.stderr.write(
+    `The controller's pod has used ${Math.round(usedMiB)} of ${requestedMiB} MiB, and ${Math.round(millicores)}m of CPU\n`,
+  );
   expect(usedMiB).toBeLessThan(requestedMiB);
   expect(usedMiB).toBeGreaterThan(requestedMiB / 3);
 });

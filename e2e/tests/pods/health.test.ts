@@ -29,7 +29,10 @@ test.concurrent(
     const put = 'PUT Applications.Core/containers/web';
     const ofBroken = await s.writesDuring(async () => {
       await source.commit(webFiles('web:2', probeAt('/wrong')));
+      const fetched = performance.now();
       await says(release, /pod web-\S+: .*readiness probe.*\/wrong/);
+      const seconds = Math.round((performance.now() - fetched) / 1000);
+      process.stderr.write(`The status named the wrong probe ${seconds} s after the commit was fetched\n`);
       expect(await answerOf(s)).toBe('web:1');
       await source.push(webFiles('web:3', probeAt('/')));
     });

@@ -10,6 +10,7 @@ import { blocksOf } from '../../../examples/find.ts';
 import { TestApplication } from '../../../harness/argo-application.ts';
 import { deployment, environmentFiles, extender, shopFiles } from '../../../harness/bicep.ts';
 import { TestCli } from '../../../harness/cli.ts';
+import { meanMillicores, peakMiB } from '../../../harness/container-use.ts';
 import { eventually } from '../../../harness/eventually.ts';
 import type { Files } from '../../../harness/files.ts';
 import { outputOf } from '../../../harness/program.ts';
@@ -407,11 +408,13 @@ test('a wait that would never end gives way to the commit that cures it', async 
 
 test('the sidecar requests the memory that its server has used', async () => {
   const sidecar = ['deployment/argocd-repo-server', '-n', 'argocd', '--container=flux-radius'];
-  const status = await kubectl(['exec', ...sidecar, '--', 'cat', '/proc/1/status']);
-  const usedMiB = Number(/^VmHWM:\s*(\d+) kB/m.exec(status)[1]) / 1024;
+  const inSidecar = (script) => kubectl(['exec', ...sidecar, '--', 'sh', '-c', script]);
+  const [usedMiB, millicores] = [await peakMiB(inSidecar), await meanMillicores(inSidecar)];
   const { spec } = parse(await readFile(join(repository, 'deploy/argocd/repo-server.yaml'), 'utf8'));
   const requestedMiB = parseInt(spec.template.spec.containers[1].resources.requests.memory);
-  process.stderr.write(`The sidecar's server has used ${Math.round(usedMiB)} of ${requestedMiB} MiB\n`);
+  process.stderr.write(
+    `The sidecar's server has used ${Math.round(usedMiB)} of ${requestedMiB} MiB, and ${Math.round(millicores)}m of CPU\n`,
+  );
   expect(usedMiB).toBeLessThan(requestedMiB);
   expect(usedMiB).toBeGreaterThan(requestedMiB / 3);
 });
