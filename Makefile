@@ -31,7 +31,7 @@ test: ## Check format, lint, types, imports and generated files, and run the uni
 	@$(MAKE) --no-print-directory --keep-going -j2 $(CHECKS)
 
 e2e: build ## Run the end-to-end tests; ARGS goes to jest, as in ARGS=lifecycle
-	@$(BUNDLED) $(E2E) $(TUNED) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --selectProjects e2e
+	@$(BUNDLED) $(E2E) $(TUNED) $(JEST) $(ARGS) --maxWorkers=$(if $(E2E_STACK),1,2) --maxConcurrency=3 --selectProjects e2e
 
 e2e-node: ## Run the tests of real pods, with the controller in its image; needs root; ARGS goes to jest
 	@$(STACK) node e2e/on-node.ts $(ARGS) --selectProjects pods

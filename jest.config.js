@@ -13,6 +13,7 @@ export default {
   testTimeout: 600_000,
   // A worker has its Bicep to end, and a large heap to give back.
   workerGracefulExitTimeout: 10_000,
+  testSequencer: '<rootDir>/jest.sequencer.js',
   projects: [
     {
       ...typescript,

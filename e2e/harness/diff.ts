@@ -59,13 +59,14 @@ async function kubeconfigOf(s: Scenario, name: string): Promise<string> {
   return join(folder, name);
 }
 
-/** The command's comparison in this process, which starts Bicep only once. */
+/** The command's comparison in this process, with the Bicep that the worker has running. */
 export async function warmDiff(s: Scenario, kubeconfig: string): Promise<WarmDiff> {
   const { cluster } = s;
   const held = new AsyncDisposableStack();
   const scratch = held.use(await createScratch('diff-test')).path;
+  const { pool } = await warmBicep();
   const typesPath = cluster.stack.env.FLUX_RADIUS_TYPES;
-  const compiler = held.use(await openCompiler({ bicepPath: 'bicep', folder: scratch, typesPath }));
+  const compiler = held.use(await openCompiler({ bicepPath: 'bicep', folder: scratch, typesPath, pool }));
   const connection = held.adopt(new KubeConnection({ kubeconfig }), (each) => each.close());
   const user = {
     connection,

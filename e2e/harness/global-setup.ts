@@ -14,9 +14,13 @@ export default async function globalSetup({ maxWorkers }: { maxWorkers: number }
   if (process.env.E2E_STACK) {
     for (const dir of process.env.E2E_STACK.split(delimiter)) stacks.use(await borrow(resolve(dir)));
   } else {
-    const dirs: string[] = [];
-    while (dirs.length < maxWorkers) dirs.push(stacks.use(await startTemporaryStack()).stack.dir);
-    process.env.E2E_STACK = dirs.join(delimiter);
+    const starts = Array.from(
+      { length: maxWorkers },
+      async () => stacks.use(await startTemporaryStack()).stack.dir,
+    );
+    // If one fails, the others have to be up before they can be taken down.
+    await Promise.allSettled(starts);
+    process.env.E2E_STACK = (await Promise.all(starts)).join(delimiter);
   }
   globalThis.sharedStacks = stacks.move();
 }

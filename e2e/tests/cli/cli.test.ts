@@ -110,7 +110,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'reconcile fetches the source, and fails with the reason when the release stalls; watchers see it',
   withCli(async (s, cli) => {
     const files = environmentFiles(s.name);
@@ -138,7 +138,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'all releases are suspended and resumed, and one that fails does not hide the others',
   withCli(async (s, cli) => {
     const { ref } = await s.git('env', environmentFiles(s.name));
@@ -174,7 +174,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'resume and delete say when a labelled source would undo them',
   withCli(async (s, cli) => {
     const metadata = { namespace: s.name, name: 'shop', labels: { [SourceLabel.release]: 'enabled' } };
@@ -191,7 +191,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a failure that is retried is shown while the command waits, until the timeout',
   withCli(async (_s, cli) => {
     await using waiting = cli.start('create shop --source missing');
@@ -203,7 +203,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'text from the cluster reaches the terminal without control characters',
   withCli(async (s, cli) => {
     const message = 'a\u001b]0;title\u0007\u009b2J\u202e\nb';
@@ -220,7 +220,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a parent Kustomization waits for its release, leaves a suspension alone, and fails fast on a stall',
   withCli(async (s, cli) => {
     const exported = async (flags) => ({

@@ -77,6 +77,7 @@ test(
     const ci = await account(s, 'ci', [
       { apiGroups: [API_GROUP, 'api.ucp.dev'], resources: ['*'], verbs: ['get', 'list'] },
     ]);
+    await using withSecrets = await warmDiff(s, reader);
     await using withoutSecrets = await warmDiff(s, ci);
     await release.ready();
 
@@ -98,21 +99,23 @@ test(
       return finished.stdout;
     }
     /** Previews a change with and without the Secrets, commits it, and returns the first preview. */
-    async function play(change, headlines, beforeCommit = async (_byRecord) => undefined) {
+    async function play(change, headlines, beforeCommit = async (_byRecord, _exact) => undefined) {
       await writeFiles(source.place.folder, shop(s, Object.assign(state, change)));
-      const exact = JSON.parse(await diff('json', headlines.length > 0 ? 1 : 0));
+      const exact = await withSecrets.diff('shop', source.place.folder);
       const byRecord = await withoutSecrets.diff('shop', source.place.folder);
-      expect(JSON.stringify(byRecord)).not.toContain(MARKER);
+      expect(JSON.stringify([exact, byRecord])).not.toContain(MARKER);
       expect(exact.changes.map(headline).sort()).toEqual(headlines);
       expect(byRecord.changes.map(asWrite).sort()).toEqual(exact.changes.map(asWrite).sort());
-      await beforeCommit(byRecord);
+      await beforeCommit(byRecord, exact);
       const writes = await s.writesDuring(() => source.commit({}).then(() => release.ready()));
       expect(writes.sort()).toEqual(exact.changes.map(asWrite).sort());
       return Object.fromEntries(exact.changes.map((each) => [each.id.replace(/.*\//, ''), each]));
     }
 
     const all = ['db', 'prod', 'queue', 'shop', 'the group', 'web'].map((name) => `create ${name}`);
-    const created = await play({}, all);
+    const created = await play({}, all, async (_byRecord, exact) => {
+      expect(JSON.parse(await diff('json', 1))).toEqual(exact);
+    });
     expect(created.web.body.properties.container.env.PASSWORD).toEqual({ value: '(secure)' });
 
     const updated = await play({ image: 2 }, ['update web']);
@@ -136,15 +139,14 @@ test(
 
     await play({ otherRecipe: 2 }, ['update prod']);
     await play({ isConnected: false, hasDb: false }, ['delete db', 'update web']);
-    await play({}, [], async ({ unseen, notes }) => {
+    await play({}, [], async ({ unseen, notes }, exact) => {
+      expect(JSON.parse(await diff('json', 0))).toEqual(exact);
       expect(unseen.map(({ paths }) => paths)).toEqual([['/properties/container/env/TOKEN/value']]);
       expect(notes.join()).toContain("compared with Radius's records");
     });
 
     expect([await radiusWritesBy(s, 'reader'), await radiusWritesBy(s, 'ci')]).toEqual([[], []]);
   }),
-  // It starts Bicep a dozen times.
-  480_000,
 );
 
 test(

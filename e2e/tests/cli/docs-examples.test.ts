@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { cp, mkdtemp } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from '@jest/globals';
-import { openTestCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
+import { openWarmCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
 import { parseManifest } from '../../../pkg/radius/resource-types/manifest.ts';
 import { buildBlock, buildFile } from '../../examples/bicep.ts';
 import { blocksOf, filesIn, findExamples } from '../../examples/find.ts';
@@ -51,7 +51,7 @@ beforeAll(async () => {
   }
   await output('kubectl', ['wait', '--for=condition=Established', '--timeout=5m', 'crds', '--all']);
   crds = JSON.parse(await output('kubectl', ['get', 'crds', '-o', 'json'])).items;
-  bicep = await openTestCompiler();
+  bicep = await openWarmCompiler();
 });
 afterAll(() => bicep?.[Symbol.asyncDispose]());
 

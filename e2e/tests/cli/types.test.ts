@@ -8,7 +8,7 @@ import { createScratch } from '../../../pkg/base/scratch.ts';
 import { memoryFile } from '../../../pkg/base/source/memory-tree.ts';
 import { formatDiagnostic } from '../../../pkg/bicep/diagnostics.ts';
 import { versionedTypes } from '../../../pkg/bicep/extensions/generate.ts';
-import { CLOSED_PROXY, memorySource, openTestCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
+import { CLOSED_PROXY, memorySource, openWarmCompiler } from '../../../pkg/bicep/testing/test-compiler.ts';
 import { writeFiles } from '../../harness/files.ts';
 import { outputOf, runProgram } from '../../harness/program.ts';
 
@@ -20,7 +20,7 @@ const CONFIG = JSON.stringify({
   extensions: { types: './types.tgz' },
 });
 
-const [bicep, scratch] = [await openTestCompiler(), await createScratch('types-test')];
+const [bicep, scratch] = [await openWarmCompiler(), await createScratch('types-test')];
 afterAll(() => Promise.all([bicep[Symbol.asyncDispose](), scratch[Symbol.asyncDispose]()]));
 const env = {
   HOME: scratch.path,

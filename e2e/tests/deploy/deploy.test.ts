@@ -8,7 +8,7 @@ const { cluster, inScenario } = useStack();
 
 const appParameters = { 'app.bicepparam': "using './app.bicep'\n" };
 
-test.each([
+test.concurrent.each([
   ['that the group has', () => ({}), 'has no environment yet'],
   ['that it names', () => ({ environment: 'prod' }), 'waiting for the environment prod'],
   [
@@ -33,7 +33,7 @@ test.each([
   })(),
 );
 
-test(
+test.concurrent(
   'an application and a container may have one name',
   inScenario(async (s) => {
     const source = await s.git('all', {
@@ -51,7 +51,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   "the template of Radius's GitOps specification deploys as it is written, with the compiler's warnings",
   inScenario(async (s) => {
     const template = (misplaced) => `import radius as radius
@@ -104,7 +104,7 @@ resource demo 'Applications.Core/containers@${CORE}' = {
   }),
 );
 
-test(
+test.concurrent(
   'values flow through modules, loops, existing resources and listSecrets, whatever the files are called',
   inScenario(async (s) => {
     const database = (host) =>
@@ -160,7 +160,7 @@ module shards 'shard.bicep' = {
   }),
 );
 
-test(
+test.concurrent(
   'a container is redeployed when what it connects to changes, and not for an unrelated recipe',
   inScenario(async (s) => {
     const app = (password) => ({

@@ -33,7 +33,7 @@ const DRIFTS = {
   'a deleted Deployment': (s) => s.kubectl('shop', 'delete', 'deployment', 'web'),
 };
 
-test(
+test.concurrent(
   'each kind of drift is repaired by one write',
   inScenario(async (s) => {
     const { release } = await deployed(s);
@@ -55,7 +55,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'under warn, each kind of drift is only reported',
   inScenario(async (s) => {
     const { release } = await deployed(s, { mode: 'warn' });
@@ -93,7 +93,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'an ignored field and a restart are left alone, and do not stand in the way of a commit',
   inScenario(async (s) => {
     const { source, release } = await deployed(s, {
@@ -114,7 +114,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'the reply to the write of an application equals a read, so it can be the baseline',
   inScenario(async (s) => {
     const { radius, signal } = s.cluster;

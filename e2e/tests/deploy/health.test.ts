@@ -8,7 +8,7 @@ const { cluster, inScenario } = useStack();
 
 const condition = ({ status }, type) => status.conditions?.find((each) => each.type === type);
 
-test.each([1, 3])(
+test.concurrent.each([1, 3])(
   'a bad image with %d replicas is never Ready, and the fix is Ready with no failure reported',
   (replicas) =>
     inScenario(async (s) => {
@@ -98,7 +98,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a wrong probe is named while Radius waits, is sent once, and holds up neither its fix nor a delete',
   inScenario(async (s) => {
     const files = (path) => ({
@@ -135,7 +135,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a container that crashes after it was ready is named with its exit code, is never Ready again, and is rolled back',
   inScenario(async (s) => {
     const source = await s.git('all', { ...environmentFiles(s.name), ...shopFiles('web:1') });
@@ -158,7 +158,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a rotated secret restarts only the pods that read it, whoever has changed it, and an upgrade restarts none',
   inScenario(async (s) => {
     const reader = (name, source) =>

@@ -50,7 +50,7 @@ async function start(s, files, spec = {}, role = 'edit') {
   };
 }
 
-test(
+test.concurrent(
   'objects are applied, read each other, follow a commit, and are pruned unless they are kept',
   inScenario(async (s) => {
     await s.setData('Secret', 'given', { password: 'correct-horse' });
@@ -100,7 +100,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   "a Secret's data stays secure when a template reads it",
   inScenario(async (s) => {
     await s.setData('Secret', 'given', { password: 'not a label' });
@@ -113,7 +113,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a Deployment must roll out, and only its declared fields can drift',
   inScenario(async (s) => {
     const { source, release } = await start(s, objects(s, web('example.test/does-not-exist:1')));
@@ -143,7 +143,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a write needs an account, its permission and ownership, and a delete lets go once the account is gone',
   inScenario(async (s) => {
     await s.setData('ConfigMap', 'settings', { a: 'by hand' });
@@ -196,7 +196,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a Namespace is made first, and stays while an environment or an object needs it',
   inScenario(async (s) => {
     const [used, kept] = [`${s.name}-used`, `${s.name}-kept`];
@@ -260,7 +260,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   "an object of a file for Radius's engine is deleted when it leaves, unless it existed before",
   inScenario(async (s) => {
     const create = (name) => kube.create(CONFIG_MAP, { metadata: { namespace: s.name, name } }, signal);
@@ -296,7 +296,7 @@ const job = (image, more = '') => `resource migrate 'batch/Job@v1' = {
   }
 }`;
 
-test(
+test.concurrent(
   'a Job gates a rollout: one that fails is rolled back from, and the next commit runs a new one first',
   inScenario(async (s) => {
     const files = (migration, version) => {
@@ -336,7 +336,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a Job runs again only after it has failed and was asked to, and never after its time to live',
   inScenario(async (s) => {
     const ttl = 'ttlSecondsAfterFinished: 0';
@@ -366,7 +366,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'an object has a health and the common metadata, and is recreated only by force, if it is valid and not retained',
   inScenario(async (s) => {
     const frozen = (data) =>

@@ -15,7 +15,7 @@ const cache = (type) => `resource cache '${type}' = {
 const connected = container('web', undefined, 'connections: { cache: { source: cache.id } }');
 const appParameters = { 'app.bicepparam': "using './app.bicep'" };
 
-test.each(['an Applications.* type', 'a user-defined type'])(
+test.concurrent.each(['an Applications.* type', 'a user-defined type'])(
   "for %s, a new recipe tag in the operator's release reaches the cache, then its container, and nothing else",
   (kind) =>
     inScenario(async (s) => {
@@ -56,7 +56,7 @@ test.each(['an Applications.* type', 'a user-defined type'])(
     })(),
 );
 
-test(
+test.concurrent(
   'a recipe and its last consumer, removed in one commit, both go',
   inScenario(async (s) => {
     const recipes = `recipes: { '${REDIS}': ${(await publishRecipe(s))('v1')} }`;

@@ -53,7 +53,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'without rollback, a release stalls when its retries are used up, and a request starts them again',
   inScenario(async (s) => {
     const { type, files } = await queueType(s, []);
@@ -81,7 +81,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'rollbackTo holds a version without its source, prunes nothing, and keeps no value from a Secret',
   inScenario(async (s) => {
     const files = (text, ...more) =>
@@ -133,7 +133,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'with approvePlan, nothing is written or deleted until that very plan is approved',
   inScenario(async (s) => {
     const source = await s.git('all', {

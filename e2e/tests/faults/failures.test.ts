@@ -8,7 +8,7 @@ const { inScenario } = useStack();
 
 const good = deployment('prod/app', 'param size int = 1', extender('victim', 'size: size'));
 
-test.each([
+test.concurrent.each([
   [
     'a syntax error',
     { 'prod/app.bicep': good['prod/app.bicep'].replace('size: size', 'size size') },
@@ -74,7 +74,7 @@ test.each([
     })(),
 );
 
-test(
+test.concurrent(
   'a failed deployment is retried with back-off, prunes nothing, and is undone by a revert in Git',
   inScenario(async (s) => {
     const working = { 'app.bicep': application('shop', container('web'), extender('kept')) };
@@ -122,7 +122,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'two files that declare one resource differently stall before any write, until include chooses one',
   inScenario(async (s) => {
     const parameters = (size) => `using './app.bicep'\nparam size = ${size}`;
@@ -149,7 +149,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a wrong path or a misspelt value in the spec stalls the release, and deletes nothing',
   inScenario(async (s) => {
     const source = await s.git('all', { ...environmentFiles(s.name), ...good });
@@ -169,7 +169,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a secret that Radius quotes in an error is masked',
   inScenario(async (s) => {
     const template = application(

@@ -28,7 +28,7 @@ async function deployed(s, files, spec = {}) {
   return { source, release };
 }
 
-test(
+test.concurrent(
   'a deployment that keeps failing is tried ever more rarely, and says that it has failed',
   inScenario(async (s) => {
     const { source, release } = await deployed(s, {});
@@ -45,7 +45,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'what a partly failed deployment made is pruned after a revert, the failed resource too',
   inScenario(async (s) => {
     const { source, release } = await deployed(s, {});
@@ -95,7 +95,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a release goes with its resources after its ConfigMap has gone, and after one was deleted by hand',
   inScenario(async (s) => {
     await s.setData('ConfigMap', 'values', { size: '1' });
@@ -111,7 +111,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'what a module has made in another group is pruned, and deleted with the release',
   inScenario(async (s) => {
     const other = await Scenario.create(cluster);

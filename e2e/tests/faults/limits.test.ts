@@ -127,7 +127,7 @@ const LOWERED = {
   valueBytes: 1,
   evaluationBytes: 6,
   compileBytes: 128,
-  compileMs: '30s',
+  compileMs: '15s',
 };
 
 test(

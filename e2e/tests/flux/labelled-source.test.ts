@@ -28,7 +28,7 @@ async function labelled(s, source, labels = {}) {
   return release;
 }
 
-test(
+test.concurrent(
   'a labelled source deploys, pauses while it is suspended, and catches up when it is resumed',
   inScenario(async (s) => {
     const source = await s.git('shop', { ...environmentFiles(s.name), ...note('one') });
@@ -59,7 +59,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'losing a label, or deleting the source, deletes nothing',
   inScenario(async (s) => {
     await s.release('platform', { sourceRef: (await s.git('platform', environmentFiles(s.name))).ref });
@@ -104,7 +104,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a hand-written release of that name is untouched, and the source is told',
   inScenario(async (s) => {
     const source = await s.git('shop', environmentFiles(s.name));
@@ -151,7 +151,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'reconciling a source reconciles the releases that use it, even at the same revision',
   inScenario(async (s) => {
     const source = await s.git('shop', { ...environmentFiles(s.name), ...note('one') });
@@ -164,7 +164,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   "a release warns when Radius's own controller would deploy its source too",
   inScenario(async (s) => {
     const source = await s.git('shop', {

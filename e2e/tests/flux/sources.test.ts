@@ -19,7 +19,7 @@ const files = (s, text) => ({
 });
 const noteText = async (s) => (await s.resource('Applications.Core/extenders/note'))?.properties.text;
 
-test(
+test.concurrent(
   'a Bucket is deployed, and so is a change to it',
   inScenario(async (s) => {
     const { dir, env } = cluster.stack;
@@ -42,7 +42,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'an ExternalArtifact is deployed only when its bytes match its digest',
   inScenario(async (s) => {
     let served;
@@ -92,7 +92,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a release that comes before its source, in another namespace, waits for it',
   inScenario(async (s) => {
     const source = new GitSource({ ...s.placeFor(s.name), namespace: 'flux-system' });

@@ -8,7 +8,7 @@ const { cluster, inScenario } = useStack();
 const NOTE = 'Applications.Core/extenders/note';
 const noteText = async (s) => (await s.resource(NOTE))?.properties.text;
 
-test(
+test.concurrent(
   'a change in the template source alone, or in a module alone, is deployed',
   inScenario(async (s) => {
     const main = (prefix) => `param environment string
@@ -67,7 +67,7 @@ describe.each(['bicepconfig.json', '.bicepconfig'])('%s', (name) => {
   );
 });
 
-test(
+test.concurrent(
   'new content under the same revision is deployed',
   inScenario(async (s) => {
     const source = await s.git('all', {
@@ -85,7 +85,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'values come from the file, parametersFrom and parameters, in that order, and follow their objects',
   inScenario(async (s) => {
     const template = deployment(
@@ -200,7 +200,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a suspended release deploys nothing, and catches up when it is resumed',
   inScenario(async (s) => {
     const files = (text) => deployment('app', extender('note', `text: '${text}'`));

@@ -236,7 +236,10 @@ test('a bundle deploys, an earlier one rolls back, and removing it prunes', asyn
   // The other way round, the content that is still there must not be taken for the pinned one.
   const late = await s.writesDuring(async () => {
     await sync(first.split(/^---$/m)[2] ?? '');
-    await release.reaches('ArtifactFailed');
+    // The log tells of this wait half a minute before the status does.
+    const wait = `the release asks for ${(await release.get()).spec.sourceRef.digest}`;
+    const log = join(cluster.stack.dir, 'controller.log');
+    await eventually(async () => expect(await readFile(log, 'utf8')).toContain(wait));
   });
   expect(late).toEqual([]);
   await sync(first);

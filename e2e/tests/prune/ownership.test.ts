@@ -17,7 +17,7 @@ const { cluster, inScenario } = useStack();
 const [DB, WEB] = ['Applications.Core/extenders/db', 'Applications.Core/containers/web'];
 const deletes = async (s) => (await s.writes()).filter((write) => write.startsWith('DELETE'));
 
-test.each(['giver', 'taker'])(
+test.concurrent.each(['giver', 'taker'])(
   'a file moved between two releases in one commit is never deleted when the %s runs first',
   (first) =>
     inScenario(async (s) => {
@@ -49,7 +49,7 @@ test.each(['giver', 'taker'])(
     })(),
 );
 
-test(
+test.concurrent(
   'two groups that map to one workload cannot destroy each other',
   inScenario(async (s) => {
     const other = await Scenario.create(cluster);
@@ -84,7 +84,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a change that Radius cannot make in place stalls before any write',
   inScenario(async (s) => {
     const files = { ...environmentFiles(s.name), ...shopFiles('web:1') };
@@ -160,7 +160,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a delete that cannot succeed says why and how to let go, and Orphan frees the release',
   inScenario(async (s) => {
     const source = await s.git('all', {

@@ -16,7 +16,7 @@ async function deployed(s, files, spec = {}) {
   return { source, release, commit };
 }
 
-test(
+test.concurrent(
   'a resource removed from a template is deleted, and so is all of a parameter file whose template stays',
   inScenario(async (s) => {
     const { release, commit } = await deployed(s, deployment('app', extender('db'), extender('cache')));
@@ -34,7 +34,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a release deleted after its source and its Secret takes its resources with it, consumers first',
   inScenario(async (s) => {
     await s.setData('Secret', 'values', { image: 'example.test/web:1' });
@@ -71,7 +71,7 @@ test(
   }),
 );
 
-test.each([
+test.concurrent.each([
   [{ prune: false }, true],
   [{ prune: false, deletionPolicy: 'Delete' }, false],
   [{ deletionPolicy: 'Orphan' }, true],
@@ -86,7 +86,7 @@ test.each([
   })(),
 );
 
-test(
+test.concurrent(
   'what is retained, tagged, renamed, no longer selected or not pruned is never deleted',
   inScenario(async (s) => {
     const tagged = extender('tagged').replace(
@@ -118,7 +118,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a resource made by hand is neither overwritten nor deleted without takeOwnership',
   inScenario(async (s) => {
     const { source, release, commit } = await deployed(s, {});
@@ -136,7 +136,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a file moved between two releases keeps its resources, even if it fails to render in its new place',
   inScenario(async (s) => {
     const { source, release: first } = await deployed(
@@ -164,7 +164,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'an environment that another release uses is held, and goes once it is free',
   inScenario(async (s) => {
     const { release: platform } = await deployed(s, {});
@@ -188,7 +188,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   'a release that lost its status finds its own resources again',
   inScenario(async (s) => {
     const { release, commit } = await deployed(s, deployment('app', extender('db')));
@@ -203,7 +203,7 @@ test(
   }),
 );
 
-test(
+test.concurrent(
   "the release's own application is let go along with the resources that a deselected file leaves in it",
   inScenario(async (s) => {
     const files = deployment('app', 'param application string', extender('db', 'application: application'));
