@@ -118,6 +118,7 @@ export class Simulation implements AsyncDisposable {
     this.world.api.store(RELEASES, { ...release, metadata: { ...release.metadata, annotations } });
   }
 
+  /** It replaces all annotations, so random histories also take approvals back. */
   requestReconcile(name: string): void {
     const release = this.world.release(name);
     if (release === undefined) return;

@@ -1,4 +1,5 @@
 import { isRolloutReport } from '../../../api/config-map-source.ts';
+import { APPROVED_PLAN, FREEZE_OVERRIDE } from '../../../api/names.ts';
 import { type RadiusRelease, sourceKey, sourcesOf } from '../../../api/release.ts';
 import { type InputWatch, Superseded } from '../../../pkg/deploy/access/permit.ts';
 import { isBehindSpec } from '../../../pkg/flux/sources.ts';
@@ -19,6 +20,7 @@ export function followInputs(release: RadiusRelease, watches: Watches): InputWat
   const isDeleted = release.metadata.deletionTimestamp !== undefined;
   const tests = [
     specTest(release, watches),
+    ...[APPROVED_PLAN, FREEZE_OVERRIDE].map((annotation) => consentTest(annotation, release, watches)),
     policyTest(release, watches),
     // These matter to a release that is being deleted too, since a commit may give its files to a sibling.
     ...sourceTests(release, watches),
@@ -51,6 +53,19 @@ function specTest({ metadata }: RadiusRelease, watches: Watches): ChangeTest {
       (cached.generation ?? 0) > (metadata.generation ?? 0) ||
       (cached.deletionTimestamp !== undefined && metadata.deletionTimestamp === undefined);
     return isNewer ? 'the release' : undefined;
+  };
+  test();
+  return test;
+}
+
+/** An annotation changes no generation, and yet a person who takes back an approval or an override expects the run to stop. */
+function consentTest(annotation: string, { metadata }: RadiusRelease, watches: Watches): ChangeTest {
+  const given = metadata.annotations?.[annotation];
+  let wasCached = false;
+  const test = (): string | undefined => {
+    const isCached = watches.releases.get(metadata)?.metadata.annotations?.[annotation] === given;
+    wasCached ||= isCached;
+    return given !== undefined && wasCached && !isCached ? `the annotation ${annotation}` : undefined;
   };
   test();
   return test;

@@ -1,5 +1,5 @@
 import { describe, expect, test } from '@jest/globals';
-import { FREEZE_OVERRIDE } from '../../../api/names.ts';
+import { APPROVED_PLAN, FREEZE_OVERRIDE } from '../../../api/names.ts';
 import { FORCE_ANNOTATION, RECONCILE_ANNOTATION } from '../../../pkg/flux/sources.ts';
 import { readyOf } from '../model/declared.ts';
 import { RELEASES } from '../stand-ins/api-server.ts';
@@ -404,6 +404,37 @@ describe('during a freeze', () => {
 
     await commit(shop, { a: [container('web', '4')] });
     expect([shop.verdict('a'), shop.newWrites()]).toEqual(['Frozen', []]);
+  });
+
+  test.each([
+    [
+      'an override',
+      () => frozenFor(HOUR_MS),
+      ({ freeze }) => ({ [FREEZE_OVERRIDE]: freeze.id }),
+      // In a freeze, whatever differs from the running version is repaired.
+      ['Frozen', ['PUT db:slow', 'PUT db:1']],
+    ],
+    [
+      'an approval',
+      () => ({ requireApproval: [{ actions: ['Update', 'Delete'] }] }),
+      ({ pendingPlan }) => ({ [APPROVED_PLAN]: pendingPlan.id }),
+      ['ApprovalRequired', ['PUT db:slow']],
+    ],
+  ])('%s that is taken back during a rollout permits no more', async (_name, policy, consent, expected) => {
+    await using shop = new Shop();
+    await shop.start({ a: [cache('db'), vault('keys')] }, { a: {} });
+    shop.setPolicy(policy());
+    await commit(shop, { a: [cache('db', 'slow')] });
+    const store = (annotations) =>
+      shop.world.api.store(RELEASES, {
+        ...shop.release('a'),
+        metadata: { ...shop.release('a').metadata, annotations },
+      });
+    store(consent(shop.release('a').status));
+    await shop.reach('PUT', 'db');
+    store({});
+    await shop.clock.pass(HOUR_MS / 10);
+    expect([shop.verdict('a'), shop.newWrites()]).toEqual(expected);
   });
 
   test('a deleted release keeps its resources until it is overridden', async () => {
