@@ -24,6 +24,7 @@ import {
 } from './declared.ts';
 import type { Past } from './past.ts';
 import { isForbidden, isFrozen, isRetainedBy, policyOf, runningCommit } from './policy.ts';
+import { isBodyOf } from './ready.ts';
 
 export function isDone(release: RadiusRelease, world: World): boolean {
   const ready = readyOf(release);
@@ -66,8 +67,11 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
       return (
         declarations.some((each) => cannotWork(each) || isLeftBroken(each, release, world)) ||
         lacksReference() ||
-        // The commit is frozen, and a rule forbids repairing the version that runs.
-        (isFrozen(policy) && declarationsOf(release, runningCommit(release, world)).some(breaksRule))
+        // The commit is frozen, and a rule or a new password keeps the version that runs from being repaired.
+        (isFrozen(policy) &&
+          declarationsOf(release, runningCommit(release, world)).some(
+            (each) => breaksRule(each) || awaitsPassword(each, world),
+          ))
       );
     case 'DependencyNotReady':
       return (
@@ -107,6 +111,15 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
     default:
       return false;
   }
+}
+
+function awaitsPassword(declaration: Declaration, { passwords, radius }: World): boolean {
+  const { properties } = radius.get(idOf(declaration)) ?? {};
+  return (
+    declaration.hasSecret === true &&
+    passwords.length > 1 &&
+    !isBodyOf(declaration, passwords.slice(-1), properties)
+  );
 }
 
 /** The controller cannot know what a release declares while it is suspended or a file of it is broken. */

@@ -361,6 +361,18 @@ describe('during a freeze', () => {
     expect(shop.transcript.writes.filter(({ release }) => release === 'a')).toHaveLength(2);
   });
 
+  test('a repair that waits behind a changed Secret names the override, which lets it go out', async () => {
+    const web = container('web', '1', { uses: 'db' });
+    await using shop = await frozenShop({ a: [cache('db', '1', { hasSecret: true }), web] });
+    shop.rotateSecret();
+    shop.deleteByHand(web);
+    await shop.clock.pass(HOUR_MS / 10);
+    expect([shop.verdict('a'), shop.has(web)]).toEqual(['HealthCheckFailed', false]);
+    expect(messageOf(shop)).toContain('--override-freeze');
+    await override(shop);
+    expect([shop.verdict('a'), shop.has(web)]).toEqual(['Ready', true]);
+  });
+
   test('a forced redeploy waits, and does not stop repairs', async () => {
     await using shop = await frozenShop({ a: [container('web'), vault('keys')] });
     await annotate(shop, { [FORCE_ANNOTATION]: 'now', [RECONCILE_ANNOTATION]: 'now' });
