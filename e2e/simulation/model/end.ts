@@ -74,6 +74,16 @@ export function isHeldByInput(release: RadiusRelease, world: World, waiting: str
           ))
       );
     case 'DependencyNotReady':
+      // Releases that are deleted together go in the reverse order.
+      if (metadata.deletionTimestamp)
+        return world.api
+          .releases()
+          .some(
+            (other) =>
+              other.metadata.deletionTimestamp &&
+              other.spec.dependsOn?.some(({ name }) => name === metadata.name) &&
+              isHeld(other),
+          );
       return (
         lacksReference() ||
         (spec.dependsOn ?? []).some(({ name }) => {
