@@ -14,7 +14,7 @@ spec:
           imagePullPolicy: IfNotPresent
           command: [/var/run/argocd/argocd-cmp-server]
           resources:
-            requests: { cpu: 10m, memory: 256Mi }
+            requests: { cpu: 50m, memory: 256Mi }
           securityContext:
             runAsNonRoot: true
             # Argo CD's own user, which must be able to open the plugin's socket.
