@@ -397,9 +397,13 @@ describe('during a freeze', () => {
 
   const override = (shop) => annotate(shop, { [FREEZE_OVERRIDE]: shop.release('a').status.freeze.id });
 
-  function annotate(shop, annotations) {
+  function setAnnotations(shop, annotations) {
     const release = shop.release('a');
     shop.world.api.store(RELEASES, { ...release, metadata: { ...release.metadata, annotations } });
+  }
+
+  function annotate(shop, annotations) {
+    setAnnotations(shop, annotations);
     return shop.untilIdle();
   }
 
@@ -437,14 +441,9 @@ describe('during a freeze', () => {
     await shop.start({ a: [cache('db'), vault('keys')] }, { a: {} });
     shop.setPolicy(policy());
     await commit(shop, { a: [cache('db', 'slow')] });
-    const store = (annotations) =>
-      shop.world.api.store(RELEASES, {
-        ...shop.release('a'),
-        metadata: { ...shop.release('a').metadata, annotations },
-      });
-    store(consent(shop.release('a').status));
+    setAnnotations(shop, consent(shop.release('a').status));
     await shop.reach('PUT', 'db');
-    store({});
+    setAnnotations(shop, {});
     await shop.clock.pass(HOUR_MS / 10);
     expect([shop.verdict('a'), shop.newWrites()]).toEqual(expected);
   });
